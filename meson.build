@@ -1,0 +1,36 @@
+project('hetkit', 'c', 'cpp',
+  version: '0.1.0',
+  meson_version: '>= 1.0.0',
+  default_options: ['c_std=gnu17', 'cpp_std=c++17', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', '-DCL_TARGET_OPENCL_VERSION=300',
+  '-DHK_VERSION="@0@"'.format(meson.project_version()),
+  '-fvisibility=hidden', '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
+  language: 'c')
+
+# Headers are named from lib/, as in "core/pool.h".
+lib_include = include_directories('lib')
+threads_dep = dependency('threads')
+m_dep = cc.find_library('m')
+xxhash_dep = dependency('libxxhash')
+
+want_runner = get_option('kernel-runner')
+llvm_config = find_program('llvm-config-22', required: get_option('clrt').enabled() or want_runner.enabled())
+build_clrt = llvm_config.found() and (get_option('clrt').allowed() or want_runner.allowed())
+build_runner = build_clrt and want_runner.allowed()
+
+subdir('lib/core')
+if build_clrt
+  subdir('lib/compiler')
+  subdir('lib/device')
+  subdir('lib/clrt')
+  subdir('bench/runtime')
+endif
+if build_runner
+  subdir('tools/kernel-runner')
+endif
+subdir('tests')
+
+summary({'clrt': build_clrt, 'kernel-runner': build_runner}, section: 'Components', bool_yn: true)

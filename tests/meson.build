@@ -1,0 +1,22 @@
+cmocka_dep = dependency('cmocka', required: false, disabler: true)
+
+# Tests use this build's runtime and a kernel cache of their own.
+test_env = environment({
+  'OCL_ICD_VENDORS': meson.project_build_root() / 'vendors',
+  'XDG_CACHE_HOME': meson.project_build_root() / 'test-cache',
+})
+
+subdir('core')
+if build_clrt
+  subdir('clrt')
+  subdir('memory')
+  subdir('compiler')
+  subdir('device')
+  subdir('builtins')
+  subdir('math')
+  subdir('vectorizer')
+  subdir('apps')
+endif
+if build_runner
+  subdir('kernel-runner')
+endif
