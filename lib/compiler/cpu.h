@@ -1,0 +1,29 @@
+/* The instruction sets that generated code may use. Needs no LLVM. */
+#pragma once
+
+#include <stdint.h>
+
+/* With no bit set, the code uses SSE2. Each of AVX, AVX2 and AVX512 comes with those before it. */
+enum kc_cpu_feature {
+    KC_CPU_SSE4 = 1 << 0,
+    KC_CPU_AVX = 1 << 1,
+    KC_CPU_F16C = 1 << 2,
+    KC_CPU_FMA = 1 << 3,
+    KC_CPU_BMI = 1 << 4,
+    KC_CPU_AVX2 = 1 << 5,
+    KC_CPU_AVX512 = 1 << 6, /* F, CD, VL, BW and DQ. */
+    KC_CPU_AVX512_VBMI = 1 << 7,
+    KC_CPU_AVX512_VNNI = 1 << 8,
+    KC_CPU_AVX512_POPCOUNT = 1 << 9,
+};
+
+/* What this CPU has, up to the level that `cap` names: "sse2", "sse4", "avx", "avx2" or "avx512".
+ * NULL, or any other text, sets no limit. */
+uint64_t kc_cpu_features(const char *cap);
+
+/* The size of one vector register for floating-point arithmetic. */
+static inline unsigned kc_cpu_vector_bytes(uint64_t features) {
+    if (features & KC_CPU_AVX512)
+        return 64;
+    return features & KC_CPU_AVX ? 32 : 16;
+}

@@ -1,0 +1,39 @@
+/* Every extension and optional OpenCL C feature of the device. The device's queries, the macros that kernels see and
+ * the built-ins that Clang declares all derive from these lists, which need no LLVM. */
+#pragma once
+
+/* X(name, major, minor, patch) */
+#define KC_EXTENSIONS(X)                             \
+    X(cl_khr_byte_addressable_store, 1, 0, 0)        \
+    X(cl_khr_global_int32_base_atomics, 1, 0, 0)     \
+    X(cl_khr_global_int32_extended_atomics, 1, 0, 0) \
+    X(cl_khr_local_int32_base_atomics, 1, 0, 0)      \
+    X(cl_khr_local_int32_extended_atomics, 1, 0, 0)  \
+    X(cl_khr_int64_base_atomics, 1, 0, 0)            \
+    X(cl_khr_int64_extended_atomics, 1, 0, 0)        \
+    X(cl_khr_fp64, 1, 0, 0)                          \
+    X(cl_khr_icd, 1, 0, 0)                           \
+    X(cl_khr_extended_versioning, 1, 0, 0)           \
+    X(cl_intel_thread_local_exec, 1, 0, 0)           \
+    X(cl_intel_exec_by_local_thread, 1, 0, 0)
+
+/* X(name); all have the version 3.0.0. */
+#define KC_LANGUAGE_FEATURES(X)                  \
+    X(__opencl_c_int64)                          \
+    X(__opencl_c_fp64)                           \
+    X(__opencl_c_atomic_order_acq_rel)           \
+    X(__opencl_c_atomic_order_seq_cst)           \
+    X(__opencl_c_atomic_scope_device)            \
+    X(__opencl_c_atomic_scope_all_devices)       \
+    X(__opencl_c_generic_address_space)          \
+    X(__opencl_c_program_scope_global_variables) \
+    X(__opencl_c_work_group_collective_functions)
+
+#define KC_SPACE_AND_NAME(name, ...) " " #name
+#define KC_COMMA_PLUS_NAME(name, ...) ",+" #name
+
+/* The names with a space before each: skip the first character. */
+#define KC_SPACED_EXTENSIONS KC_EXTENSIONS(KC_SPACE_AND_NAME)
+
+#define KC_CLANG_EXTENSION_OPTION \
+    "-cl-ext=-all" KC_EXTENSIONS(KC_COMMA_PLUS_NAME) KC_LANGUAGE_FEATURES(KC_COMMA_PLUS_NAME)
