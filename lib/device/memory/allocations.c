@@ -1,0 +1,82 @@
+#include "device/memory/allocations.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+struct entry {
+    struct dev_allocation allocation;
+    struct dev_storage storage;
+};
+
+/* Ranges that overlap are equal, so that a one-byte key finds the allocation around it. */
+static int compare_ranges(const void *left, const void *right) {
+    const struct dev_allocation *a = left;
+    const struct dev_allocation *b = right;
+    uintptr_t a_start = (uintptr_t)a->base;
+    uintptr_t b_start = (uintptr_t)b->base;
+    if (a_start < b_start)
+        return b_start - a_start >= a->size ? -1 : 0;
+    return a_start - b_start >= b->size ? 1 : 0;
+}
+
+static void free_entry(void *pointer) {
+    struct entry *entry = pointer;
+    dev_storage_destroy(&entry->storage);
+    free(entry);
+}
+
+/* The caller holds the lock. */
+static struct entry *find_entry(struct dev_allocations *set, const void *pointer) {
+    struct dev_allocation key = {.base = (void *)pointer, .size = 1};
+    struct entry **node = (struct entry **)tfind(&key, &set->tree, compare_ranges);
+    return node ? *node : NULL;
+}
+
+void dev_allocations_init(struct dev_allocations *set) {
+    *set = (struct dev_allocations){.lock = PTHREAD_RWLOCK_INITIALIZER};
+}
+
+void dev_allocations_destroy(struct dev_allocations *set) {
+    tdestroy(set->tree, free_entry);
+    pthread_rwlock_destroy(&set->lock);
+}
+
+void *dev_allocations_add(struct dev_allocations *set, struct dev_allocation request, size_t alignment) {
+    struct entry *entry = malloc(sizeof *entry);
+    if (!entry)
+        return NULL;
+    void *node = NULL;
+    if (dev_storage_create(&entry->storage, request.size, alignment)) {
+        request.base = entry->storage.data;
+        entry->allocation = request;
+        pthread_rwlock_wrlock(&set->lock);
+        node = tsearch(entry, &set->tree, compare_ranges);
+        pthread_rwlock_unlock(&set->lock);
+    }
+    if (!node) {
+        free_entry(entry);
+        return NULL;
+    }
+    return request.base;
+}
+
+bool dev_allocations_remove(struct dev_allocations *set, void *base) {
+    pthread_rwlock_wrlock(&set->lock);
+    struct entry *entry = find_entry(set, base);
+    bool found = entry && entry->allocation.base == base;
+    if (found)
+        tdelete(entry, &set->tree, compare_ranges);
+    pthread_rwlock_unlock(&set->lock);
+    if (found)
+        free_entry(entry);
+    return found;
+}
+
+bool dev_allocations_find(struct dev_allocations *set, const void *pointer, struct dev_allocation *out) {
+    pthread_rwlock_rdlock(&set->lock);
+    const struct entry *entry = find_entry(set, pointer);
+    if (entry)
+        *out = entry->allocation;
+    pthread_rwlock_unlock(&set->lock);
+    return entry != NULL;
+}

@@ -1,0 +1,1 @@
+dev_memory_sources = files('allocations.c', 'storage.c')
