@@ -1,0 +1,27 @@
+/* The OpenCL headers as the runtime needs them, and the prototypes of its entry points.
+ * clFoo is implemented by clrt_Foo. Each area lists its own in an entry_points.h, from which prototypes, the dispatch
+ * table and the look-up by name all derive. */
+#pragma once
+
+#define CL_USE_DEPRECATED_OPENCL_1_0_APIS
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#define CL_USE_DEPRECATED_OPENCL_2_2_APIS
+#include <CL/cl_icd.h>
+
+#include "clrt/entry_points.h"
+#include "clrt/memory/entry_points.h"
+#include "clrt/program/entry_points.h"
+
+/* The slots of the ICD dispatch table. */
+#define CLRT_CORE_CALLS(X) CLRT_BASE_CALLS(X) CLRT_MEMORY_CALLS(X) CLRT_PROGRAM_CALLS(X)
+
+/* What clGetExtensionFunctionAddressForPlatform finds. A call may be in both lists. */
+#define CLRT_EXTENSION_CALLS(X) \
+    CLRT_BASE_EXTENSION_CALLS(X) CLRT_MEMORY_EXTENSION_CALLS(X) CLRT_PROGRAM_EXTENSION_CALLS(X)
+
+#define CLRT_DECLARE_CALL(name) __typeof__(cl##name) clrt_##name;
+CLRT_CORE_CALLS(CLRT_DECLARE_CALL)
+CLRT_EXTENSION_CALLS(CLRT_DECLARE_CALL)
+
+extern const cl_icd_dispatch clrt_dispatch;

@@ -1,0 +1,46 @@
+/* The CPU device and its sub-devices, which differ only in the workers that they use. */
+#pragma once
+
+#include "clrt/object.h"
+#include "core/pool.h"
+
+/* Limits that the device reports and the calls enforce. */
+enum {
+    CLRT_MEM_ALIGNMENT = 128, /* Bytes: of buffers, sub-buffer origins and SVM. */
+    CLRT_LOCAL_MEM_BYTES = 1 << 20,
+    CLRT_MAX_PARAMETER_BYTES = 4096,
+    CLRT_MAX_POINTER_ARGS = CLRT_MAX_PARAMETER_BYTES / 8, /* Constant buffers, images or samplers. */
+    CLRT_PRINTF_BUFFER_BYTES = 16 << 20,
+    CLRT_IMAGE2D_MAX_EXTENT = 32768,
+    CLRT_IMAGE3D_MAX_EXTENT = 2048,
+    CLRT_IMAGE_MAX_ARRAY_SIZE = 2048,
+    CLRT_IMAGE_MAX_BUFFER_PIXELS = 1 << 27,
+    CLRT_IMAGE_PITCH_ALIGNMENT = 1, /* Pixels: of the rows and the base address of an image made from a buffer. */
+};
+
+struct clrt_device {
+    struct hk_object base; /* The parent is the device that it was split from. */
+    struct hk_workers workers;
+    size_t partition_count;
+    cl_device_partition_property *partition; /* How it was split off. */
+};
+
+CLRT_DECLARE_TYPE(clrt_device)
+
+cl_platform_id clrt_platform(void);
+
+/* NULL is accepted: it means the default platform. */
+cl_int clrt_platform_check(cl_platform_id platform);
+
+/* NULL if memory ran out. */
+struct clrt_device *clrt_root_device(void);
+
+/* Finds the root device if it is of `type`; else gives CL_DEVICE_NOT_FOUND or CL_INVALID_DEVICE_TYPE. */
+cl_int clrt_device_find(cl_device_type type, struct clrt_device **out);
+
+cl_device_type clrt_device_kind(void);
+cl_uint clrt_device_compute_units(const struct clrt_device *device);
+
+/* CL_DEVICE_GLOBAL_MEM_SIZE and CL_DEVICE_MAX_MEM_ALLOC_SIZE. Cheap after the first call. */
+cl_ulong clrt_global_mem_bytes(void);
+cl_ulong clrt_max_alloc_bytes(void);

@@ -1,0 +1,1 @@
+clrt_sources += []
