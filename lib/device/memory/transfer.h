@@ -1,0 +1,44 @@
+/* Copies and fills, of plain ranges and of boxes within rows and slices. */
+#pragma once
+
+#include "core/pool.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { DEV_MAX_PATTERN_SIZE = 128 };
+
+/* A box's first byte, and the distances between its rows and its slices. */
+struct dev_view {
+    unsigned char *data;
+    size_t row_pitch;
+    size_t slice_pitch;
+};
+
+struct dev_extent {
+    size_t row_bytes;
+    size_t rows;
+    size_t slices;
+};
+
+/* A copy's two sides are apart, or else the very same. A fill's rows hold whole patterns. */
+struct dev_transfer {
+    struct dev_extent extent;
+    struct dev_view to;
+    struct dev_view from;
+    size_t pattern_size; /* 0 for a copy; else a power of two. */
+    unsigned char pattern[DEV_MAX_PATTERN_SIZE];
+};
+
+static inline struct dev_extent dev_linear_extent(size_t bytes) {
+    return (struct dev_extent){.row_bytes = bytes, .rows = 1, .slices = 1};
+}
+
+/* Whether two boxes share a byte. Within each, rows and slices follow one another without overlap. */
+bool dev_views_overlap(struct dev_view a, struct dev_view b, struct dev_extent extent);
+
+/* Whether running a transfer takes less time than handing it to another thread. */
+bool dev_transfer_is_small(const struct dev_transfer *transfer);
+
+/* Returns when the transfer is done. With NULL `workers`, all of it runs on the calling thread. */
+void dev_transfer_run(const struct dev_transfer *transfer, const struct hk_workers *workers);
