@@ -59,7 +59,6 @@ struct hk_node { /* Private. */
     int status;
     uint32_t edge_count;
     enum hk_run_mode mode;
-    bool follows_group;
     struct hk_edge_block *more_edges;
     struct hk_edge edges[HK_NODE_INLINE_EDGES];
 };

@@ -46,10 +46,12 @@ void hk_pool_for(const struct hk_loop *loop);
 struct hk_scope {
     const void *group;
     uint64_t rank;
+    bool exact; /* A waiter takes on only this very rank. */
 };
 
 static inline bool hk_scope_covers(struct hk_scope waiter, struct hk_scope work) {
-    return waiter.group && waiter.group == work.group && work.rank <= waiter.rank;
+    return waiter.group && waiter.group == work.group &&
+           (waiter.exact ? work.rank == waiter.rank : work.rank <= waiter.rank);
 }
 
 struct hk_task {
@@ -65,6 +67,6 @@ void hk_pool_submit(struct hk_task *task);
 /* For a running task to call last: this thread runs `next` as soon as the task returns, if it may; else as submit. */
 void hk_pool_continue(struct hk_task *next);
 
-/* Runs tasks and loops within `scope` until `done` holds, which gives true, or until none has turned up for a few tens
- * of microseconds, which gives false: time to sleep. */
+/* Runs tasks and loops within `scope` until `done` holds, which gives true, or until none has turned up for a moment,
+ * which gives false: time to sleep. */
 bool hk_pool_help(struct hk_scope scope, bool (*done)(const void *context), const void *context);

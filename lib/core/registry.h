@@ -11,7 +11,7 @@
 enum {
     HK_MAX_TYPES = 32,
     HK_MAX_OBJECT_SIZE = 8192,
-    HK_REUSE_DELAY = 64, /* A slot rests until the thread that freed it has freed this many more of its type. */
+    HK_REUSE_DELAY = 64, /* A freed slot rests until at least this many more of its type have been freed. */
 };
 
 struct hk_object;

@@ -7,6 +7,7 @@
  * SIZE_MAX on a stack that we know nothing about, such as a coroutine's. */
 size_t hk_stack_remaining(void);
 
-/* Calls `function` on this thread, on a fresh guarded stack of `bytes`. Only the pages it touches cost memory.
+/* Calls `function` on this thread, on a guarded stack of at least `bytes`. Only the pages it touches cost memory.
+ * The thread keeps the stack until it ends, so that later calls take nanoseconds.
  * Returns 0, or -ENOMEM without having called it. */
 int hk_stack_call(size_t bytes, void (*function)(void *argument), void *argument);
