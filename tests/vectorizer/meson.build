@@ -1,0 +1,29 @@
+vectorizer_test_needs = [dependency('OpenCL'), dependency('dl')]
+vectorizer_test_dep = declare_dependency(
+  link_with: static_library('kernel-cases', 'case.c', 'memory.c', 'reference.c', 'runtime.c',
+    c_args: [
+      '-DREFERENCE_COMPILER="@0@"'.format(clang.full_path()),
+      '-DPRELUDE_PATH="@0@"'.format(meson.current_source_dir() / 'prelude.h'),
+    ],
+    include_directories: lib_include,
+    dependencies: vectorizer_test_needs,
+  ),
+  include_directories: lib_include,
+  dependencies: vectorizer_test_needs,
+)
+
+random_kernels = executable('random-kernels',
+  'random_kernels.c',
+  'generator/control.c',
+  'generator/declaration.c',
+  'generator/expression.c',
+  'generator/generator.c',
+  'generator/index.c',
+  'generator/kernel.c',
+  'generator/memory.c',
+  dependencies: vectorizer_test_dep,
+)
+test('random kernels', random_kernels, args: ['1', '100'], env: test_env, suite: 'vectorizer', timeout: 300)
+
+guard_pages = executable('guard-pages', 'guard_pages.c', dependencies: [vectorizer_test_dep, cmocka_dep])
+test('guard pages', guard_pages, env: test_env, suite: 'vectorizer', timeout: 120)

@@ -1,0 +1,238 @@
+/* Loads, stores, atomics and barriers that respect each array's mode. */
+#include "generator/generator.h"
+
+#include <string.h>
+
+/* Each commutes with itself. The last parameter of an atomic mode stands for tickets. */
+static const char *const atomics[] = {"add", "add", "sub", "xor", "and", "or", "min", "max", "inc", "dec"};
+enum { ATOMIC_TICKETS = COUNT(atomics) };
+
+struct element {
+    const char *text;
+    const char *guard; /* NULL if none is needed. */
+};
+
+struct mode random_owned_mode(struct generator *gen) {
+    enum layout layout = chance(gen, 30) ? LAYOUT_PLANES : below(gen, LAYOUT_COUNT);
+    return (struct mode){MODE_OWNED, layout, between(gen, 1, 4)};
+}
+
+struct mode random_atomic_mode(struct generator *gen) {
+    return (struct mode){.kind = MODE_ATOMIC, .parameter = below(gen, ATOMIC_TICKETS + 1)};
+}
+
+/* An element that no other value of `id`, which is below `count`, maps to. Work-items that fail *guard have none. */
+static struct index owned_index(struct generator *gen, struct mode mode, struct index id, struct index count,
+                                struct index slot, const char **guard) {
+    struct index parameter = index_constant(gen, mode.parameter);
+    switch (mode.layout) {
+    case LAYOUT_PLANES:
+        return slot.high ? index_combine(gen, index_combine(gen, slot, '*', count), '+', id) : id;
+    case LAYOUT_INTERLEAVED:
+        return index_combine(gen, index_combine(gen, id, '*', parameter), '+', slot);
+    case LAYOUT_SHIFTED:
+        return index_combine(gen, id, '-', parameter);
+    case LAYOUT_REVERSED:
+        return index_combine(gen, index_constant(gen, count.low - 1), '-', id);
+    case LAYOUT_XOR:
+        return index_combine(gen, id, '^', index_constant(gen, (int64_t)mode.parameter * mode.parameter));
+    case LAYOUT_ROTATED:
+        return index_combine(gen, index_combine(gen, id, '+', parameter), '%', count);
+    case LAYOUT_SCATTERED: /* The factor is a prime above every count. */
+        return index_combine(gen, index_combine(gen, id, '*', index_constant(gen, 10007)), '%', count);
+    case LAYOUT_WRAPPED:
+        *guard = index_guard(gen, id, index_constant(gen, 256));
+        return (struct index){FORMAT(gen, "(uchar)(%s - %d)", id.text, 5 * mode.parameter), 0, UINT8_MAX, false};
+    case LAYOUT_SPARSE:
+        *guard = FORMAT(gen, "%s %% %d == 0", id.text, mode.parameter + 1);
+        return index_combine(gen, id, '/', index_constant(gen, mode.parameter + 1));
+    default:
+        *guard = FORMAT(gen, "%s == %d", id.text, (int)((count.low - 1) / mode.parameter));
+        return slot;
+    }
+}
+
+static struct index owner_count(struct generator *gen, const struct array *array) {
+    return index_constant(gen, gen->ids[array->shared ? INDEX_LOCAL_ITEM : INDEX_ITEM].high + 1);
+}
+
+int64_t owned_length(struct generator *gen, const struct array *array) {
+    struct mode mode = gen->modes.of[array->mode];
+    struct index last_slot = index_constant(gen, mode.parameter - 1);
+    const char *guard = NULL;
+    int64_t high = owned_index(gen, mode, gen->ids[INDEX_ITEM], owner_count(gen, array), last_slot, &guard).high;
+    return high < 0 ? 1 : high + 1;
+}
+
+static const char *either_name(struct generator *gen, const struct array *array) {
+    return array->twin && chance(gen, 50) ? array->twin : array->name;
+}
+
+static struct element owned_element(struct generator *gen, const struct array *array) {
+    struct mode mode = gen->modes.of[array->mode];
+    struct index slot = index_constant(gen, below(gen, mode.parameter));
+    if (mode.parameter > 1 && chance(gen, 40))
+        slot = random_index_below(gen, index_constant(gen, mode.parameter), false);
+    struct index id = gen->scope.indices[array->shared ? INDEX_LOCAL_ITEM : INDEX_ITEM];
+    const char *has_one = NULL;
+    struct index index = owned_index(gen, mode, id, owner_count(gen, array), slot, &has_one);
+    const char *inside = index_guard(gen, index, array->length);
+    const char *guard = has_one ? has_one : inside;
+    if (has_one && inside)
+        guard = FORMAT(gen, "%s && %s", has_one, inside);
+    return (struct element){FORMAT(gen, "%s[%s]", either_name(gen, array), index.text), guard};
+}
+
+static struct element random_element(struct generator *gen, const struct array *array, bool uniform) {
+    if (gen->modes.of[array->mode].kind == MODE_OWNED)
+        return owned_element(gen, array);
+    struct index index = chance(gen, 45) ? random_index(gen, uniform) : random_index_below(gen, array->length, uniform);
+    const char *guard = index_guard(gen, index, array->length);
+    return (struct element){FORMAT(gen, "%s[%s]", either_name(gen, array), index.text), guard};
+}
+
+const char *random_load(struct generator *gen, const struct type *type, bool uniform) {
+    if (!gen->scope.array_count)
+        return NULL;
+    const struct array *array = &gen->scope.arrays[below(gen, gen->scope.array_count)];
+    struct mode mode = gen->modes.of[array->mode];
+    if (mode.kind == MODE_ATOMIC || (uniform && (mode.kind != MODE_READ_ONLY || array->varying)))
+        return NULL;
+    int64_t starts = array->length.low - type->width + 1;
+    if (mode.kind != MODE_OWNED && type->width > 1 && starts > 0 && strcmp(type->element, array->type->name) == 0) {
+        struct index start = random_index_below(gen, index_constant(gen, starts), uniform);
+        return FORMAT(gen, "vload%d(0, %s + %s)", type->width, array->name, start.text);
+    }
+    struct element element = random_element(gen, array, uniform);
+    if (element.guard)
+        element.text = FORMAT(gen, "((%s)(%s ? %s : %s))", array->type->name, element.guard, element.text,
+                              random_constant(gen, array->type));
+    return convert(gen, element.text, array->type, type);
+}
+
+static void guarded_line(struct generator *gen, const char *guard, const char *text) {
+    add_line(gen, guard ? FORMAT(gen, "if (%s) %s", guard, text) : text);
+}
+
+static bool takes_atomics(const struct array *array) {
+    return array->type->width == 1 && array->type->element_bytes == 4 && array->type->kind != FLOATING;
+}
+
+static const char *atomic_call(struct generator *gen, const char *operation, const char *target,
+                               const struct type *type) {
+    if (strcmp(operation, "inc") == 0 || strcmp(operation, "dec") == 0)
+        return FORMAT(gen, "atomic_%s(&%s)", operation, target);
+    return FORMAT(gen, "atomic_%s(&%s, %s)", operation, target, random_value(gen, type, chance(gen, 30)));
+}
+
+static void update_atomically(struct generator *gen, const struct array *array, int operation) {
+    if (operation == ATOMIC_TICKETS && array->length.low >= 2) {
+        /* Who draws which ticket depends on the order of work-items, but the sum of the tickets does not. */
+        const char *pair = random_index_below(gen, index_constant(gen, array->length.low / 2), false).text;
+        LINE(gen, "atomic_add(&%s[2 * %s + 1], atomic_inc(&%s[2 * %s]));", array->name, pair, array->name, pair);
+        return;
+    }
+    struct element element = random_element(gen, array, chance(gen, 30));
+    const char *call = atomic_call(gen, atomics[operation % ATOMIC_TICKETS], element.text, array->type);
+    guarded_line(gen, element.guard, FORMAT(gen, "%s;", call));
+}
+
+/* The result of an atomic is only determined on an element that nobody else touches. */
+static const char *owned_atomic(struct generator *gen, const char *target, const struct type *type) {
+    if (chance(gen, 25))
+        return FORMAT(gen, "atomic_cmpxchg(&%s, (%s)(%s & -2), (%s)h)", target, type->name, target, type->name);
+    return atomic_call(gen, chance(gen, 20) ? "xchg" : PICK(gen, atomics), target, type);
+}
+
+static void store(struct generator *gen, const struct array *array, struct element element) {
+    const struct type *type = array->type;
+    if (array->mode && takes_atomics(array) && chance(gen, 10)) {
+        guarded_line(gen, element.guard, FORMAT(gen, "h += %s;", owned_atomic(gen, element.text, type)));
+        return;
+    }
+    if (type->width > 1 && chance(gen, 25)) {
+        element.text = FORMAT(gen, "%s.s%d", element.text, below(gen, type->width));
+        type = type_named(type->element);
+    }
+    const char *update = type->kind == FLOATING ? "+=" : "^=";
+    const char *symbol = chance(gen, 35) ? update : "=";
+    const char *value = random_value(gen, type, chance(gen, 10));
+    guarded_line(gen, element.guard, FORMAT(gen, "%s %s %s;", element.text, symbol, value));
+}
+
+void access_array(struct generator *gen, const struct array *array) {
+    struct mode mode = gen->modes.of[array->mode];
+    if (mode.kind == MODE_ATOMIC) {
+        update_atomically(gen, array, mode.parameter);
+        return;
+    }
+    struct element element = random_element(gen, array, false);
+    if (mode.kind != MODE_READ_ONLY) {
+        store(gen, array, element);
+        return;
+    }
+    const char *value = convert(gen, element.text, array->type, type_named("uint"));
+    guarded_line(gen, element.guard, FORMAT(gen, "h = h * 33 + %s;", value));
+}
+
+bool access_statement(struct generator *gen) {
+    if (!gen->scope.array_count)
+        return false;
+    access_array(gen, &gen->scope.arrays[below(gen, gen->scope.array_count)]);
+    return true;
+}
+
+static void write_barrier(struct generator *gen) {
+    add_line(gen, "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
+}
+
+/* Each array is used at once in its new mode, so that the barrier has something to order. */
+void barrier_into(struct generator *gen, const struct modes *modes) {
+    write_barrier(gen);
+    gen->modes = *modes;
+    for (int i = 0; i < gen->scope.array_count; i++)
+        if (gen->scope.arrays[i].shared)
+            access_array(gen, &gen->scope.arrays[i]);
+}
+
+static bool may_have_barrier(const struct generator *gen) {
+    return gen->test->has_barriers && gen->scope.convergent;
+}
+
+bool barrier_statement(struct generator *gen) {
+    if (!may_have_barrier(gen))
+        return false;
+    struct modes next = gen->modes;
+    for (int i = 0; i < gen->scope.array_count; i++) {
+        const struct array *array = &gen->scope.arrays[i];
+        if (!array->shared)
+            continue;
+        if (gen->modes.of[array->mode].kind != MODE_READ_ONLY && chance(gen, 85))
+            next.of[array->mode] = (struct mode){.kind = MODE_READ_ONLY};
+        else if (takes_atomics(array) && chance(gen, 35))
+            next.of[array->mode] = random_atomic_mode(gen);
+        else
+            next.of[array->mode] = random_owned_mode(gen);
+    }
+    barrier_into(gen, &next);
+    return true;
+}
+
+/* A tree reduction reads and writes one array between two barriers, which no mode allows. */
+bool reduction_statement(struct generator *gen) {
+    if (!may_have_barrier(gen) || !gen->scope.array_count || gen->scope.trips > 4)
+        return false;
+    const struct array *array = &gen->scope.arrays[below(gen, gen->scope.array_count)];
+    if (!array->shared || array->length.low < 2)
+        return false;
+    const char *name = array->name;
+    write_barrier(gen);
+    LINE(gen, "for (int half_size = %d; half_size > 0; half_size >>= 1) {", (int)array->length.low / 2);
+    gen->scope.depth++;
+    LINE(gen, "if (lid < half_size) %s[lid] %s %s[lid + half_size];", name,
+         array->type->kind == FLOATING ? "+=" : "^=", name);
+    write_barrier(gen);
+    gen->scope.depth--;
+    add_line(gen, "}");
+    return true;
+}

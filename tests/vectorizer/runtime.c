@@ -1,0 +1,95 @@
+#include "runtime.h"
+
+static bool succeeded(cl_int status, const char *what) {
+    if (status != CL_SUCCESS)
+        fprintf(stderr, "%s failed with %d\n", what, status);
+    return status == CL_SUCCESS;
+}
+
+bool runtime_open(struct runtime *runtime) {
+    cl_platform_id platform = NULL;
+    cl_int status = clGetPlatformIDs(1, &platform, NULL);
+    if (!status)
+        status = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &runtime->device, NULL);
+    if (!status)
+        runtime->context = clCreateContext(NULL, 1, &runtime->device, NULL, NULL, &status);
+    if (!status)
+        runtime->queue = clCreateCommandQueueWithProperties(runtime->context, runtime->device, NULL, &status);
+    return succeeded(status, "opening the device");
+}
+
+void runtime_close(struct runtime *runtime) {
+    clReleaseCommandQueue(runtime->queue);
+    clReleaseContext(runtime->context);
+}
+
+cl_kernel runtime_build(const struct runtime *runtime, const struct kernel_case *test, const char *options) {
+    static char log[1 << 16];
+    char all_options[512];
+    snprintf(all_options, sizeof all_options, "-w %s %s", test->options, options);
+    cl_int status = CL_SUCCESS;
+    const char *source = test->source;
+    cl_program program = clCreateProgramWithSource(runtime->context, 1, &source, NULL, &status);
+    if (!succeeded(status, "clCreateProgramWithSource"))
+        return NULL;
+    cl_kernel kernel = NULL;
+    status = clBuildProgram(program, 0, NULL, all_options, NULL, NULL);
+    if (!status)
+        kernel = clCreateKernel(program, test->name, &status);
+    else if (!clGetProgramBuildInfo(program, runtime->device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL))
+        fputs(log, stderr);
+    clReleaseProgram(program);
+    return succeeded(status, "the build") ? kernel : NULL;
+}
+
+static cl_int set_argument(const struct runtime *runtime, cl_kernel kernel, const struct memory *memory, int number,
+                           cl_mem *buffers) {
+    const struct argument *argument = &memory->test->arguments[number];
+    if (argument->kind == ARGUMENT_WORD)
+        return clSetKernelArg(kernel, number, sizeof argument->value, &argument->value);
+    if (argument->kind == ARGUMENT_LOCAL)
+        return clSetKernelArg(kernel, number, argument_bytes(argument), NULL);
+    if (argument->kind == ARGUMENT_ALIAS)
+        return clSetKernelArg(kernel, number, sizeof(cl_mem), (const void *)&buffers[argument->value]);
+    cl_int status = CL_SUCCESS;
+    buffers[number] = clCreateBuffer(runtime->context, CL_MEM_USE_HOST_PTR, argument_bytes(argument),
+                                     memory->buffers[number].data, &status);
+    return status ? status : clSetKernelArg(kernel, number, sizeof(cl_mem), (const void *)&buffers[number]);
+}
+
+/* Only mapping promises that the host's memory is up to date. */
+static cl_int synchronize(const struct runtime *runtime, cl_mem buffer, size_t bytes) {
+    cl_int status = CL_SUCCESS;
+    void *mapped = clEnqueueMapBuffer(runtime->queue, buffer, CL_TRUE, CL_MAP_READ, 0, bytes, 0, NULL, NULL, &status);
+    return status ? status : clEnqueueUnmapMemObject(runtime->queue, buffer, mapped, 0, NULL, NULL);
+}
+
+bool runtime_launch(const struct runtime *runtime, cl_kernel kernel, const struct memory *memory) {
+    const struct kernel_case *test = memory->test;
+    const struct launch *launch = &test->launch;
+    cl_mem buffers[MAX_ARGUMENTS] = {0};
+    bool ok = true;
+    for (int i = 0; ok && i < test->argument_count; i++)
+        ok = succeeded(set_argument(runtime, kernel, memory, i, buffers), test->arguments[i].name);
+    ok = ok && succeeded(clEnqueueNDRangeKernel(runtime->queue, kernel, launch->dimensions, launch->offset,
+                                                launch->global, launch->local[0] ? launch->local : NULL, 0, NULL, NULL),
+                         "clEnqueueNDRangeKernel");
+    for (int i = 0; i < test->argument_count; i++) {
+        if (buffers[i]) {
+            ok = ok && succeeded(synchronize(runtime, buffers[i], argument_bytes(&test->arguments[i])), "mapping");
+            clReleaseMemObject(buffers[i]);
+        }
+    }
+    return succeeded(clFinish(runtime->queue), "clFinish") && ok;
+}
+
+bool runtime_agrees(const struct runtime *runtime, cl_kernel kernel, const struct memory *expected) {
+    bool agrees = true;
+    for (enum guarded_end end = 0; agrees && end < GUARDED_ENDS; end++) {
+        struct memory actual;
+        memory_create(&actual, expected->test, end);
+        agrees = runtime_launch(runtime, kernel, &actual) && memory_matches(&actual, expected);
+        memory_destroy(&actual);
+    }
+    return agrees;
+}
