@@ -1,0 +1,1 @@
+kc_library_sources += files('float.cl', 'double.cl', 'half.cl')

@@ -1,0 +1,84 @@
+/* Functions that take a number apart, put one together or choose between two. */
+#pragma once
+
+#include "real.h"
+
+/* The greatest number below 1/2 does what 1/2 would, without carrying its like up to 1. */
+BUILTIN real round(real x) {
+    return trunc(x + copysign(as_real(as_word(REAL(0.5)) - 1), x));
+}
+
+BUILTIN real modf(real x, private real *whole) {
+    *whole = trunc(x);
+    return copysign(is_infinite(x) ? 0 : x - *whole, x);
+}
+
+BUILTIN real fract(real x, private real *whole) {
+    *whole = floor(x);
+    real fraction = at_most(x - *whole, as_real(ONE_BITS - 1));
+    return x == 0 || is_infinite(x) ? flip_sign(0, as_word(x)) : fraction;
+}
+
+INLINE bool has_exponent(real x) {
+    return x != 0 && __builtin_isfinite(x);
+}
+
+BUILTIN real frexp(real x, private int *exponent) {
+    bool subnormal = fabs(x) < MIN_NORMAL;
+    word bits = as_word(x * (subnormal ? FIRST_COARSE : 1));
+    int biased = (bits & EXPONENT_MASK) >> FRACTION_BITS;
+    *exponent = has_exponent(x) ? biased - (BIAS - 1) - (subnormal ? FRACTION_BITS : 0) : 0;
+    return has_exponent(x) ? as_real((bits & ~EXPONENT_MASK) | as_word(REAL(0.5))) : x;
+}
+
+BUILTIN int ilogb(real x) {
+    int exponent;
+    frexp(x, &exponent);
+    int special = x == 0 ? FP_ILOGB0 : is_nan(x) ? FP_ILOGBNAN : INT_MAX;
+    return has_exponent(x) ? exponent - 1 : special;
+}
+
+BUILTIN real logb(real x) {
+    real special = x == 0 ? -INFINITY : fabs(x);
+    real exponent = ilogb(x);
+    return has_exponent(x) ? exponent : special;
+}
+
+INLINE int normal_exponent(int n) {
+    return __builtin_elementwise_min(__builtin_elementwise_max(n, 1 - BIAS), BIAS);
+}
+
+/* Three factors span every result. With the largest step last, a product that was rounded earlier ends as zero. */
+BUILTIN real ldexp(real x, int n) {
+    int last = normal_exponent(n);
+    int middle = normal_exponent(n - last);
+    int first = normal_exponent(n - last - middle);
+    return x * from_biased_exponent(first + BIAS) * from_biased_exponent(middle + BIAS) *
+           from_biased_exponent(last + BIAS);
+}
+
+BUILTIN real nan(word code) {
+    return as_real(EXPONENT_MASK | QUIET_BIT | (code & FRACTION_MASK));
+}
+
+BUILTIN real nextafter(real x, real y) {
+    real next = as_real((x < y) == (x > 0) ? as_word(x) + 1 : as_word(x) - 1);
+    next = x == 0 ? copysign(as_real((word)1), y) : next;
+    next = x == y ? y : next;
+    return is_nan(x) || is_nan(y) ? x + y : next;
+}
+
+BUILTIN real fdim(real x, real y) {
+    real difference = x - y;
+    return x <= y ? 0 : difference;
+}
+
+BUILTIN real maxmag(real x, real y) {
+    real tie = fmax(x, y);
+    return fabs(x) > fabs(y) ? x : fabs(y) > fabs(x) ? y : tie;
+}
+
+BUILTIN real minmag(real x, real y) {
+    real tie = fmin(x, y);
+    return fabs(x) < fabs(y) ? x : fabs(y) < fabs(x) ? y : tie;
+}

@@ -1,0 +1,117 @@
+/* Powers and roots. */
+#pragma once
+
+#include "exp.h"
+#include "log.h"
+
+/* A logarithm with about ten more bits than the type has, since pow magnifies its error by up to log(MAX). */
+INLINE struct pair precise_log(struct log_reduction reduced) {
+    /* 1 + f = (2 + u) / (2 - u). What rounding takes from u comes back times the derivative, 1 + u^2 / 4. */
+    real f = reduced.fraction, half_f = REAL(0.5) * f;
+    real reciprocal = 1 / (1 + half_f);
+    real u = f * reciprocal, z = u * u;
+    real lost = cancelling_mad(-u, half_f, f - u) * reciprocal;
+    struct pair sum = ordered_sum(reduced.exponent * LN2_HEAD, u);
+    real small = mad(lost, mad(z, REAL(0.25), 1), mad(reduced.exponent, LN2_TAIL, sum.low));
+#if REAL_BITS == 32
+    return ordered_sum(sum.high, mad(u * z, POLYNOMIAL(log_ratio_terms, z), small));
+#else
+    struct pair cube = pair_times(exact_product(u, u), u);
+    struct pair cubic_term = pair_product(cube, (struct pair){TWELFTH_HIGH, TWELFTH_LOW});
+    small = mad(cube.high * z, POLYNOMIAL(log_ratio_rest_terms, z), small + cubic_term.low);
+    sum = ordered_sum(sum.high, cubic_term.high);
+    return ordered_sum(sum.high, sum.low + small);
+#endif
+}
+
+/* log|x|. Only the high part counts if that is infinite or NaN. */
+INLINE struct pair log_of_magnitude(real x) {
+    struct log_reduction reduced = reduce_any(fabs(x));
+    struct pair result = precise_log(reduced);
+    result.high = fabs(reduced.exponent) < INFINITY ? result.high : reduced.exponent;
+    return result;
+}
+
+/* |x|^y as exp(y log|x|), which makes 0^0, infinity^0 and 1^infinity NaN. */
+INLINE real magnitude_power(real x, real y) {
+    return scaled_exp(1, pair_times(log_of_magnitude(x), y));
+}
+
+BUILTIN real powr(real x, real y) {
+    real result = magnitude_power(x, y);
+    return x < 0 ? NAN : result;
+}
+
+BUILTIN real pow(real x, real y) {
+    /* Squares are common, and the test folds away where the exponent is a constant. */
+    if (y == 2)
+        return x * x;
+    real result = magnitude_power(x, y);
+    if (RARE(has_sign_bit(x) || is_nan(result))) {
+        bool whole = rint(y) == y;
+        bool odd = 2 * rint(REAL(0.5) * y) != y && whole;
+        result = y == 0 || x == 1 || (x == -1 && whole) ? 1 : result;
+        result = flip_sign(result, odd ? as_word(x) : 0);
+        result = x < 0 && x > -INFINITY && !whole ? NAN : result;
+    }
+    return result;
+}
+
+INLINE real with_sign_of_odd_power(real magnitude, real x, int n) {
+    return flip_sign(magnitude, as_word(x) & (word)n << (REAL_BITS - 1));
+}
+
+BUILTIN real pown(real x, int n) {
+    if (n == 2)
+        return x * x;
+#if REAL_BITS == 32
+    /* A float cannot hold every int. */
+    struct pair exponent = pair_product(log_of_magnitude(x), ordered_sum(n & ~0xff, n & 0xff));
+    real magnitude = scaled_exp(1, exponent);
+#else
+    real magnitude = magnitude_power(x, n);
+#endif
+    return n == 0 ? 1 : with_sign_of_odd_power(magnitude, x, n);
+}
+
+BUILTIN real rootn(real x, int n) {
+    real inverse = 1 / (real)n;
+    struct pair y = {inverse, cancelling_mad(-inverse, n, 1) * inverse};
+    real result = with_sign_of_odd_power(scaled_exp(1, pair_product(log_of_magnitude(x), y)), x, n);
+    return n == 0 || (x < 0 && !(n & 1)) ? NAN : result;
+}
+
+/* Improves r, an estimate of a^(-1/3), by the binomial series of (1 - h)^(-1/3). */
+INLINE real refine_inverse_cbrt(real a, real r) {
+    real h = mad(-(a * r), r * r, 1);
+    return mad(r * h, mad(mad(h, REAL(14.0 / 81), REAL(2.0 / 9)), h, REAL(1.0 / 3)), r);
+}
+
+BUILTIN real cbrt(real x) {
+    bool tiny = fabs(x) < PICK(0x1p-100f, 0x1p-1000);
+    real a = fabs(x) * (tiny ? REAL(0x1p60) : 1);
+    /* A number's bits are roughly its logarithm. The 0.066 centres the error, which is then under 4%. */
+    const int unused = REAL_BITS - 32;
+    const float origin = (4.0 / 3 * BIAS - 0.066) * (1 << (FRACTION_BITS - unused));
+    int estimate = (int)mad((float)(int)(as_word(a) >> unused), -1.0f / 3, origin);
+    real r = refine_inverse_cbrt(a, as_real((word)(uint)estimate << unused));
+    if (REAL_BITS == 64)
+        r = refine_inverse_cbrt(a, r);
+    real root = a * r * r;
+    root = mad(root * REAL(2.0 / 3), mad(-root, r, 1), root) * (tiny ? REAL(0x1p-20) : 1);
+    return is_positive_normal(a) ? copysign(root, x) : x;
+}
+
+BUILTIN real rsqrt(real x) {
+    return 1 / sqrt(x);
+}
+
+BUILTIN real hypot(real x, real y) {
+    /* Scaling by the larger exponent keeps the squares in range. */
+    real larger = at_least(fabs(x), fabs(y));
+    word scale = as_word(within(larger, MIN_NORMAL, 1 / MIN_NORMAL)) & EXPONENT_MASK;
+    real inverse = as_real(2 * ONE_BITS - scale);
+    real a = x * inverse, b = y * inverse;
+    real result = sqrt(mad(a, a, b * b)) * as_real(scale);
+    return is_infinite(x) || is_infinite(y) ? INFINITY : result;
+}

@@ -1,0 +1,96 @@
+/* Sine, cosine and tangent. All write the argument as k pi / 2 + r, with k whole and |r| up to about pi / 4. A kernel
+ * that takes both the sine and the cosine of one angle shares nearly all the work. */
+#pragma once
+
+#include "pair.h"
+
+/* Up to here three parts of pi / 2 are enough, and the error in k keeps r inside the interval of the fits. */
+#define LARGE_ANGLE PICK(0x1p20f, 0x1p40)
+
+struct angle {
+    word quadrant; /* k, in the two lowest bits. */
+    real rest;
+};
+
+INLINE struct angle reduce_angle(real a) {
+    real rounded = mad(a, REAL(M_2_PI), ROUNDER);
+    real k = rounded - ROUNDER;
+    real r = cancelling_mad(k, -HALF_PI_MIDDLE, cancelling_mad(k, -HALF_PI_HIGH, a));
+    return (struct angle){as_word(rounded), mad(k, -HALF_PI_LOW, r)};
+}
+
+/* The angle pi a. */
+INLINE struct angle reduce_half_turns(real a) {
+    a = mad(rint(REAL(0.5) * a), -2, a);
+    real rounded = mad(a, 2, ROUNDER);
+    return (struct angle){as_word(rounded), mad(rounded - ROUNDER, -REAL(0.5), a) * REAL(M_PI)};
+}
+
+INLINE real sine_near_zero(real r) {
+    return ODD_SERIES(sin_terms, r);
+}
+
+INLINE real cosine_near_zero(real r) {
+    return mad(r * r, POLYNOMIAL(cos_terms, r * r), 1);
+}
+
+INLINE real sine_of(struct angle angle) {
+    real sine = sine_near_zero(angle.rest), cosine = cosine_near_zero(angle.rest);
+    return flip_sign(angle.quadrant & 1 ? cosine : sine, angle.quadrant << (REAL_BITS - 2));
+}
+
+INLINE real cosine_of(struct angle angle) {
+    real sine = sine_near_zero(angle.rest), cosine = cosine_near_zero(angle.rest);
+    return flip_sign(angle.quadrant & 1 ? sine : cosine, (angle.quadrant + 1) << (REAL_BITS - 2));
+}
+
+INLINE real tangent_of(struct angle angle) {
+    real sine = sine_near_zero(angle.rest), cosine = cosine_near_zero(angle.rest);
+    bool odd = angle.quadrant & 1;
+    return flip_sign((odd ? cosine : sine) / (odd ? sine : cosine), angle.quadrant << (REAL_BITS - 1));
+}
+
+/* sin(a + quadrants pi / 2), for an `a` that is large or infinite. Floats use it too. */
+BUILTIN COLD double __kc_large_sine(double a, int quadrants);
+
+BUILTIN real sin(real x) {
+    real a = fabs(x);
+    real result = sine_of(reduce_angle(a));
+    if (RARE(a > LARGE_ANGLE))
+        result = __kc_large_sine(a, 0);
+    return flip_sign(result, as_word(x));
+}
+
+BUILTIN real cos(real x) {
+    real a = fabs(x);
+    real result = cosine_of(reduce_angle(a));
+    if (RARE(a > LARGE_ANGLE))
+        result = __kc_large_sine(a, 1);
+    return result;
+}
+
+BUILTIN real sincos(real x, private real *cosine) {
+    *cosine = cos(x);
+    return sin(x);
+}
+
+BUILTIN real tan(real x) {
+    real a = fabs(x);
+    real result = tangent_of(reduce_angle(a));
+    if (RARE(a > LARGE_ANGLE))
+        result = __kc_large_sine(a, 0) / __kc_large_sine(a, 1);
+    return flip_sign(result, as_word(x));
+}
+
+/* Adding zero turns -0 into the +0 that the specification asks for. */
+BUILTIN real sinpi(real x) {
+    return flip_sign(sine_of(reduce_half_turns(fabs(x))) + 0, as_word(x));
+}
+
+BUILTIN real cospi(real x) {
+    return cosine_of(reduce_half_turns(fabs(x))) + 0;
+}
+
+BUILTIN real tanpi(real x) {
+    return sinpi(x) / cospi(x);
+}
