@@ -3,7 +3,7 @@
 #include <search.h>
 #include <stdlib.h>
 
-struct entry {
+struct record {
     struct dev_allocation allocation;
     struct dev_storage storage;
 };
@@ -19,16 +19,16 @@ static int compare_ranges(const void *left, const void *right) {
     return a_start - b_start >= b->size ? 1 : 0;
 }
 
-static void free_entry(void *pointer) {
-    struct entry *entry = pointer;
-    dev_storage_destroy(&entry->storage);
-    free(entry);
+static void free_record(void *pointer) {
+    struct record *record = pointer;
+    dev_storage_destroy(&record->storage);
+    free(record);
 }
 
 /* The caller holds the lock. */
-static struct entry *find_entry(struct dev_allocations *set, const void *pointer) {
+static struct record *find_record(struct dev_allocations *set, const void *pointer) {
     struct dev_allocation key = {.base = (void *)pointer, .size = 1};
-    struct entry **node = (struct entry **)tfind(&key, &set->tree, compare_ranges);
+    struct record **node = (struct record **)tfind(&key, &set->tree, compare_ranges);
     return node ? *node : NULL;
 }
 
@@ -37,24 +37,24 @@ void dev_allocations_init(struct dev_allocations *set) {
 }
 
 void dev_allocations_destroy(struct dev_allocations *set) {
-    tdestroy(set->tree, free_entry);
+    tdestroy(set->tree, free_record);
     pthread_rwlock_destroy(&set->lock);
 }
 
 void *dev_allocations_add(struct dev_allocations *set, struct dev_allocation request, size_t alignment) {
-    struct entry *entry = malloc(sizeof *entry);
-    if (!entry)
+    struct record *record = malloc(sizeof *record);
+    if (!record)
         return NULL;
     void *node = NULL;
-    if (dev_storage_create(&entry->storage, request.size, alignment)) {
-        request.base = entry->storage.data;
-        entry->allocation = request;
+    if (dev_storage_create(&record->storage, request.size, alignment)) {
+        request.base = record->storage.data;
+        record->allocation = request;
         pthread_rwlock_wrlock(&set->lock);
-        node = tsearch(entry, &set->tree, compare_ranges);
+        node = tsearch(record, &set->tree, compare_ranges);
         pthread_rwlock_unlock(&set->lock);
     }
     if (!node) {
-        free_entry(entry);
+        free_record(record);
         return NULL;
     }
     return request.base;
@@ -62,21 +62,21 @@ void *dev_allocations_add(struct dev_allocations *set, struct dev_allocation req
 
 bool dev_allocations_remove(struct dev_allocations *set, void *base) {
     pthread_rwlock_wrlock(&set->lock);
-    struct entry *entry = find_entry(set, base);
-    bool found = entry && entry->allocation.base == base;
+    struct record *record = find_record(set, base);
+    bool found = record && record->allocation.base == base;
     if (found)
-        tdelete(entry, &set->tree, compare_ranges);
+        tdelete(record, &set->tree, compare_ranges);
     pthread_rwlock_unlock(&set->lock);
     if (found)
-        free_entry(entry);
+        free_record(record);
     return found;
 }
 
 bool dev_allocations_find(struct dev_allocations *set, const void *pointer, struct dev_allocation *out) {
     pthread_rwlock_rdlock(&set->lock);
-    const struct entry *entry = find_entry(set, pointer);
-    if (entry)
-        *out = entry->allocation;
+    const struct record *record = find_record(set, pointer);
+    if (record)
+        *out = record->allocation;
     pthread_rwlock_unlock(&set->lock);
-    return entry != NULL;
+    return record != NULL;
 }
