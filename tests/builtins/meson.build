@@ -1,0 +1,17 @@
+builtin_declarations = custom_target('builtin-declarations',
+  output: 'declarations.ll',
+  command: [find_program('declarations.py'), clang, meson.project_source_root() / 'lib'],
+  depend_files: meson.project_source_root() / 'lib/compiler/extensions.h',
+  capture: true,
+  build_by_default: false,
+)
+
+test('overloads',
+  executable('overloads', 'overloads.c', kc_builtin_sources,
+    include_directories: lib_include,
+    dependencies: [cmocka_dep, llvm_shared_dep, m_dep],
+  ),
+  args: builtin_declarations,
+  suite: 'builtins',
+  timeout: 120,
+)

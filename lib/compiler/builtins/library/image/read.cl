@@ -25,7 +25,7 @@ static uint4 fetch(image_ptr image, uint sampler, int3 at, int axes) {
     int3 inside = {clamp_index(at.x, image->width), clamp_index(at.y, image->height), clamp_index(at.z, image->depth)};
     uint4 pixel = load_pixel(image, inside);
     bool outside = (at.x != inside.x) | (at.y != inside.y) | (axes == 3 && at.z != inside.z);
-    return ((sampler & KC_SAMPLER_ADDRESS_MASK) == KC_SAMPLER_CLAMP) & outside ? 0 : pixel;
+    return (((sampler & KC_SAMPLER_ADDRESS_MASK) == KC_SAMPLER_CLAMP) & outside) ? 0 : pixel;
 }
 
 /* Moves red, green, blue and alpha each to the top of a word, from where a shift extends it either way. */

@@ -1,0 +1,88 @@
+/* Decides where the code of each overload comes from, and gives it to the module's declarations. */
+#include "compiler/builtins/builtins.h"
+
+#include "compiler/builtins/derive.h"
+#include "compiler/builtins/emitters/emitter.h"
+#include "compiler/builtins/library.h"
+
+#include <string.h>
+
+typedef LLVMValueRef source_fn(const struct kc_call *call);
+
+static source_fn *find_source_in_own_precision(const struct kc_signature *signature) {
+    if (kc_library_defines(signature))
+        return kc_library_call;
+    if (kc_emitter_exists(signature))
+        return kc_emitter_run;
+    struct kc_signature scalar = *signature;
+    return kc_signature_to_scalar(&scalar) && kc_library_defines(&scalar) ? kc_derive_from_scalar : NULL;
+}
+
+static source_fn *find_source(const struct kc_signature *signature) {
+    source_fn *source = find_source_in_own_precision(signature);
+    struct kc_signature wide = *signature;
+    if (!source && kc_signature_to_float(&wide) && find_source_in_own_precision(&wide))
+        return kc_derive_from_float;
+    return source;
+}
+
+bool kc_builtin_exists(LLVMValueRef declaration) {
+    struct kc_signature signature;
+    return kc_signature_read(declaration, &signature) && find_source(&signature);
+}
+
+LLVMValueRef kc_call_emit(const struct kc_call *call) {
+    LLVMValueRef result = find_source(&call->signature)(call);
+    if ((result ? LLVMTypeOf(result) : LLVMVoidTypeInContext(call->job->context)) != call->result_type)
+        kc_call_refuse(call);
+    return result;
+}
+
+static void define(struct kc_job *job, LLVMValueRef function) {
+    struct kc_call call = {
+        .job = job,
+        .module = LLVMGetGlobalParent(function),
+        .builder = job->builder,
+        .result_type = LLVMGetReturnType(LLVMGlobalGetValueType(function)),
+    };
+    if (!kc_signature_read(function, &call.signature) || !find_source(&call.signature))
+        return;
+    LLVMGetParams(function, call.args);
+    LLVMPositionBuilderAtEnd(call.builder, LLVMAppendBasicBlockInContext(job->context, function, ""));
+    LLVMValueRef result = kc_call_emit(&call);
+    if (LLVMGetTypeKind(call.result_type) == LLVMVoidTypeKind)
+        LLVMBuildRetVoid(call.builder);
+    else
+        LLVMBuildRet(call.builder, result);
+
+    /* A program built with -g describes its declarations in a way that is invalid for a definition. */
+    LLVMGlobalClearMetadata(function);
+    kc_ir_add_attribute(function, "alwaysinline");
+}
+
+static bool belongs_to_library(LLVMValueRef function) {
+    size_t length;
+    const char *name = LLVMGetValueName2(function, &length);
+    return length > 0 && strncmp(name, KC_LIBRARY_PREFIX, strlen(KC_LIBRARY_PREFIX)) == 0;
+}
+
+void kc_link_builtins(struct kc_job *job, LLVMModuleRef module) {
+    LLVMSetCurrentDebugLocation2(job->builder, NULL);
+    /* What a definition needs is declared at the end of the module, so this one walk reaches it. */
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function)) {
+        if (!LLVMIsDeclaration(function))
+            continue;
+        define(job, function);
+        if (!LLVMIsDeclaration(function) && !belongs_to_library(function))
+            LLVMSetLinkage(function, LLVMInternalLinkage);
+    }
+    /* The library's functions had to stay external until now, so that each is linked only once. */
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function)) {
+        if (!belongs_to_library(function))
+            continue;
+        size_t length;
+        if (LLVMIsDeclaration(function))
+            kc_fail(job, KC_BAD_IR, "the built-in library lacks %s", LLVMGetValueName2(function, &length));
+        LLVMSetLinkage(function, LLVMInternalLinkage);
+    }
+}

@@ -1,0 +1,64 @@
+#include "compiler/builtins/library.h"
+
+#include "compiler/builtins/archive.h"
+
+#include <llvm-c/BitReader.h>
+#include <llvm-c/Linker.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int compare_key(const void *key, const void *member) {
+    return strcmp(key, kc_archive_bytes + ((const struct kc_archive_member *)member)->key);
+}
+
+static const struct kc_archive_member *find_member(const struct kc_signature *signature) {
+    char key[KC_MAX_BUILTIN_KEY];
+    kc_signature_key(signature, key);
+    return bsearch(key, kc_archive_members, kc_archive_member_count, sizeof *kc_archive_members, compare_key);
+}
+
+bool kc_library_defines(const struct kc_signature *signature) {
+    return find_member(signature) != NULL;
+}
+
+static LLVMValueRef link_member(const struct kc_call *call, const struct kc_archive_member *member) {
+    const char *key = kc_archive_bytes + member->key;
+    LLVMValueRef function = LLVMGetNamedFunction(call->module, key);
+    if (function)
+        return function;
+    LLVMMemoryBufferRef bitcode =
+        LLVMCreateMemoryBufferWithMemoryRange(kc_archive_bytes + member->bitcode, member->bitcode_size, key, false);
+    LLVMModuleRef module;
+    bool failed = LLVMParseBitcodeInContext2(call->job->context, bitcode, &module);
+    LLVMDisposeMemoryBuffer(bitcode);
+    if (!failed) {
+        LLVMSetDataLayout(module, LLVMGetDataLayoutStr(call->module));
+        failed = LLVMLinkModules2(call->module, module);
+    }
+    if (failed)
+        kc_fail(call->job, KC_BAD_IR, "cannot link the built-in function '%s'", call->signature.name);
+    return LLVMGetNamedFunction(call->module, key);
+}
+
+/* One definition serves every address space, and every way of holding an opaque object. */
+static LLVMValueRef coerce(const struct kc_call *call, LLVMValueRef value, LLVMTypeRef type) {
+    if (LLVMTypeOf(value) == type)
+        return value;
+    LLVMTypeKind from = LLVMGetTypeKind(LLVMTypeOf(value));
+    LLVMTypeKind to = LLVMGetTypeKind(type);
+    if (from == LLVMPointerTypeKind && (to == LLVMPointerTypeKind || to == LLVMIntegerTypeKind))
+        return LLVMBuildPointerCast(call->builder, value, type, "");
+    if (from == LLVMIntegerTypeKind && to == LLVMPointerTypeKind)
+        return LLVMBuildIntToPtr(call->builder, value, type, "");
+    kc_call_refuse(call);
+}
+
+LLVMValueRef kc_library_call(const struct kc_call *call) {
+    LLVMValueRef callee = link_member(call, find_member(&call->signature));
+    LLVMValueRef args[KC_MAX_BUILTIN_PARAMS];
+    for (unsigned i = 0; i < call->signature.param_count; i++)
+        args[i] = coerce(call, call->args[i], LLVMTypeOf(LLVMGetParam(callee, i)));
+    LLVMValueRef result =
+        LLVMBuildCall2(call->builder, LLVMGlobalGetValueType(callee), callee, args, call->signature.param_count, "");
+    return coerce(call, result, call->result_type);
+}

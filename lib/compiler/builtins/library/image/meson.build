@@ -1,0 +1,1 @@
+kc_library_sources += files('query.cl', 'read.cl', 'write.cl')

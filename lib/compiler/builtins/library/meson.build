@@ -1,0 +1,11 @@
+kc_library_sources = files(
+  'dot_product.cl',
+  'fence.cl',
+  'geometric.cl',
+  'sampler.cl',
+  'work_group.cl',
+  'work_item.cl',
+)
+
+subdir('image')
+subdir('math')
