@@ -12,21 +12,41 @@
     X(cl_khr_int64_base_atomics, 1, 0, 0)            \
     X(cl_khr_int64_extended_atomics, 1, 0, 0)        \
     X(cl_khr_fp64, 1, 0, 0)                          \
+    X(cl_khr_fp16, 1, 0, 0)                          \
+    X(cl_ext_float_atomics, 1, 0, 0)                 \
+    X(cl_khr_extended_bit_ops, 1, 0, 0)              \
+    X(cl_khr_integer_dot_product, 2, 0, 0)           \
     X(cl_khr_icd, 1, 0, 0)                           \
     X(cl_khr_extended_versioning, 1, 0, 0)           \
     X(cl_intel_thread_local_exec, 1, 0, 0)           \
     X(cl_intel_exec_by_local_thread, 1, 0, 0)
 
 /* X(name); all have the version 3.0.0. */
-#define KC_LANGUAGE_FEATURES(X)                  \
-    X(__opencl_c_int64)                          \
-    X(__opencl_c_fp64)                           \
-    X(__opencl_c_atomic_order_acq_rel)           \
-    X(__opencl_c_atomic_order_seq_cst)           \
-    X(__opencl_c_atomic_scope_device)            \
-    X(__opencl_c_atomic_scope_all_devices)       \
-    X(__opencl_c_generic_address_space)          \
-    X(__opencl_c_program_scope_global_variables) \
+#define KC_LANGUAGE_FEATURES(X)                           \
+    X(__opencl_c_int64)                                   \
+    X(__opencl_c_fp64)                                    \
+    X(__opencl_c_atomic_order_acq_rel)                    \
+    X(__opencl_c_atomic_order_seq_cst)                    \
+    X(__opencl_c_atomic_scope_device)                     \
+    X(__opencl_c_atomic_scope_all_devices)                \
+    X(__opencl_c_integer_dot_product_input_4x8bit)        \
+    X(__opencl_c_integer_dot_product_input_4x8bit_packed) \
+    X(__opencl_c_ext_fp16_global_atomic_load_store)       \
+    X(__opencl_c_ext_fp16_global_atomic_add)              \
+    X(__opencl_c_ext_fp16_global_atomic_min_max)          \
+    X(__opencl_c_ext_fp16_local_atomic_load_store)        \
+    X(__opencl_c_ext_fp16_local_atomic_add)               \
+    X(__opencl_c_ext_fp16_local_atomic_min_max)           \
+    X(__opencl_c_ext_fp32_global_atomic_add)              \
+    X(__opencl_c_ext_fp32_global_atomic_min_max)          \
+    X(__opencl_c_ext_fp32_local_atomic_add)               \
+    X(__opencl_c_ext_fp32_local_atomic_min_max)           \
+    X(__opencl_c_ext_fp64_global_atomic_add)              \
+    X(__opencl_c_ext_fp64_global_atomic_min_max)          \
+    X(__opencl_c_ext_fp64_local_atomic_add)               \
+    X(__opencl_c_ext_fp64_local_atomic_min_max)           \
+    X(__opencl_c_generic_address_space)                   \
+    X(__opencl_c_program_scope_global_variables)          \
     X(__opencl_c_work_group_collective_functions)
 
 #define KC_SPACE_AND_NAME(name, ...) " " #name

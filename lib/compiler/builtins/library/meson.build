@@ -1,4 +1,5 @@
 kc_library_sources = files(
+  'address_space.cl',
   'dot_product.cl',
   'fence.cl',
   'geometric.cl',
