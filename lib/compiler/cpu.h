@@ -17,9 +17,8 @@ enum kc_cpu_feature {
     KC_CPU_AVX512_POPCOUNT = 1 << 9,
 };
 
-/* What this CPU has, up to the level that `cap` names: "sse2", "sse4", "avx", "avx2" or "avx512".
- * NULL, or any other text, sets no limit. */
-uint64_t kc_cpu_features(const char *cap);
+/* What this CPU has, up to the level that HK_CPU allows. */
+uint64_t kc_cpu_features(void);
 
 /* The size of one vector register for floating-point arithmetic. */
 static inline unsigned kc_cpu_vector_bytes(uint64_t features) {

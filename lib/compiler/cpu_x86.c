@@ -1,19 +1,8 @@
 #include "compiler/cpu.h"
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <string.h>
-#include <sys/platform/x86.h>
+#include "core/env.h"
 
-static const struct {
-    const char *name;
-    uint64_t features;
-} levels[] = {
-    {"sse2", 0},
-    {"sse4", KC_CPU_SSE4},
-    {"avx", KC_CPU_SSE4 | KC_CPU_AVX},
-    {"avx2", KC_CPU_SSE4 | KC_CPU_AVX | KC_CPU_F16C | KC_CPU_FMA | KC_CPU_BMI | KC_CPU_AVX2},
-};
+#include <sys/platform/x86.h>
 
 /* The C library has already asked the CPU and the kernel, and CPUID is slow in a virtual machine. */
 #define HAS CPU_FEATURE_ACTIVE
@@ -31,8 +20,9 @@ static uint64_t detect_avx512(void) {
     return features;
 }
 
-static uint64_t detect(void) {
-    if (!(HAS(SSSE3) && HAS(SSE4_1) && HAS(SSE4_2) && HAS(POPCNT)))
+uint64_t kc_cpu_features(void) {
+    enum hk_cpu_cap cap = hk_env()->cpu;
+    if (cap < HK_CPU_AVX2 || !(HAS(SSSE3) && HAS(SSE4_1) && HAS(SSE4_2) && HAS(POPCNT)))
         return 0;
     if (!HAS(AVX))
         return KC_CPU_SSE4;
@@ -45,13 +35,6 @@ static uint64_t detect(void) {
         features |= KC_CPU_BMI;
     if (!HAS(AVX2))
         return features;
-    bool takes_avx512 = HAS(F16C) && HAS(FMA); /* LLVM takes AVX-512 to imply both. */
+    bool takes_avx512 = cap >= HK_CPU_AVX512 && HAS(F16C) && HAS(FMA); /* LLVM takes AVX-512 to imply these. */
     return features | KC_CPU_AVX2 | (takes_avx512 ? detect_avx512() : 0);
-}
-
-uint64_t kc_cpu_features(const char *cap) {
-    for (size_t i = 0; cap && i < sizeof levels / sizeof *levels; i++)
-        if (strcmp(cap, levels[i].name) == 0)
-            return detect() & levels[i].features;
-    return detect();
 }

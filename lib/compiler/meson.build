@@ -1,4 +1,4 @@
-cpp = meson.get_compiler('cpp')
+fs = import('fs')
 
 llvm_bindir = run_command(llvm_config, '--bindir', check: true).stdout().strip()
 llvm_libdir = run_command(llvm_config, '--libdir', check: true).stdout().strip()
@@ -20,9 +20,9 @@ foreach name : ['CodeGen', 'Frontend', 'Driver', 'Options', 'Parse', 'Serializat
                 'AnalysisLifetimeSafety', 'ASTMatchers', 'Edit', 'AST', 'Lex', 'Basic', 'Support']
   llvm_archives += llvm_libdir / 'libclang@0@.a'.format(name)
 endforeach
-llvm_archives += run_command(llvm_config, '--link-static', '--libfiles', 'x86codegen', 'x86asmparser', 'passes',
-  'coverage', 'frontenddriver', 'frontendhlsl', 'frontendopenmp', 'lto', 'option', 'windowsdriver', 'plugins',
-  'linker', 'irreader', check: true).stdout().split()
+llvm_archives += run_command(llvm_config, '--link-static', '--libfiles', 'x86codegen', 'passes', 'coverage',
+  'frontenddriver', 'frontendhlsl', 'frontendopenmp', 'option', 'windowsdriver', 'plugins', 'linker', 'irreader',
+  check: true).stdout().split()
 llvm_static_dep = declare_dependency(
   dependencies: [llvm_headers_dep, dependency('zlib', static: true), dependency('libzstd', static: true)],
   link_args: llvm_archives,
@@ -30,9 +30,54 @@ llvm_static_dep = declare_dependency(
 
 # The part that the device links: cpu.h.
 kc_cpu_dep = declare_dependency(
-  include_directories: lib_include,
-  link_with: static_library('kc-cpu', 'cpu_x86.c', include_directories: lib_include, pic: true),
+  link_with: static_library('kc-cpu', 'cpu_x86.c', dependencies: core_base_dep, pic: true),
+  dependencies: core_base_dep,
 )
 
 subdir('builtins')
 subdir('vectorizer')
+
+# The module carries the headers that every program includes, as string literals.
+embedded_headers = configuration_data()
+foreach name, path : {'KC_PRELUDE_TEXT': 'prelude.cl', 'KC_CLANG_BASE_TEXT': clang_resource_dir / 'include/opencl-c-base.h'}
+  embedded_headers.set_quoted(name, fs.read(path).replace('\\', '\\\\').replace('\n', '\\n'))
+endforeach
+configure_file(output: 'embedded_headers.h', configuration: embedded_headers)
+
+kc_sources = files(
+  'arguments.c',
+  'clang.cpp',
+  'codegen.c',
+  'compile.c',
+  'emit.c',
+  'info.c',
+  'job.c',
+  'link.c',
+  'lower_printf.c',
+  'module.c',
+  'opaque_types.c',
+  'options.c',
+  'spir.c',
+  'survey.c',
+  'table.c',
+  'target_x86.c',
+  'variables.c',
+)
+
+if kc_builtin_sources.length() > 0 and kc_vectorizer_sources.length() > 0
+  compiler_module = shared_library('hetkit-compiler', kc_sources, kc_builtin_sources, kc_vectorizer_sources,
+    dependencies: [llvm_static_dep, core_base_dep, m_dep, dependency('libxxhash', static: true),
+                   get_variable('kc_builtin_deps', [])],
+    cpp_args: ['-fno-exceptions', '-fno-rtti', '-DNDEBUG', '-g1'],
+    gnu_symbol_visibility: 'inlineshidden',
+    link_args: ['-B' + llvm_bindir, '-fuse-ld=lld', '-static-libstdc++', '-static-libgcc',
+                '-Wl,--build-id,--gc-sections,--exclude-libs,ALL,-Bsymbolic,-z,pack-relative-relocs',
+                '-Wl,--version-script,' + meson.current_source_dir() / 'module.map'],
+    link_depends: 'module.map',
+    install: true,
+    install_dir: get_option('libdir') / 'hetkit',
+    install_tag: 'compiler',
+  )
+else
+  compiler_module = []
+endif

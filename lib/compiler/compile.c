@@ -1,0 +1,152 @@
+/* From OpenCL C to the portable IR. */
+#include "compiler/bounds.h"
+#include "compiler/clang.h"
+#include "compiler/extensions.h"
+#include "compiler/options.h"
+#include "compiler/spir.h"
+#include "compiler/stages.h"
+#include "core/util.h"
+#include "embedded_headers.h"
+
+#include <stdalign.h>
+#include <xxhash.h>
+
+#define SOURCE_PATH "<source>"
+#define PRELUDE_PATH "/.hetkit/prelude.h"
+
+/* Clang defines only the extensions that it knows, and only for the language versions that it expects them in. */
+#define DEFINE_EXTENSION(name, ...) "#define " #name " 1\n"
+static const char extension_macros[] = KC_EXTENSIONS(DEFINE_EXTENSION);
+
+static const char *const fixed_arguments[] = {
+    "-triple=spir64-unknown-unknown",
+    "-xcl",
+    "-O2", /* No pass runs; this keeps lifetime markers and the bodies of inline functions. */
+    "-ffp-contract=on",
+    "-relaxed-aliasing",
+    "-fdeclare-opencl-builtins",
+    "-cl-kernel-arg-info",
+    (KC_CLANG_EXTENSION_OPTION),
+    "-nostdsysteminc",
+    "-nobuiltininc",
+    "-disable-pragma-debug-crash",
+    "-fno-ident",
+    "-fdebug-compilation-dir=.",
+    "-dwarf-version=5",
+    "-ferror-limit",
+    "100",
+    "-Wno-unknown-warning-option",
+    "-I.", /* Where the headers of clCompileProgram appear, ahead of the caller's directories. */
+    "-include",
+    PRELUDE_PATH,
+    SOURCE_PATH,
+};
+
+struct build {
+    struct kc_job *job;
+    struct kc_buffer dependencies;
+};
+
+static void on_log(void *user, const char *text, size_t size) {
+    struct build *build = user;
+    if (size)
+        kc_log(build->job, "%.*s", (int)size - 1, text);
+}
+
+static void on_dependency(void *user, const char *path, const char *text, size_t size) {
+    struct build *build = user;
+    size_t record_size = hk_align_up(sizeof(struct kc_dependency) + strlen(path) + 1, alignof(struct kc_dependency));
+    size_t offset = kc_append(build->job, &build->dependencies, NULL, record_size);
+    struct kc_dependency *record = (struct kc_dependency *)(build->dependencies.data + offset);
+    record->record_size = record_size;
+    record->found = text != NULL;
+    memcpy(record->path, path, strlen(path) + 1);
+    if (text) {
+        XXH128_hash_t hash = XXH3_128bits(text, size);
+        record->content_hash[0] = hash.low64;
+        record->content_hash[1] = hash.high64;
+    }
+}
+
+static struct kc_clang_file text_file(const char *path, const char *text) {
+    return (struct kc_clang_file){path, text, strlen(text)};
+}
+
+/* A source is often several files joined, each perhaps with its byte order mark, and its length often counts a
+ * terminator. */
+static struct kc_clang_file source_file(struct kc_job *job, const struct kc_source *source) {
+    const size_t mark_size = strlen(KC_BYTE_ORDER_MARK);
+    char *text = kc_alloc(job, source->size + 1, 1);
+    size_t size = 0;
+    for (size_t i = 0; i < source->size; i++) {
+        bool starts_line = size == 0 || text[size - 1] == '\n';
+        if (starts_line && source->size - i >= mark_size && !memcmp(source->text + i, KC_BYTE_ORDER_MARK, mark_size))
+            i += mark_size - 1;
+        else if (source->text[i])
+            text[size++] = source->text[i];
+    }
+    return (struct kc_clang_file){SOURCE_PATH, text, size};
+}
+
+static void expect_file_size(struct kc_job *job, const char *name, size_t size) {
+    if (size > KC_MAX_FILE_BYTES)
+        kc_fail(job, KC_TOO_LARGE, "%s has %zu bytes; the limit is %d", name, size, KC_MAX_FILE_BYTES);
+}
+
+static struct kc_buffer list_files(struct kc_job *job, const struct kc_source *source) {
+    expect_file_size(job, "the source", source->size);
+    const struct kc_clang_file own[] = {
+        source_file(job, source),
+        text_file(PRELUDE_PATH, KC_PRELUDE_TEXT),
+        text_file("/.hetkit/extensions.h", extension_macros),
+        text_file("/.hetkit/opencl-c-base.h", KC_CLANG_BASE_TEXT),
+    };
+    struct kc_buffer files = {0};
+    kc_append(job, &files, own, sizeof own);
+    for (size_t i = 0; i < source->header_count; i++) {
+        struct kc_clang_file header = text_file(source->headers[i].name, source->headers[i].text);
+        if (!*header.path)
+            continue; /* Nothing can include it. */
+        expect_file_size(job, header.path, header.size);
+        kc_append(job, &files, &header, sizeof header);
+    }
+    return files;
+}
+
+/* In C99 a function marked only `inline` needs another definition somewhere. Kernels never give one. */
+static void keep_inline_definitions(LLVMModuleRef module) {
+    KC_EACH_FUNCTION(function, module) {
+        if (LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage)
+            LLVMSetLinkage(function, LLVMWeakAnyLinkage);
+    }
+}
+
+void kc_run_compile(struct kc_job *job, const void *request) {
+    const struct kc_source *source = request;
+    struct kc_buffer arguments = {0};
+    kc_append(job, &arguments, fixed_arguments, sizeof fixed_arguments);
+    kc_translate_compile_options(job, source->options, &arguments);
+    struct kc_buffer files = list_files(job, source);
+
+    struct build build = {.job = job};
+    struct kc_clang_call call = {
+        .arguments = (const char **)arguments.data,
+        .argument_count = arguments.size / sizeof *call.arguments,
+        .files = (struct kc_clang_file *)files.data,
+        .file_count = files.size / sizeof *call.files,
+        .user = &build,
+        .log = on_log,
+        .depend = on_dependency,
+    };
+    job->inside_llvm = true;
+    LLVMModuleRef module = kc_clang_compile(&call, job->context);
+    job->inside_llvm = false;
+    job->out->uncacheable = call.used_clock;
+    kc_publish(job, &job->out->dependencies, build.dependencies.data, build.dependencies.size);
+    if (!module)
+        kc_end(job, KC_BAD_PROGRAM);
+
+    keep_inline_definitions(module);
+    kc_checkpoint(job, module, "the front end");
+    kc_finish_program(job, module, source->executable);
+}

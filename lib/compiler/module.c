@@ -1,0 +1,37 @@
+/* The module's one export. */
+#include "compiler/clang.h"
+#include "compiler/stages.h"
+#include "core/env.h"
+
+#include <llvm-c/ErrorHandling.h>
+
+static void on_fatal_error(const char *reason) {
+    kc_job_abandon(KC_BAD_PROGRAM, reason);
+}
+
+static void on_exhaustion(void *unused, const char *reason, bool wants_crash_report) {
+    (void)unused;
+    (void)wants_crash_report;
+    kc_job_abandon(KC_NO_MEMORY, reason);
+}
+
+/* These handlers belong to our private copies of LLVM and libstdc++; the application's are not touched. */
+__attribute__((constructor)) static void start(void) {
+    hk_env_silence();
+    LLVMInstallFatalErrorHandler(on_fatal_error);
+    kc_clang_on_exhaustion(on_exhaustion);
+}
+
+static enum kc_status run_compile(const struct kc_source *source, struct kc_output *out) {
+    return kc_job_run(kc_run_compile, source, out);
+}
+
+static enum kc_status run_link(const struct kc_link *link, struct kc_output *out) {
+    return kc_job_run(kc_run_link, link, out);
+}
+
+static enum kc_status run_codegen(const struct kc_codegen *request, struct kc_output *out) {
+    return kc_job_run(kc_run_codegen, request, out);
+}
+
+__attribute__((visibility("default"))) const struct kc_module kc_module = {run_compile, run_link, run_codegen};

@@ -1,0 +1,13 @@
+/* The option strings of clBuildProgram, clCompileProgram and clLinkProgram. */
+#pragma once
+
+#include "compiler/job.h"
+
+#define KC_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+/* Appends to `arguments`, an array of strings, the Clang arguments that the options stand for.
+ * Ends the job with KC_BAD_OPTIONS if it cannot take one. NULL is the empty string. */
+void kc_translate_compile_options(struct kc_job *job, const char *options, struct kc_buffer *arguments);
+
+/* Link options only permit what we have no use for, so checking them is all there is to do. */
+void kc_check_link_options(struct kc_job *job, const char *options);

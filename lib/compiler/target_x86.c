@@ -1,0 +1,48 @@
+#include "compiler/cpu.h"
+#include "compiler/target.h"
+#include "core/util.h"
+
+#include <llvm-c/Target.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+#define TRIPLE "x86_64-unknown-linux-gnu"
+
+/* The "fast-" features are tuning that holds for nearly all CPUs with the instructions beside them. */
+static const struct {
+    uint64_t bit;
+    const char *names;
+} llvm_features[] = {
+    {KC_CPU_SSE4, "+sse4.2,+popcnt"},
+    {KC_CPU_AVX, "+avx"},
+    {KC_CPU_F16C, "+f16c"},
+    {KC_CPU_FMA, "+fma"},
+    {KC_CPU_BMI, "+bmi,+bmi2,+lzcnt"},
+    {KC_CPU_AVX2, "+avx2,+fast-gather,+fast-variable-crosslane-shuffle,+fast-variable-perlane-shuffle,"
+                  "+fast-vector-fsqrt,-slow-3ops-lea"},
+    {KC_CPU_AVX512, "+avx512f,+avx512cd,+avx512vl,+avx512bw,+avx512dq"},
+    {KC_CPU_AVX512_VBMI, "+avx512vbmi,+avx512vbmi2"},
+    {KC_CPU_AVX512_VNNI, "+avx512vnni"},
+    {KC_CPU_AVX512_POPCOUNT, "+avx512vpopcntdq,+avx512bitalg"},
+};
+
+static void register_target(void) {
+    LLVMInitializeX86TargetInfo();
+    LLVMInitializeX86Target();
+    LLVMInitializeX86TargetMC();
+    LLVMInitializeX86AsmPrinter();
+}
+
+LLVMTargetMachineRef kc_target_create(uint64_t cpu_features, LLVMCodeGenOptLevel level) {
+    static pthread_once_t registered = PTHREAD_ONCE_INIT;
+    pthread_once(&registered, register_target);
+    char names[512] = "+sse2";
+    for (size_t i = 0; i < HK_COUNT(llvm_features); i++) {
+        size_t length = strlen(names);
+        if (cpu_features & llvm_features[i].bit)
+            snprintf(names + length, sizeof names - length, ",%s", llvm_features[i].names);
+    }
+    return LLVMCreateTargetMachine(LLVMGetTargetFromName("x86-64"), TRIPLE, "generic", names, level, LLVMRelocPIC,
+                                   LLVMCodeModelSmall);
+}
