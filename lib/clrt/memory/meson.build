@@ -1,1 +1,11 @@
-clrt_memory_sources = []
+clrt_memory_sources = files(
+  'buffer.c',
+  'buffer_commands.c',
+  'call.c',
+  'image.c',
+  'image_commands.c',
+  'map.c',
+  'memory.c',
+  'sampler.c',
+  'transfer.c',
+)

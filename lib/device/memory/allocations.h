@@ -18,6 +18,11 @@ struct dev_allocation {
     void *device;
 };
 
+/* `pointer` lies in the allocation. */
+static inline bool dev_allocation_holds(const struct dev_allocation *allocation, const void *pointer, size_t size) {
+    return size <= allocation->size - ((uintptr_t)pointer - (uintptr_t)allocation->base);
+}
+
 /* The allocations of one context. All but init and destroy are thread-safe. */
 struct dev_allocations {
     pthread_rwlock_t lock;

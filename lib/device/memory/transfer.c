@@ -8,7 +8,7 @@
 
 enum {
     CHUNK_BYTES = 128 << 10,
-    ROW_COST_BYTES = 256, /* Starting a row takes about as long as moving this much. */
+    ROW_COST_BYTES = 64, /* Starting a row takes about as long as moving this much. */
     /* A transfer that touches this much would flush the last-level cache, so its stores go around it. */
     MIN_STREAMED_BYTES = 32 << 20,
     MIN_STREAMED_ROW_BYTES = 8 * HK_CACHE_LINE,
@@ -23,10 +23,6 @@ struct plan {
     bool streamed;
     unsigned char patterns[2 * DEV_MAX_PATTERN_SIZE]; /* Twice, so that a whole period follows any phase. */
 };
-
-static size_t extent_bytes(struct dev_extent extent) {
-    return extent.row_bytes * extent.rows * extent.slices;
-}
 
 static unsigned char *row_start(struct dev_view view, size_t row, size_t slice) {
     return view.data + (row * view.row_pitch) + (slice * view.slice_pitch);
@@ -45,7 +41,7 @@ static bool hits_row(struct dev_view view, struct dev_extent extent, uintptr_t s
 }
 
 bool dev_views_overlap(struct dev_view a, struct dev_view b, struct dev_extent extent) {
-    if (!extent_bytes(extent))
+    if (!dev_extent_bytes(extent))
         return false;
     uintptr_t a_end = (uintptr_t)row_start(a, extent.rows - 1, extent.slices - 1) + extent.row_bytes;
     uintptr_t b_end = (uintptr_t)row_start(b, extent.rows - 1, extent.slices - 1) + extent.row_bytes;
@@ -92,7 +88,7 @@ static void run_chunks(void *context, uint64_t begin, uint64_t end, unsigned wor
     const struct plan *plan = context;
     struct dev_extent extent = plan->extent;
     size_t first = begin * CHUNK_BYTES;
-    size_t left = HK_MIN(end * CHUNK_BYTES, extent_bytes(extent)) - first;
+    size_t left = HK_MIN(end * CHUNK_BYTES, dev_extent_bytes(extent)) - first;
     size_t column = first % extent.row_bytes;
     size_t row = first / extent.row_bytes % extent.rows;
     size_t slice = first / extent.row_bytes / extent.rows;
@@ -135,14 +131,13 @@ static bool copies_onto_itself(const struct dev_transfer *transfer) {
     return !transfer->pattern_size && memcmp(&transfer->to, &transfer->from, sizeof transfer->to) == 0;
 }
 
-bool dev_transfer_is_small(const struct dev_transfer *transfer) {
+size_t dev_transfer_cost(const struct dev_transfer *transfer) {
     struct dev_extent extent = transfer->extent;
-    return (extent.row_bytes + ROW_COST_BYTES) * extent.rows * extent.slices <= CHUNK_BYTES ||
-           copies_onto_itself(transfer);
+    return copies_onto_itself(transfer) ? 0 : (extent.row_bytes + ROW_COST_BYTES) * extent.rows * extent.slices;
 }
 
 void dev_transfer_run(const struct dev_transfer *transfer, const struct hk_workers *workers) {
-    size_t bytes = extent_bytes(transfer->extent);
+    size_t bytes = dev_extent_bytes(transfer->extent);
     if (!bytes || copies_onto_itself(transfer))
         return;
     if (bytes <= CHUNK_BYTES && bytes == transfer->extent.row_bytes && !transfer->pattern_size) {

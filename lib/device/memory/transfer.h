@@ -34,11 +34,15 @@ static inline struct dev_extent dev_linear_extent(size_t bytes) {
     return (struct dev_extent){.row_bytes = bytes, .rows = 1, .slices = 1};
 }
 
+static inline size_t dev_extent_bytes(struct dev_extent extent) {
+    return extent.row_bytes * extent.rows * extent.slices;
+}
+
 /* Whether two boxes share a byte. Within each, rows and slices follow one another without overlap. */
 bool dev_views_overlap(struct dev_view a, struct dev_view b, struct dev_extent extent);
 
-/* Whether running a transfer takes less time than handing it to another thread. */
-bool dev_transfer_is_small(const struct dev_transfer *transfer);
+/* The size of a plain copy that would take about as long. */
+size_t dev_transfer_cost(const struct dev_transfer *transfer);
 
 /* Returns when the transfer is done. With NULL `workers`, all of it runs on the calling thread. */
 void dev_transfer_run(const struct dev_transfer *transfer, const struct hk_workers *workers);
