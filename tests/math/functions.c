@@ -71,6 +71,7 @@ UNARY(sum_of_logarithms, logl(x) + log2l(x) + log10l(x))
 UNARY(tangent_squared, tanl(x) * tanl(x))
 UNARY(not_a_number, x *NAN)
 BINARY(atan2_pi, atan2l(x, y) / M_PIl)
+BINARY(whole_power, powl(floorl(x), floorl(y / 2)))
 BINARY(quotient, x / y)
 BINARY(scaled, ldexpl(x, (int)y))
 BINARY(larger, (fabsl(x) > fabsl(y) ? x : fabsl(y) > fabsl(x) ? y : fmaxl(x, y)) + 0)
@@ -96,6 +97,7 @@ const struct function functions[] = {
     {"acosh(x)", ONE(acoshl), {2, 4, 4}, 1, 3, 0},
     {"atanh(x)", ONE(atanhl), {2, 5, 5}, -1, 1, 0},
     {"pow(x, y)", TWO(powl), {4, 16, 16}, -4, 4, TAKES_Y},
+    {"pow(floor(x), floor(y / 2))", TWO(whole_power), {0}, 1, 16, TAKES_Y | ONLY_IN_RANGE},
     {"powr(x, y)", TWO(power_of_nonnegative), {4, 16, 16}, 0, 4, TAKES_Y},
     {"pown(x, n)", TWO(powl), {4, 16, 16}, -4, 4, TAKES_N},
     {"rootn(x, n)", TWO(root), {4, 16, 16}, -100, 100, TAKES_N},

@@ -36,11 +36,16 @@ INLINE real power_of_rounded(real rounded, int offset) {
     return from_biased_exponent(as_word(rounded) - BIAS + offset);
 }
 
-/* factor exp(x), where only the product need be representable. x.low is ignored if x.high is out of range. */
+INLINE real expm1_near_zero(real r) {
+    return mad(r * r, POLYNOMIAL(expm1_terms, r), r);
+}
+
+/* factor exp(x), where only the product need be representable. x.low is ignored if x.high is out of range.
+ * It has a term more than exp, which makes small powers of whole numbers exact: programs truncate them to int. */
 INLINE real scaled_exp(real factor, struct pair x) {
     struct exp_reduction reduced = reduce_by_ln2(within(x.high, -EXP_LIMIT, EXP_LIMIT));
     real r = reduced.rest + (fabs(x.high) < EXP_LIMIT ? x.low : 0);
-    return scale_by_rounded(factor * POLYNOMIAL(exp_terms, r), reduced.rounded);
+    return scale_by_rounded(factor * (1 + expm1_near_zero(r)), reduced.rounded);
 }
 
 BUILTIN real exp(real x) {
@@ -63,9 +68,8 @@ BUILTIN real exp10(real x) {
 /* expm1(x) 2^offset, where 2^(k + offset) must be normal. */
 INLINE real scaled_expm1(real x, int offset) {
     struct exp_reduction reduced = reduce_by_ln2(x);
-    real r = reduced.rest;
     real power = power_of_rounded(reduced.rounded, offset);
-    return mad(power, mad(r * r, POLYNOMIAL(expm1_terms, r), r), power - from_biased_exponent(BIAS + offset));
+    return mad(power, expm1_near_zero(reduced.rest), power - from_biased_exponent(BIAS + offset));
 }
 
 /* Halved on the way, because 2^k overflows before the result does. That would spoil -0 and subnormal results. */
