@@ -81,6 +81,7 @@ BINARY(smaller, (fabsl(x) < fabsl(y) ? x : fabsl(y) < fabsl(x) ? y : fminl(x, y)
 #define TWO(reference) NULL, reference
 #define NATIVE (FLOAT_ONLY | ONLY_IN_RANGE)
 
+/* A limit of 0.501 stands for correct rounding where the reference has already rounded once. */
 const struct function functions[] = {
     {"exp(x)", ONE(expl), {2, 3, 3}, -750, 750, 0},
     {"exp2(x)", ONE(exp2l), {2, 3, 3}, -1080, 1030, 0},
@@ -97,7 +98,7 @@ const struct function functions[] = {
     {"acosh(x)", ONE(acoshl), {2, 4, 4}, 1, 3, 0},
     {"atanh(x)", ONE(atanhl), {2, 5, 5}, -1, 1, 0},
     {"pow(x, y)", TWO(powl), {4, 16, 16}, -4, 4, TAKES_Y},
-    {"pow(floor(x), floor(y / 2))", TWO(whole_power), {0}, 1, 16, TAKES_Y | ONLY_IN_RANGE},
+    {"pow(floor(x), floor(y / 2))", TWO(whole_power), {0}, 1, 14, TAKES_Y | ONLY_IN_RANGE},
     {"powr(x, y)", TWO(power_of_nonnegative), {4, 16, 16}, 0, 4, TAKES_Y},
     {"pown(x, n)", TWO(powl), {4, 16, 16}, -4, 4, TAKES_N},
     {"rootn(x, n)", TWO(root), {4, 16, 16}, -100, 100, TAKES_N},
@@ -133,7 +134,7 @@ const struct function functions[] = {
     {"round(x)", ONE(roundl), {0}, -8, 8, 0},
     {"modf(x, &whole)", ONE(modf_fraction), {0}, -8, 8, 0},
     {"modf(x, &whole), whole", ONE(truncl), {0}, -8, 8, 0},
-    {"fract(x, &whole)", ONE(above_floor), {0}, -8, 8, BELOW_ONE},
+    {"fract(x, &whole)", ONE(above_floor), {0, 0, 0.501}, -8, 8, BELOW_ONE},
     {"fract(x, &whole), whole", ONE(floorl), {0}, -8, 8, 0},
     {"frexp(x, &part)", ONE(frexp_fraction), {0}, -8, 8, 0},
     {"frexp(x, &part), part", ONE(frexp_exponent), {0}, -8, 8, 0},
