@@ -25,3 +25,6 @@ CLRT_CORE_CALLS(CLRT_DECLARE_CALL)
 CLRT_EXTENSION_CALLS(CLRT_DECLARE_CALL)
 
 extern const cl_icd_dispatch clrt_dispatch;
+
+/* Defines a call as another name for one in the same file. */
+#define CLRT_ALIAS(name, target) __typeof__(clrt_##target) clrt_##name __attribute__((alias("clrt_" #target)))

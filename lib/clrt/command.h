@@ -32,6 +32,8 @@ struct clrt_command_ops {
     void (*keep)(void *payload, void *extra);
     /* Undoes `keep`, once, whether or not the command ran. */
     void (*release)(void *payload);
+    /* For a recorded command whose cost may become known later: replaces `cost_ns` at each replay. */
+    uint64_t (*cost)(const void *payload);
 };
 
 struct clrt_command {
@@ -53,3 +55,18 @@ static inline uint64_t clrt_cost_of_bytes(uint64_t bytes) {
 /* Checks the wait list too. After a failure the command has not run, or has itself failed; nothing is kept. */
 cl_int clrt_submit(struct clrt_queue *queue, const struct clrt_command *command, cl_uint wait_count,
                    const cl_event *wait_list, cl_event *event_ret);
+
+/* Waits for all that has been submitted so far, working on it meanwhile. */
+cl_int clrt_drain(struct clrt_queue *queue);
+
+/* A command's work, made to outlive the call that described it. Zero is no work. */
+struct clrt_work {
+    const struct clrt_command_ops *ops;
+    void *payload;
+    bool on_heap;
+};
+
+/* Copies the payload to `room` if it fits there, else to the heap. Returns false if memory ran out. */
+bool clrt_work_keep(struct clrt_work *work, const struct clrt_command *command, void *room, size_t room_size);
+cl_int clrt_work_run(const struct clrt_work *work, const struct clrt_run *run);
+void clrt_work_release(const struct clrt_work *work);

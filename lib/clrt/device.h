@@ -1,12 +1,13 @@
 /* The CPU device and its sub-devices, which differ only in the workers that they use. */
 #pragma once
 
-#include "clrt/object.h"
+#include "clrt/platform.h"
 #include "core/pool.h"
+#include "device/memory/storage.h"
 
 /* Limits that the device reports and the calls enforce. */
 enum {
-    CLRT_MEM_ALIGNMENT = 128, /* Bytes: of buffers, sub-buffer origins and SVM. */
+    CLRT_MEM_ALIGNMENT = DEV_MEMORY_ALIGNMENT, /* Bytes: of buffers, sub-buffer origins and SVM. */
     CLRT_LOCAL_MEM_BYTES = 1 << 20,
     CLRT_MAX_PARAMETER_BYTES = 4096,
     CLRT_MAX_POINTER_ARGS = CLRT_MAX_PARAMETER_BYTES / 8, /* Constant buffers, images or samplers. */
@@ -27,19 +28,14 @@ struct clrt_device {
 
 CLRT_DECLARE_TYPE(clrt_device)
 
-cl_platform_id clrt_platform(void);
-
-/* NULL is accepted: it means the default platform. */
-cl_int clrt_platform_check(cl_platform_id platform);
-
-/* NULL if memory ran out. */
-struct clrt_device *clrt_root_device(void);
-
 /* Finds the root device if it is of `type`; else gives CL_DEVICE_NOT_FOUND or CL_INVALID_DEVICE_TYPE. */
-cl_int clrt_device_find(cl_device_type type, struct clrt_device **out);
+cl_int clrt_device_find(const struct clrt_context *context, cl_device_type type, struct clrt_device **out);
 
 cl_device_type clrt_device_kind(void);
 cl_uint clrt_device_compute_units(const struct clrt_device *device);
+
+/* The affinity domains that split the device into two parts or more. Loads the topology. */
+cl_device_affinity_domain clrt_device_domains(const struct clrt_device *device);
 
 /* CL_DEVICE_GLOBAL_MEM_SIZE and CL_DEVICE_MAX_MEM_ALLOC_SIZE. Cheap after the first call. */
 cl_ulong clrt_global_mem_bytes(void);

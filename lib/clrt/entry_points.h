@@ -2,6 +2,29 @@
 #pragma once
 
 // clang-format off
+#define CLRT_ABSENT_CALLS(X) \
+    X(CreatePipe) \
+    X(GetPipeInfo) \
+    X(SetDefaultDeviceCommandQueue) \
+    X(CreateFromGLBuffer) \
+    X(CreateFromGLRenderbuffer) \
+    X(CreateFromGLTexture) \
+    X(CreateFromGLTexture2D) \
+    X(CreateFromGLTexture3D) \
+    X(GetGLObjectInfo) \
+    X(GetGLTextureInfo) \
+    X(GetGLContextInfoKHR) \
+    X(CreateEventFromGLsyncKHR) \
+    X(EnqueueAcquireGLObjects) \
+    X(EnqueueReleaseGLObjects) \
+    X(CreateFromEGLImageKHR) \
+    X(CreateEventFromEGLSyncKHR) \
+    X(EnqueueAcquireEGLObjectsKHR) \
+    X(EnqueueReleaseEGLObjectsKHR) \
+    X(CreateSubDevicesEXT) \
+    X(RetainDeviceEXT) \
+    X(ReleaseDeviceEXT)
+
 #define CLRT_BASE_CALLS(X) \
     X(GetPlatformIDs) \
     X(GetPlatformInfo) \
@@ -40,9 +63,12 @@
     X(WaitForEvents) \
     X(SetEventCallback) \
     X(GetEventInfo) \
-    X(GetEventProfilingInfo)
+    X(GetEventProfilingInfo) \
+    CLRT_ABSENT_CALLS(X)
 
+/* An ICD loader finds clGetPlatformInfo by name too. */
 #define CLRT_BASE_EXTENSION_CALLS(X) \
+    X(GetPlatformInfo) \
     X(IcdGetPlatformIDsKHR) \
     X(CreateCommandQueueWithPropertiesKHR)
 

@@ -1,6 +1,27 @@
-clrt_sources = files('info.c', 'object.c')
+clrt_sources = files(
+  'absent.c', 'command.c', 'command_buffer.c', 'context.c', 'device.c', 'device_info.c', 'dispatch.c', 'error.c',
+  'event.c', 'host.c', 'info.c', 'object.c', 'partition.c', 'platform.c', 'queue.c', 'work.c',
+)
 subdir('memory')
 subdir('program')
-clrt_sources += clrt_memory_sources
 
-clrt_library = static_library('clrt', clrt_sources, dependencies: core_dep)
+clrt_library = shared_library('clrt', clrt_sources, clrt_memory_sources,
+  dependencies: [device_dep, xxhash_dep.partial_dependency(compile_args: true)],
+  # Binding lazily would use kilobytes of the application's stack, which may be nearly spent.
+  link_args: ['-Wl,-z,now', '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
+  link_depends: 'exports.map',
+  install: true,
+  install_tag: 'clrt',
+)
+
+# For a program that needs no ICD file: clIcdGetPlatformIDsKHR gives the platform, whose first word is its dispatch table.
+clrt_dep = declare_dependency(link_with: clrt_library)
+
+clrt_icd_template = files('clrt.icd.in')
+configure_file(
+  input: clrt_icd_template,
+  output: 'clrt.icd',
+  configuration: {'library': get_option('prefix') / get_option('libdir') / 'libclrt.so'},
+  install_dir: (get_option('prefix') in ['/usr', '/usr/local'] ? '/etc' : 'etc') / 'OpenCL/vendors',
+  install_tag: 'clrt',
+)

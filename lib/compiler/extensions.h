@@ -17,6 +17,8 @@
     X(cl_khr_extended_bit_ops, 1, 0, 0)              \
     X(cl_khr_integer_dot_product, 2, 0, 0)           \
     X(cl_khr_icd, 1, 0, 0)                           \
+    X(cl_khr_create_command_queue, 1, 0, 0)          \
+    X(cl_khr_device_uuid, 1, 0, 0)                   \
     X(cl_khr_extended_versioning, 1, 0, 0)           \
     X(cl_intel_thread_local_exec, 1, 0, 0)           \
     X(cl_intel_exec_by_local_thread, 1, 0, 0)

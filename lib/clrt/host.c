@@ -1,0 +1,90 @@
+#include "clrt/host.h"
+
+#include "core/util.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static struct clrt_cpu cpu = {.name = "CPU", .vendor = "unknown"};
+static cl_ulong memory_bytes;
+
+/* The start of a file; "" if it cannot be read. */
+static void read_head(const char *path, char *text, size_t capacity) {
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    const ssize_t size = file < 0 ? 0 : read(file, text, capacity - 1);
+    text[HK_MAX(size, 0)] = '\0';
+    if (file >= 0)
+        close(file);
+}
+
+/* 0 if the file is missing or says "max". */
+static cl_ulong read_number(const char *path) {
+    char text[32];
+    read_head(path, text, sizeof text);
+    return strtoull(text, NULL, 10);
+}
+
+/* Copies VALUE from the line "KEY : VALUE", if there is one. */
+static void copy_field(const char *text, const char *key, char *value, size_t capacity) {
+    const char *line = strstr(text, key);
+    const char *start = line ? strstr(line, ": ") : NULL;
+    if (!start)
+        return;
+    start += 2;
+    size_t length = strcspn(start, "\n");
+    while (length && start[length - 1] == ' ')
+        length--;
+    (void)snprintf(value, capacity, "%.*s", (int)length, start);
+}
+
+static cl_uint pci_id(const char *vendor) {
+    if (strcmp(vendor, "GenuineIntel") == 0)
+        return 0x8086;
+    return strcmp(vendor, "AuthenticAMD") == 0 ? 0x1022 : 0;
+}
+
+static void read_cpu(void) {
+    char text[1024];
+    char current_megahertz[16] = "";
+    read_head("/proc/cpuinfo", text, sizeof text);
+    copy_field(text, "model name", cpu.name, sizeof cpu.name);
+    copy_field(text, "vendor_id", cpu.vendor, sizeof cpu.vendor);
+    copy_field(text, "cpu MHz", current_megahertz, sizeof current_megahertz);
+    cpu.vendor_id = pci_id(cpu.vendor);
+    cpu.megahertz = read_number("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq") / 1000;
+    if (!cpu.megahertz)
+        cpu.megahertz = strtoul(current_megahertz, NULL, 10);
+
+    static const int levels[] = {_SC_LEVEL1_DCACHE_SIZE, _SC_LEVEL2_CACHE_SIZE, _SC_LEVEL3_CACHE_SIZE};
+    for (size_t i = 0; i < HK_COUNT(levels); i++) {
+        const long bytes = sysconf(levels[i]);
+        if (bytes > 0)
+            cpu.cache_bytes = bytes;
+    }
+}
+
+static void read_memory(void) {
+    static const char *const limits[] = {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"};
+    memory_bytes = (cl_ulong)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    for (size_t i = 0; i < HK_COUNT(limits); i++) {
+        const cl_ulong limit = read_number(limits[i]);
+        if (limit && limit < memory_bytes)
+            memory_bytes = limit;
+    }
+}
+
+const struct clrt_cpu *clrt_host_cpu(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_cpu);
+    return &cpu;
+}
+
+cl_ulong clrt_host_memory(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_memory);
+    return memory_bytes;
+}
