@@ -26,6 +26,7 @@ if build_clrt
   subdir('lib/compiler')
   subdir('lib/device')
   subdir('lib/clrt')
+  subdir('vendors')
   subdir('bench/runtime')
 endif
 if build_runner

@@ -5,7 +5,6 @@
 #include "compiler/abi.h"
 #include "compiler/cpu.h"
 #include "compiler/extensions.h"
-#include "core/env.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -36,9 +35,7 @@ enum { MAX_CONSTANT_BYTES = 16 << 20, MAX_GLOBAL_VARIABLE_BYTES = 16 << 20 };
     }
 
 static cl_uint register_bytes(void) {
-    return kc_cpu_vector_bytes(kc_cpu_features(hk_env()->cpu == HK_CPU_SSE2   ? "sse2"
-                                               : hk_env()->cpu == HK_CPU_AVX2 ? "avx2"
-                                                                              : NULL));
+    return kc_cpu_vector_bytes(kc_cpu_features());
 }
 
 static cl_uint max_parts(const struct clrt_device *device) {
