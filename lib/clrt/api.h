@@ -1,16 +1,11 @@
-/* The OpenCL headers as the runtime needs them, and the prototypes of its entry points.
+/* The prototypes of the entry points.
  * clFoo is implemented by clrt_Foo. Each area lists its own in an entry_points.h, from which prototypes, the dispatch
  * table and the look-up by name all derive. */
 #pragma once
 
-#define CL_USE_DEPRECATED_OPENCL_1_0_APIS
-#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
-#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
-#define CL_USE_DEPRECATED_OPENCL_2_2_APIS
-#include <CL/cl_icd.h>
-
 #include "clrt/entry_points.h"
 #include "clrt/memory/entry_points.h"
+#include "clrt/opencl.h"
 #include "clrt/program/entry_points.h"
 
 /* The slots of the ICD dispatch table. */

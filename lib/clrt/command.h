@@ -32,8 +32,6 @@ struct clrt_command_ops {
     void (*keep)(void *payload, void *extra);
     /* Undoes `keep`, once, whether or not the command ran. */
     void (*release)(void *payload);
-    /* For a recorded command whose cost may become known later: replaces `cost_ns` at each replay. */
-    uint64_t (*cost)(const void *payload);
 };
 
 struct clrt_command {
@@ -45,6 +43,9 @@ struct clrt_command {
     /* A rough bound on the time that one thread needs. A non-blocking call runs the command itself only if this is
      * small, so leave it unknown for whatever may compile, spin, or call the application. */
     uint64_t cost_ns;
+    /* Optional, for a cost that may become known later: a command buffer asks it, with the kept payload, at each
+     * replay. */
+    uint64_t (*current_cost)(const void *payload);
     bool blocking;
 };
 

@@ -6,6 +6,7 @@ struct clrt_recorded {
     struct clrt_recorded *next;
     struct clrt_work work;
     uint64_t cost_ns;
+    uint64_t (*current_cost)(const void *payload);
 };
 
 static void free_recorded(struct clrt_recorded *recorded) {
@@ -92,6 +93,7 @@ cl_int clrt_command_buffer_record(struct clrt_command_buffer *buffer, const stru
         return clrt_no_memory(buffer->queue->context);
     }
     recorded->cost_ns = command->ops ? command->cost_ns : 1;
+    recorded->current_cost = command->current_cost;
     pthread_mutex_lock(&buffer->lock);
     const bool open = !buffer->finalized;
     if (open) {
@@ -141,8 +143,7 @@ static const struct clrt_command_ops replay_ops = {.run = run_replay, .keep = ke
 static uint64_t replay_cost(const struct clrt_command_buffer *buffer) {
     uint64_t total = 1;
     for (const struct clrt_recorded *next = buffer->first; next; next = next->next) {
-        const struct clrt_work *work = &next->work;
-        const uint64_t cost = work->ops && work->ops->cost ? work->ops->cost(work->payload) : next->cost_ns;
+        const uint64_t cost = next->current_cost ? next->current_cost(next->work.payload) : next->cost_ns;
         if (cost == CLRT_COST_UNKNOWN || __builtin_add_overflow(total, cost, &total))
             return CLRT_COST_UNKNOWN;
     }

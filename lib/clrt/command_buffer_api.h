@@ -2,7 +2,7 @@
  * their `properties`. Each clrt_NAME_fn is the type of clNAME. */
 #pragma once
 
-#include <CL/cl_ext.h>
+#include "clrt/opencl.h"
 
 #define CL_COMMAND_BUFFER_CONTEXT_KHR 0x1299
 #define CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR 0x129A

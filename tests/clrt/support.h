@@ -2,12 +2,7 @@
  * They fail the running cmocka test on any error. OCL_ICD_VENDORS picks the runtime. */
 #pragma once
 
-#define CL_USE_DEPRECATED_OPENCL_1_0_APIS
-#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
-#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
-#define CL_USE_DEPRECATED_OPENCL_2_2_APIS
-#include <CL/cl.h>
-#include <CL/cl_ext.h>
+#include "clrt/opencl.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
