@@ -21,6 +21,12 @@
     (CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL | \
      CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL)
 
+/* cl_ext_float_atomics, which Debian 12's headers lack. */
+#define CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT 0x4231
+#define CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT 0x4232
+#define CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT 0x4233
+#define EVERY_FLOAT_ATOMIC 0x70007 /* Load and store, add, min and max: on global memory, and from bit 16 on local. */
+
 enum { MAX_CONSTANT_BYTES = 16 << 20, MAX_GLOBAL_VARIABLE_BYTES = 16 << 20 };
 
 /* Defines a function for CLRT_INFO_FUNC from an expression, which may use `device`. */
@@ -264,6 +270,9 @@ static const struct {
     {"cl_khr_integer_dot_product",
      CLRT_INFO_CONST(CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR,
                      cl_device_integer_dot_product_acceleration_properties_khr, {0})},
+    {"cl_ext_float_atomics", BITS(CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT, EVERY_FLOAT_ATOMIC)},
+    {"cl_ext_float_atomics", BITS(CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT, EVERY_FLOAT_ATOMIC)},
+    {"cl_ext_float_atomics", BITS(CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT, EVERY_FLOAT_ATOMIC)},
     {"cl_intel_unified_shared_memory", BITS(CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, EVERY_USM_ACCESS)},
     {"cl_intel_unified_shared_memory", BITS(CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL, EVERY_USM_ACCESS)},
     {"cl_intel_unified_shared_memory", BITS(CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, EVERY_USM_ACCESS)},

@@ -5,6 +5,11 @@ clrt_sources = files(
 subdir('memory')
 subdir('program')
 
+if not is_variable('device_dep')
+  clrt_sources += files('../device/memory/allocations.c', '../device/memory/format.c', '../device/memory/storage.c', '../device/memory/transfer.c')
+  device_dep = [core_dep, kc_cpu_dep, m_dep]
+endif
+
 clrt_library = shared_library('clrt', clrt_sources, clrt_memory_sources,
   dependencies: [device_dep, xxhash_dep.partial_dependency(compile_args: true)],
   # Binding lazily would use kilobytes of the application's stack, which may be nearly spent.
