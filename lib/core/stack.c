@@ -13,7 +13,7 @@
 #endif
 
 /* A frame larger than the guard could step over it. */
-enum { GUARD_BYTES = 1 << 20, GRANULE_BYTES = 1 << 16 };
+enum { GUARD_BYTES = 1 << 20, GRANULE_BYTES = 1 << 16, OWN_FRAME_BYTES = 4096 };
 
 struct stack {
     char *low;
@@ -73,7 +73,7 @@ static struct stack map_stack(size_t bytes) {
     pthread_once(&once, create_exit_key);
     if (bytes > SIZE_MAX / 2 || !have_exit_key || pthread_setspecific(exit_key, &stacks) != 0)
         return (struct stack){0};
-    const size_t size = hk_align_up(bytes + 1, GRANULE_BYTES);
+    const size_t size = hk_align_up(bytes + OWN_FRAME_BYTES, GRANULE_BYTES);
     char *base =
         mmap(NULL, size + GUARD_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (base == MAP_FAILED)
@@ -155,7 +155,7 @@ static void call_on(struct stack stack, const struct call *call) {
 
 int hk_stack_call(size_t bytes, void (*function)(void *argument), void *argument) {
     struct stack stack = stacks.idle;
-    if (stack.size > bytes)
+    if (stack.low && stack.size - OWN_FRAME_BYTES >= bytes)
         stacks.idle = (struct stack){0};
     else
         stack = map_stack(bytes);
