@@ -1,0 +1,20 @@
+subdir('memory')
+
+device_sources = files(
+  'arena.c', 'args.c', 'binary.c', 'build.c', 'bundle.c', 'cache.c', 'code.c', 'compiler.c', 'file.c', 'hash.c',
+  'imports.c', 'launch.c', 'loader.c', 'printf.c', 'program.c', 'relocation_x86_64.c', 'shape.c', 'status.c',
+  'tuning.c', 'variants.c',
+)
+device_deps = [core_dep, kc_cpu_dep, m_dep, dependency('dl')]
+
+device_dep = declare_dependency(
+  link_with: static_library('hkdevice', device_sources, dev_memory_sources,
+    c_args: [
+      '-DHK_LIBDIR="@0@"'.format(get_option('libdir')),
+      '-DHK_FULL_LIBDIR="@0@"'.format(get_option('prefix') / get_option('libdir')),
+    ],
+    dependencies: [device_deps, xxhash_dep.partial_dependency(compile_args: true)],
+    pic: true,
+  ),
+  dependencies: device_deps,
+)

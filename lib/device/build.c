@@ -1,0 +1,166 @@
+#include "device/build.h"
+
+#include "core/log.h"
+#include "device/cache.h"
+#include "device/file.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* The sections of a manifest, which holds a built program, and those of a code entry. */
+enum { MANIFEST_LOG, MANIFEST_IR, MANIFEST_INFO, MANIFEST_DEPENDENCIES };
+enum { CODE_LOG, CODE_OBJECT, CODE_COMPILE_NS };
+
+static bool start_key(const char *kind, struct dev_hash *key) {
+    if (!hk_env()->cache || !dev_compiler_identify(key))
+        return false;
+    dev_hash_add_text(key, kind);
+    return true;
+}
+
+/* Loading the compiler may show that it is no longer the build that keys are made from. */
+static void store(struct dev_hash key, const struct dev_cache_entry *entry) {
+    struct dev_hash build;
+    if (dev_compiler_identify(&build))
+        dev_cache_write(key, entry);
+}
+
+static struct kc_blob log_section(const struct kc_output *output) {
+    return (struct kc_blob){output->log, output->log ? strlen(output->log) : 0};
+}
+
+static bool copy_log(struct kc_blob section, struct kc_output *out) {
+    out->log = strndup(section.data, section.size);
+    return out->log;
+}
+
+static bool dependency_holds(const struct kc_dependency *dependency) {
+    struct stat status;
+    if (!dependency->found)
+        return stat(dependency->path, &status) != 0;
+    struct kc_blob contents;
+    if (dev_file_read(dependency->path, SIZE_MAX, &contents))
+        return false;
+    struct dev_hash hash = dev_hash_bytes(contents.data, contents.size);
+    free(contents.data);
+    return dev_hash_equal(hash, (struct dev_hash){dependency->content_hash[0], dependency->content_hash[1]});
+}
+
+static bool dependencies_hold(struct kc_blob records) {
+    for (size_t offset = 0; offset < records.size;) {
+        const struct kc_dependency *dependency = (const struct kc_dependency *)((char *)records.data + offset);
+        if (!dependency_holds(dependency)) {
+            hk_debug(HK_DEBUG_CACHE, "stale: %s has changed", dependency->path);
+            return false;
+        }
+        offset += dependency->record_size;
+    }
+    return true;
+}
+
+static bool read_manifest(struct dev_hash key, struct kc_output *out) {
+    struct dev_cache_entry entry;
+    if (!dev_cache_read(key, &entry))
+        return false;
+    bool usable = dependencies_hold(entry.sections[MANIFEST_DEPENDENCIES]) &&
+                  copy_log(entry.sections[MANIFEST_LOG], out) && dev_blob_copy(entry.sections[MANIFEST_IR], &out->ir) &&
+                  dev_blob_copy(entry.sections[MANIFEST_INFO], &out->info);
+    free(entry.memory);
+    if (!usable)
+        dev_compiler_free_output(out);
+    return usable;
+}
+
+/* Exactly one of `source` and `link` is given. `key` is NULL to leave the cache alone. */
+static enum dev_status build_program(const struct kc_source *source, const struct kc_link *link,
+                                     const struct dev_hash *key, struct kc_output *out) {
+    *out = (struct kc_output){0};
+    if (key && read_manifest(*key, out))
+        return DEV_OK;
+    const struct kc_module *module;
+    enum dev_status status = dev_compiler_load(&module, &out->log);
+    if (status)
+        return status;
+    status = dev_compiler_status(source ? module->compile(source, out) : module->link(link, out));
+    if (!status && key && !out->uncacheable)
+        store(*key, &(struct dev_cache_entry){.sections = {[MANIFEST_LOG] = log_section(out),
+                                                           [MANIFEST_IR] = out->ir,
+                                                           [MANIFEST_INFO] = out->info,
+                                                           [MANIFEST_DEPENDENCIES] = out->dependencies}});
+    return status;
+}
+
+enum dev_status dev_build_source(const struct kc_source *source, struct kc_output *out) {
+    struct dev_hash key;
+    if (!start_key(source->executable ? "build" : "compile", &key))
+        return build_program(source, NULL, NULL, out);
+    dev_hash_add(&key, source->text, source->size);
+    dev_hash_add_text(&key, source->options);
+    for (size_t i = 0; i < source->header_count; i++) {
+        dev_hash_add_text(&key, source->headers[i].name);
+        dev_hash_add_text(&key, source->headers[i].text);
+    }
+    return build_program(source, NULL, &key, out);
+}
+
+enum dev_status dev_build_link(const struct kc_link *link, struct kc_output *out) {
+    struct dev_hash key;
+    if (!start_key(link->executable ? "link" : "library", &key))
+        return build_program(NULL, link, NULL, out);
+    dev_hash_add_text(&key, link->options);
+    for (size_t i = 0; i < link->unit_count; i++)
+        dev_hash_add(&key, link->units[i].data, link->units[i].size);
+    return build_program(NULL, link, &key, out);
+}
+
+static bool code_key(const struct dev_code_request *request, struct dev_hash *key) {
+    if (!start_key("code", key))
+        return false;
+    const struct kc_codegen *codegen = &request->codegen;
+    /* The compiler may explain itself only when asked to. */
+    bool explained = hk_debug_enabled(HK_DEBUG_VECTORIZE);
+    dev_hash_add(key, &explained, sizeof explained);
+    dev_hash_add(key, &request->ir_hash, sizeof request->ir_hash);
+    dev_hash_add_text(key, codegen->kernel ? codegen->kernel : "");
+    dev_hash_add(key, &codegen->variant, sizeof codegen->variant);
+    dev_hash_add(key, &codegen->cpu_features, sizeof codegen->cpu_features);
+    return true;
+}
+
+static bool read_code(struct dev_hash key, struct kc_output *out, uint64_t *compile_ns) {
+    struct dev_cache_entry entry;
+    if (!dev_cache_read(key, &entry))
+        return false;
+    bool usable = entry.sections[CODE_COMPILE_NS].size == sizeof *compile_ns &&
+                  copy_log(entry.sections[CODE_LOG], out) && dev_blob_copy(entry.sections[CODE_OBJECT], &out->object);
+    if (usable)
+        memcpy(compile_ns, entry.sections[CODE_COMPILE_NS].data, sizeof *compile_ns);
+    else
+        dev_compiler_free_output(out);
+    free(entry.memory);
+    return usable;
+}
+
+enum dev_status dev_build_code(const struct dev_code_request *request, struct kc_output *out, uint64_t *compile_ns) {
+    *out = (struct kc_output){0};
+    struct dev_hash key;
+    bool keyed = code_key(request, &key);
+    if (keyed && read_code(key, out, compile_ns))
+        return DEV_OK;
+    if (request->cached_only)
+        return DEV_NO_COMPILER;
+    const struct kc_module *module;
+    enum dev_status status = dev_compiler_load(&module, &out->log);
+    if (status)
+        return status;
+
+    uint64_t start = hk_now_ns();
+    status = dev_compiler_status(module->codegen(&request->codegen, out));
+    *compile_ns = hk_now_ns() - start;
+    if (!status && keyed)
+        store(key, &(struct dev_cache_entry){.sections = {[CODE_LOG] = log_section(out),
+                                                          [CODE_OBJECT] = out->object,
+                                                          [CODE_COMPILE_NS] = {compile_ns, sizeof *compile_ns}}});
+    return status;
+}

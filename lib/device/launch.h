@@ -1,0 +1,46 @@
+/* One launch of a kernel: its arguments and range. It can run any number of times, on several threads at once. */
+#pragma once
+
+#include "core/pool.h"
+#include "device/args.h"
+
+enum {
+    DEV_LOCAL_BYTES = 1 << 20,         /* The most local memory that a group may have. */
+    DEV_PREFERRED_GROUP_MULTIPLE = 32, /* Fills the vectors of most kernels. */
+};
+
+/* Unused dimensions have sizes of 1 and an offset of 0. No global size is 0, and their product fits in 64 bits. */
+struct dev_range {
+    uint32_t work_dim;
+    uint64_t global_offset[3];
+    uint64_t global_size[3];
+    uint64_t local_size[3]; /* All 0: the device chooses. */
+};
+
+struct dev_launch {
+    struct dev_kernel *kernel;
+    struct dev_code *code;
+    struct dev_range range;
+    struct dev_facts facts;
+    uint64_t items;
+    size_t local_arg_bytes;
+};
+
+/* The local size that a launch has if it names none. */
+void dev_launch_choose_local_size(const struct dev_kernel *kernel, const uint64_t global_size[3],
+                                  uint64_t local_size[3]);
+
+/* Compiles the kernel if it has no code for this launch yet. The launch borrows the program, the memory that the
+ * arguments lead to, and the block of `args`. */
+enum dev_status dev_launch_init(struct dev_launch *launch, const struct dev_args *args, const struct dev_range *range,
+                                char **reason);
+
+/* Copies the argument block to `block`, which is aligned to KC_ARENA_ALIGNMENT, so that the arguments may change. */
+void dev_launch_detach(struct dev_launch *launch, void *block);
+
+/* A rough bound on its time on one thread, or 0 if it may loop, print or compile. */
+uint64_t dev_launch_cost_ns(const struct dev_launch *launch);
+
+/* Returns when every work-item has run, here and on `workers`. If that is NULL, no other thread is involved.
+ * Fails only for want of memory, with DEV_NO_RESOURCES. */
+enum dev_status dev_launch_run(const struct dev_launch *launch, const struct hk_workers *workers);

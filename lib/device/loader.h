@@ -1,0 +1,17 @@
+/* Loads a relocatable ELF object into memory. It needs no linker and no executable file system. */
+#pragma once
+
+#include "compiler/compiler.h"
+#include "device/status.h"
+
+struct dev_object;
+
+/* An undefined symbol is looked for in `variables`, which may be NULL and must outlive the object, then among the
+ * imports. `elf` is aligned to 8 bytes, and is not needed afterwards. */
+enum dev_status dev_object_load(struct kc_blob elf, const struct dev_object *variables, struct dev_object **out,
+                                char **reason);
+
+/* The address of a global symbol that the object defines, or NULL. */
+void *dev_object_find(const struct dev_object *object, const char *name);
+
+void dev_object_destroy(struct dev_object *object);

@@ -1,0 +1,215 @@
+#include "device/variants.h"
+
+#include "compiler/image.h"
+#include "core/util.h"
+#include "device/program.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    BASE_PROMISES = KC_SMALL_IDS | KC_SMALL_BUFFERS,
+    HOT_COMPILE_RATIO = 3, /* To the compile time of a base variant. */
+    /* Looking in the disk cache costs some microseconds. It is done after this long, and each time that has doubled. */
+    FIRST_PROBE_NS = 100000,
+};
+
+static uint32_t word_at(const struct dev_facts *facts, uint32_t offset) {
+    uint32_t value;
+    memcpy(&value, facts->args + offset, sizeof value);
+    return value;
+}
+
+static void add_words(struct dev_words *words, uint32_t offset, uint32_t bytes) {
+    if (words->count + (bytes / sizeof(uint32_t)) > KC_MAX_KNOWN_WORDS)
+        return;
+    for (uint32_t done = 0; done < bytes; done += sizeof(uint32_t))
+        words->offsets[words->count++] = offset + done;
+}
+
+static void list_words(const struct dev_kernel *kernel, struct dev_words *words) {
+    const struct kc_arg_info *end = kernel->args + kernel->info->arg_count;
+    for (const struct kc_arg_info *arg = kernel->args; arg < end; arg++) {
+        if (arg->kind == KC_ARG_IMAGE)
+            add_words(words, arg->offset + offsetof(struct kc_image, format), 2 * sizeof(uint32_t));
+        else if (arg->kind == KC_ARG_SAMPLER)
+            add_words(words, arg->offset, arg->size);
+    }
+    words->format_count = words->count;
+    for (const struct kc_arg_info *arg = kernel->args; arg < end; arg++)
+        if (arg->flags & KC_ARG_INTEGER)
+            add_words(words, arg->offset, arg->size);
+}
+
+/* A race can only make a variant fix a word that it had better not, and its guard still holds. */
+static void observe_words(struct dev_words *words, const struct dev_facts *facts) {
+    bool seen = atomic_load_explicit(&words->seen, memory_order_acquire);
+    uint32_t changed = 0;
+    for (uint32_t i = words->format_count; i < words->count; i++) {
+        uint32_t value = word_at(facts, words->offsets[i]);
+        if (!seen)
+            atomic_store_explicit(&words->first_values[i], value, memory_order_relaxed);
+        else if (value != atomic_load_explicit(&words->first_values[i], memory_order_relaxed))
+            changed |= UINT32_C(1) << i;
+    }
+    if (!seen)
+        atomic_store_explicit(&words->seen, true, memory_order_release);
+    if (changed & ~atomic_load_explicit(&words->changed, memory_order_relaxed))
+        words->changed |= changed;
+}
+
+void dev_variants_init(struct dev_kernel *kernel) {
+    struct dev_variants *variants = &kernel->variants;
+    pthread_mutex_init(&variants->lock, NULL);
+    variants->due_ns = FIRST_PROBE_NS;
+    list_words(kernel, &variants->words);
+}
+
+static void destroy_list(struct dev_variant_list *list) {
+    for (unsigned i = 0; i < list->count; i++)
+        dev_code_destroy(list->codes[i]);
+}
+
+void dev_variants_destroy(struct dev_kernel *kernel) {
+    destroy_list(&kernel->variants.hot);
+    destroy_list(&kernel->variants.base);
+    pthread_mutex_destroy(&kernel->variants.lock);
+}
+
+static bool keeps_promises(const struct kc_variant *variant, const struct dev_facts *facts) {
+    if (variant->flags & ~(facts->flags | KC_HOT))
+        return false;
+    if (variant->local_size[0] && memcmp(variant->local_size, facts->local_size, sizeof facts->local_size) != 0)
+        return false;
+    for (uint32_t i = 0; i < variant->known_word_count; i++)
+        if (word_at(facts, variant->known_words[i].offset) != variant->known_words[i].value)
+            return false;
+    return true;
+}
+
+static struct dev_code *find_base(struct dev_variants *variants, const struct dev_facts *facts) {
+    unsigned count = atomic_load_explicit(&variants->base.count, memory_order_acquire);
+    for (unsigned i = 0; i < count; i++)
+        if (keeps_promises(&variants->base.codes[i]->variant, facts))
+            return variants->base.codes[i];
+    return NULL;
+}
+
+/* Code that was shaped for another extent is right but may be slow, so only the last variant ignores the hint. */
+static struct dev_code *find_hot(struct dev_variants *variants, const struct dev_facts *facts) {
+    unsigned count = atomic_load_explicit(&variants->hot.count, memory_order_acquire);
+    for (unsigned i = 0; i < count; i++) {
+        const struct kc_variant *variant = &variants->hot.codes[i]->variant;
+        bool suits = i == DEV_MAX_VARIANTS - 1 ||
+                     memcmp(variant->extent_hint, facts->extent_hint, sizeof facts->extent_hint) == 0;
+        if (suits && keeps_promises(variant, facts))
+            return variants->hot.codes[i];
+    }
+    return NULL;
+}
+
+/* Fixes the first `word_count` words, but for those that have changed. */
+static struct kc_variant make_variant(const struct dev_kernel *kernel, const struct dev_facts *facts, uint32_t flags,
+                                      uint32_t word_count) {
+    const struct dev_tuning *tuning = &kernel->program->tuning;
+    struct kc_variant variant = {.flags = flags, .lanes = tuning->lanes, .rows = tuning->rows};
+    memcpy(variant.extent_hint, facts->extent_hint, sizeof variant.extent_hint);
+    if (kernel->info->required_local_size[0])
+        memcpy(variant.local_size, facts->local_size, sizeof variant.local_size);
+
+    const struct dev_words *words = &kernel->variants.words;
+    uint32_t changed = words->changed;
+    for (uint32_t i = 0; i < word_count; i++)
+        if (!((changed >> i) & 1))
+            variant.known_words[variant.known_word_count++] =
+                (struct kc_known_word){words->offsets[i], word_at(facts, words->offsets[i])};
+    return variant;
+}
+
+/* The last but one fixes no format, and the last serves every launch. */
+static struct kc_variant next_base_variant(const struct dev_kernel *kernel, const struct dev_facts *facts) {
+    unsigned left = DEV_MAX_VARIANTS - kernel->variants.base.count;
+    uint32_t flags = left > 1 ? facts->flags & BASE_PROMISES : 0;
+    if (kernel->program->tuning.tier == DEV_TIER_HOT)
+        flags |= KC_HOT;
+    return make_variant(kernel, facts, flags, left > 2 ? kernel->variants.words.format_count : 0);
+}
+
+/* The last promises no more than a base variant. */
+static struct kc_variant next_hot_variant(const struct dev_kernel *kernel, const struct dev_facts *facts) {
+    const struct dev_words *words = &kernel->variants.words;
+    if (kernel->variants.hot.count == DEV_MAX_VARIANTS - 1)
+        return make_variant(kernel, facts, (facts->flags & BASE_PROMISES) | KC_HOT, words->format_count);
+    struct kc_variant variant = make_variant(kernel, facts, facts->flags | KC_HOT, words->count);
+    memcpy(variant.local_size, facts->local_size, sizeof variant.local_size);
+    return variant;
+}
+
+static enum dev_status add_variant(struct dev_kernel *kernel, struct dev_variant_list *list, struct kc_variant variant,
+                                   bool cached_only, struct dev_code **out, char **reason) {
+    enum dev_status status = dev_code_create(kernel, &variant, cached_only, out, reason);
+    if (status)
+        return status;
+    (*out)->final = (variant.flags & KC_HOT) || kernel->program->tuning.tier == DEV_TIER_QUICK;
+    list->codes[list->count] = *out;
+    list->count++;
+    return DEV_OK;
+}
+
+/* NULL if the list is full or the variant cannot be had, which only costs speed. */
+static struct dev_code *try_hot_variant(struct dev_kernel *kernel, const struct dev_facts *facts, bool cached_only) {
+    struct dev_variants *variants = &kernel->variants;
+    struct dev_code *code = find_hot(variants, facts);
+    if (code || variants->hot.count == DEV_MAX_VARIANTS)
+        return code;
+    char *reason = NULL;
+    add_variant(kernel, &variants->hot, next_hot_variant(kernel, facts), cached_only, &code, &reason);
+    free(reason);
+    return code;
+}
+
+static enum dev_status make_first_code(struct dev_kernel *kernel, const struct dev_facts *facts, struct dev_code **out,
+                                       char **reason) {
+    struct dev_variants *variants = &kernel->variants;
+    enum dev_tier tier = kernel->program->tuning.tier;
+    *out = tier == DEV_TIER_QUICK ? NULL : try_hot_variant(kernel, facts, tier != DEV_TIER_HOT);
+    if (*out || (*out = find_base(variants, facts)))
+        return DEV_OK;
+    return add_variant(kernel, &variants->base, next_base_variant(kernel, facts), false, out, reason);
+}
+
+enum dev_status dev_variants_select(struct dev_kernel *kernel, const struct dev_facts *facts, struct dev_code **out,
+                                    char **reason) {
+    struct dev_variants *variants = &kernel->variants;
+    if ((*out = find_hot(variants, facts)))
+        return DEV_OK;
+    observe_words(&variants->words, facts);
+    if ((*out = find_base(variants, facts)))
+        return DEV_OK;
+    pthread_mutex_lock(&variants->lock);
+    enum dev_status status = make_first_code(kernel, facts, out, reason);
+    pthread_mutex_unlock(&variants->lock);
+    return status;
+}
+
+struct dev_code *dev_variants_improve(struct dev_kernel *kernel, const struct dev_facts *facts, struct dev_code *code,
+                                      uint64_t running_ns) {
+    struct dev_variants *variants = &kernel->variants;
+    struct dev_code *hot = find_hot(variants, facts);
+    /* While one thread compiles, the others carry on. */
+    if (hot || !dev_variants_due(variants, running_ns) || pthread_mutex_trylock(&variants->lock))
+        return hot ? hot : code;
+
+    uint64_t spent_ns = variants->spent_ns + running_ns;
+    uint64_t price_ns = HOT_COMPILE_RATIO * code->compile_ns;
+    bool compile = spent_ns >= price_ns;
+    hot = try_hot_variant(kernel, facts, !compile);
+    if (hot) {
+        variants->spent_ns = 0;
+        variants->due_ns = FIRST_PROBE_NS;
+    } else {
+        variants->due_ns = compile ? UINT64_MAX : HK_MIN(2 * spent_ns, price_ns);
+    }
+    pthread_mutex_unlock(&variants->lock);
+    return hot ? hot : code;
+}
