@@ -16,6 +16,7 @@
     X(cl_ext_float_atomics, 1, 0, 0)                 \
     X(cl_khr_extended_bit_ops, 1, 0, 0)              \
     X(cl_khr_integer_dot_product, 2, 0, 0)           \
+    X(cl_khr_suggested_local_work_size, 1, 0, 0)     \
     X(cl_khr_icd, 1, 0, 0)                           \
     X(cl_khr_create_command_queue, 1, 0, 0)          \
     X(cl_khr_device_uuid, 1, 0, 0)                   \

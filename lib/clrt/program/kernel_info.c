@@ -1,0 +1,150 @@
+/* Queries on kernels. */
+#include "clrt/info.h"
+#include "clrt/program/kernel.h"
+#include "device/launch.h"
+
+static const char *info_string(const struct clrt_kernel *kernel, uint32_t offset) {
+    return kc_info_string(kernel->values.kernel->program->info, offset);
+}
+
+static cl_int answer_name(const void *object, const struct clrt_answer *answer) {
+    return clrt_answer_string(answer, clrt_kernel_name(object));
+}
+
+static cl_int answer_attributes(const void *object, const struct clrt_answer *answer) {
+    const struct clrt_kernel *kernel = object;
+    return clrt_answer_string(answer, info_string(kernel, kernel->values.kernel->info->attributes));
+}
+
+static const struct clrt_info kernel_info[] = {
+    CLRT_INFO_FUNC(CL_KERNEL_FUNCTION_NAME, answer_name),
+    CLRT_INFO_FIELD(CL_KERNEL_NUM_ARGS, cl_uint, struct clrt_kernel, arg_count),
+    CLRT_INFO_FUNC(CL_KERNEL_REFERENCE_COUNT, clrt_info_references),
+    CLRT_INFO_HANDLE(CL_KERNEL_CONTEXT, struct clrt_kernel, context),
+    CLRT_INFO_HANDLE(CL_KERNEL_PROGRAM, struct clrt_kernel, program),
+    CLRT_INFO_FUNC(CL_KERNEL_ATTRIBUTES, answer_attributes),
+};
+
+cl_int CL_API_CALL clrt_GetKernelInfo(cl_kernel handle, cl_kernel_info name, size_t capacity, void *value,
+                                      size_t *size_ret) {
+    const struct clrt_kernel *kernel = clrt_kernel_from_handle(handle);
+    if (!kernel)
+        return clrt_bad_handle(NULL, &clrt_kernel_type, "kernel", handle);
+    return CLRT_INFO_ANSWER(kernel_info, kernel, name, kernel->context, capacity, value, size_ret);
+}
+
+static cl_kernel_arg_address_qualifier address_qualifier(const struct kc_arg_info *arg) {
+    static const cl_kernel_arg_address_qualifier qualifiers[] = {
+        [KC_ARG_VALUE] = CL_KERNEL_ARG_ADDRESS_PRIVATE,     [KC_ARG_GLOBAL] = CL_KERNEL_ARG_ADDRESS_GLOBAL,
+        [KC_ARG_CONSTANT] = CL_KERNEL_ARG_ADDRESS_CONSTANT, [KC_ARG_LOCAL] = CL_KERNEL_ARG_ADDRESS_LOCAL,
+        [KC_ARG_IMAGE] = CL_KERNEL_ARG_ADDRESS_GLOBAL,      [KC_ARG_SAMPLER] = CL_KERNEL_ARG_ADDRESS_PRIVATE,
+    };
+    return qualifiers[arg->kind];
+}
+
+static cl_kernel_arg_access_qualifier access_qualifier(const struct kc_arg_info *arg) {
+    if (arg->kind != KC_ARG_IMAGE)
+        return CL_KERNEL_ARG_ACCESS_NONE;
+    if (!(arg->flags & KC_ARG_WRITE_ACCESS))
+        return CL_KERNEL_ARG_ACCESS_READ_ONLY;
+    return arg->flags & KC_ARG_READ_ACCESS ? CL_KERNEL_ARG_ACCESS_READ_WRITE : CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
+}
+
+static cl_kernel_arg_type_qualifier type_qualifier(const struct kc_arg_info *arg) {
+    return (arg->flags & KC_ARG_CONST ? CL_KERNEL_ARG_TYPE_CONST : 0) |
+           (arg->flags & KC_ARG_RESTRICT ? CL_KERNEL_ARG_TYPE_RESTRICT : 0) |
+           (arg->flags & KC_ARG_VOLATILE ? CL_KERNEL_ARG_TYPE_VOLATILE : 0);
+}
+
+cl_int CL_API_CALL clrt_GetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info name, size_t capacity,
+                                         void *value, size_t *size_ret) {
+    struct clrt_kernel *kernel;
+    const struct kc_arg_info *arg;
+    cl_int status = clrt_kernel_find_arg(handle, index, &kernel, &arg);
+    if (status != CL_SUCCESS)
+        return status;
+    const struct clrt_answer answer = {kernel->context, capacity, value, size_ret};
+    switch (name) {
+    case CL_KERNEL_ARG_ADDRESS_QUALIFIER:
+        return CLRT_ANSWER(&answer, cl_kernel_arg_address_qualifier, address_qualifier(arg));
+    case CL_KERNEL_ARG_ACCESS_QUALIFIER:
+        return CLRT_ANSWER(&answer, cl_kernel_arg_access_qualifier, access_qualifier(arg));
+    case CL_KERNEL_ARG_TYPE_QUALIFIER:
+        return CLRT_ANSWER(&answer, cl_kernel_arg_type_qualifier, type_qualifier(arg));
+    case CL_KERNEL_ARG_TYPE_NAME:
+        return clrt_answer_string(&answer, info_string(kernel, arg->type_name));
+    case CL_KERNEL_ARG_NAME:
+        return clrt_answer_string(&answer, info_string(kernel, arg->name));
+    default:
+        return clrt_fail(kernel->context, CL_INVALID_VALUE, "param_name %#x is not a query on an argument", name);
+    }
+}
+
+/* The kernel's values, as built for the device of a query, which may be NULL if there is only one. */
+static cl_int find_for_query(cl_kernel handle, cl_device_id device, struct clrt_kernel **kernel,
+                             struct dev_args *values) {
+    *kernel = clrt_kernel_from_handle(handle);
+    if (!*kernel)
+        return clrt_bad_handle(NULL, &clrt_kernel_type, "kernel", handle);
+    *values = (*kernel)->values;
+    if (device || (*kernel)->program->build_count > 1)
+        values->kernel = clrt_kernel_for_device(*kernel, device);
+    if (!values->kernel)
+        return clrt_fail((*kernel)->context, CL_INVALID_DEVICE, "device is not one that the kernel was built for");
+    return CL_SUCCESS;
+}
+
+static cl_int answer_group_size(const void *object, const struct clrt_answer *answer) {
+    const uint32_t *required = ((const struct dev_args *)object)->kernel->info->required_local_size;
+    size_t items = (size_t)required[0] * required[1] * required[2];
+    return CLRT_ANSWER(answer, size_t, items &&items < KC_MAX_GROUP_ITEMS ? items : KC_MAX_GROUP_ITEMS);
+}
+
+static cl_int answer_required_size(const void *object, const struct clrt_answer *answer) {
+    const uint32_t *required = ((const struct dev_args *)object)->kernel->info->required_local_size;
+    return CLRT_ANSWER(answer, size_t, required[0], required[1], required[2]);
+}
+
+static cl_int answer_local_bytes(const void *object, const struct clrt_answer *answer) {
+    return CLRT_ANSWER(answer, cl_ulong, dev_args_local_bytes(object));
+}
+
+static cl_int answer_private_bytes(const void *object, const struct clrt_answer *answer) {
+    return CLRT_ANSWER(answer, cl_ulong, ((const struct dev_args *)object)->kernel->info->private_bytes);
+}
+
+static const struct clrt_info work_group_info[] = {
+    CLRT_INFO_FUNC(CL_KERNEL_WORK_GROUP_SIZE, answer_group_size),
+    CLRT_INFO_FUNC(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, answer_required_size),
+    CLRT_INFO_FUNC(CL_KERNEL_LOCAL_MEM_SIZE, answer_local_bytes),
+    CLRT_INFO_FUNC(CL_KERNEL_PRIVATE_MEM_SIZE, answer_private_bytes),
+    CLRT_INFO_CONST(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, size_t, DEV_PREFERRED_GROUP_MULTIPLE),
+};
+
+cl_int CL_API_CALL clrt_GetKernelWorkGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_work_group_info name,
+                                               size_t capacity, void *value, size_t *size_ret) {
+    struct clrt_kernel *kernel;
+    struct dev_args values;
+    cl_int status = find_for_query(handle, device, &kernel, &values);
+    if (status != CL_SUCCESS)
+        return status;
+    return CLRT_INFO_ANSWER(work_group_info, &values, name, kernel->context, capacity, value, size_ret);
+}
+
+cl_int CL_API_CALL clrt_GetKernelSubGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_sub_group_info name,
+                                              size_t input_size, const void *input, size_t capacity, void *value,
+                                              size_t *size_ret) {
+    (void)name, (void)input_size, (void)input, (void)capacity, (void)value, (void)size_ret;
+    struct clrt_kernel *kernel;
+    struct dev_args values;
+    cl_int status = find_for_query(handle, device, &kernel, &values);
+    if (status != CL_SUCCESS)
+        return status;
+    return clrt_fail(kernel->context, CL_INVALID_OPERATION, "the device has no sub-groups");
+}
+
+cl_int CL_API_CALL clrt_GetKernelSubGroupInfoKHR(cl_kernel handle, cl_device_id device, cl_kernel_sub_group_info name,
+                                                 size_t input_size, const void *input, size_t capacity, void *value,
+                                                 size_t *size_ret) {
+    return clrt_GetKernelSubGroupInfo(handle, device, name, input_size, input, capacity, value, size_ret);
+}
