@@ -64,15 +64,23 @@ kc_sources = files(
   'variables.c',
 )
 
+kc_link_args = [
+  '-B' + llvm_bindir, '-fuse-ld=lld', '-static-libstdc++', '-static-libgcc',
+  '-Wl,--build-id,--gc-sections,--exclude-libs,ALL,-Bsymbolic,-z,pack-relative-relocs',
+  '-Wl,--version-script,' + meson.current_source_dir() / 'module.map',
+]
+# LLVM's archives bring line tables that slow the link and stop Valgrind, in any application. A debug build keeps them.
+if get_option('buildtype') != 'debug'
+  kc_link_args += '-Wl,--strip-debug'
+endif
+
 if kc_builtin_sources.length() > 0 and kc_vectorizer_sources.length() > 0
   compiler_module = shared_library('hetkit-compiler', kc_sources, kc_builtin_sources, kc_vectorizer_sources,
     dependencies: [llvm_static_dep, core_base_dep, m_dep, dependency('libxxhash', static: true),
                    get_variable('kc_builtin_deps', [])],
-    cpp_args: ['-fno-exceptions', '-fno-rtti', '-DNDEBUG', '-g1'],
+    cpp_args: ['-fno-exceptions', '-fno-rtti', '-DNDEBUG', '-g0'],
     gnu_symbol_visibility: 'inlineshidden',
-    link_args: ['-B' + llvm_bindir, '-fuse-ld=lld', '-static-libstdc++', '-static-libgcc',
-                '-Wl,--build-id,--gc-sections,--exclude-libs,ALL,-Bsymbolic,-z,pack-relative-relocs',
-                '-Wl,--version-script,' + meson.current_source_dir() / 'module.map'],
+    link_args: kc_link_args,
     link_depends: 'module.map',
     install: true,
     install_dir: get_option('libdir') / 'hetkit',
