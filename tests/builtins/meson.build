@@ -15,3 +15,15 @@ test('overloads',
   suite: 'builtins',
   timeout: 120,
 )
+
+builtin_test_support = static_library('builtin-test', 'elementwise.c', 'launch.c', 'numbers.c',
+  dependencies: cl_test_dep,
+)
+foreach name : ['atomic', 'conversion', 'floating', 'integer', 'relational', 'transfer', 'work_group']
+  test(name,
+    executable(name, name + '.c', link_with: builtin_test_support, dependencies: [cl_test_dep, m_dep]),
+    env: test_env,
+    suite: 'builtins',
+    timeout: 120,
+  )
+endforeach

@@ -39,34 +39,49 @@ static ulong broadcast(ulong bits, size_t x, size_t y, size_t z) {
     return result;
 }
 
-/* The first item combines the values in the order of their ids, so results do not depend on the vector width. */
-#define COMBINING_FUNCTIONS(type, bits, name, combine, identity)            \
-    static void scan_##name##_##type(type value, bool keep_prefixes) {      \
-        publish(as_##bits(value));                                          \
-        if (get_local_linear_id() == 0) {                                   \
-            type total = as_##type((bits)scratch()->slots[0]);              \
-            scratch()->slots[0] = as_##bits((type)(identity));              \
-            for (size_t i = 1; i < group_items(); i++) {                    \
-                type next = as_##type((bits)scratch()->slots[i]);           \
-                if (keep_prefixes)                                          \
-                    scratch()->slots[i] = as_##bits(total);                 \
-                total = combine(total, next);                               \
-            }                                                               \
-            scratch()->total = as_##bits(total);                            \
-        }                                                                   \
-        __kc_barrier();                                                     \
-    }                                                                       \
-    BUILTIN type work_group_reduce_##name(type value) {                     \
-        scan_##name##_##type(value, false);                                 \
-        return as_##type((bits)scratch()->total);                           \
-    }                                                                       \
-    BUILTIN type work_group_scan_exclusive_##name(type value) {             \
-        scan_##name##_##type(value, true);                                  \
-        return as_##type((bits)scratch()->slots[get_local_linear_id()]);    \
-    }                                                                       \
-    BUILTIN type work_group_scan_inclusive_##name(type value) {             \
-        type before = work_group_scan_exclusive_##name(value);              \
-        return get_local_linear_id() == 0 ? value : combine(before, value); \
+/* Values are combined in an order that depends only on the size of the group, never on the vector width. A scan is
+ * one pass by the first item. A reduction first has this many items sum a column each, which vectorizes. */
+#define COLUMNS ((size_t)16)
+
+#define SLOT(type, bits, index) as_##type((bits)scratch()->slots[index])
+
+#define COMBINING_FUNCTIONS(type, bits, name, combine, identity)              \
+    static void scan_##name##_##type(size_t count) {                          \
+        if (get_local_linear_id() == 0) {                                     \
+            type total = SLOT(type, bits, 0);                                 \
+            scratch()->slots[0] = as_##bits((type)(identity));                \
+            for (size_t i = 1; i < count; i++) {                              \
+                type next = SLOT(type, bits, i);                              \
+                scratch()->slots[i] = as_##bits(total);                       \
+                total = combine(total, next);                                 \
+            }                                                                 \
+            scratch()->total = as_##bits(total);                              \
+        }                                                                     \
+        __kc_barrier();                                                       \
+    }                                                                         \
+    BUILTIN type work_group_reduce_##name(type value) {                       \
+        publish(as_##bits(value));                                            \
+        size_t column = get_local_linear_id();                                \
+        if (column < COLUMNS) {                                               \
+            type total = SLOT(type, bits, column);                            \
+            for (size_t row = COLUMNS; row < group_items(); row += COLUMNS) { \
+                if (row + column < group_items())                             \
+                    total = combine(total, SLOT(type, bits, row + column));   \
+            }                                                                 \
+            scratch()->slots[column] = as_##bits(total);                      \
+        }                                                                     \
+        __kc_barrier();                                                       \
+        scan_##name##_##type(min(group_items(), COLUMNS));                    \
+        return as_##type((bits)scratch()->total);                             \
+    }                                                                         \
+    BUILTIN type work_group_scan_exclusive_##name(type value) {               \
+        publish(as_##bits(value));                                            \
+        scan_##name##_##type(group_items());                                  \
+        return SLOT(type, bits, get_local_linear_id());                       \
+    }                                                                         \
+    BUILTIN type work_group_scan_inclusive_##name(type value) {               \
+        type before = work_group_scan_exclusive_##name(value);                \
+        return get_local_linear_id() == 0 ? value : combine(before, value);   \
     }
 
 #define WRAPPING_SUM(a, b) ((ulong)(a) + (ulong)(b))
