@@ -1,0 +1,252 @@
+/* A loop's round takes as long as the slowest of: issuing its operations, the chain that it carries to the next round,
+ * and its longest chain if the round is too long for the CPU to overlap with the next. Values beyond the CPU's
+ * registers add spills. The figures are cycles on recent x86 cores; only their proportions matter. */
+#include "compiler/vectorizer/cost.h"
+
+#include "compiler/cpu.h"
+#include "compiler/vectorizer/query.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define ROUNDS_PER_LOOP 24.0
+#define STEP_OVERHEAD 2.0
+#define SCALAR_OPERATION 0.25
+#define VECTOR_OPERATION 0.4
+#define SPILL 0.7
+#define MISPREDICTION_SHARE 2.0
+#define OVERLAP_WINDOW 24.0 /* Cycles of issue that the scheduler looks ahead. */
+
+struct price {
+    double issue, latency;
+};
+
+struct timing {
+    double ready;         /* When the value is there, from the start of the round. */
+    double since_carried; /* The longest chain to it from a header phi; negative if there is none. */
+    unsigned last_use;
+    int loop;
+};
+
+struct model {
+    const struct kc_shapes *shapes;
+    const struct kc_ir *ir;
+    unsigned lanes, vector_bits, registers;
+    uint64_t features;
+    struct kc_map timings;
+};
+
+static unsigned copies(struct kc_shape shape) {
+    return 1U << __builtin_popcount(shape.row_bits);
+}
+
+static bool is_real(LLVMTypeRef type) {
+    return !kc_integer_bits(kc_part_type(type, 0));
+}
+
+/* Vector registers for one row of a value. */
+static double registers_for(const struct model *model, LLVMTypeRef type, bool is_varying) {
+    unsigned parts = kc_part_count(type);
+    if (!parts)
+        return 0;
+    uint64_t bits = LLVMSizeOfTypeInBits(model->ir->layout, kc_part_type(type, 0));
+    if (!is_varying)
+        return parts > 1 || is_real(type) ? (double)hk_div_up(bits * parts, model->vector_bits) : 0;
+    if (bits == 1)
+        bits = model->features & KC_CPU_AVX512 ? 8 : 32;
+    return (double)parts * (double)hk_div_up(bits * model->lanes, model->vector_bits);
+}
+
+static struct price access_price(const struct model *model, LLVMValueRef instr, bool is_varying) {
+    LLVMTypeRef type = kc_access_type(instr);
+    LLVMValueRef pointer = kc_access_pointer(instr);
+    bool is_store = kc_opcode(instr) == LLVMStore;
+    double each = is_store ? 1.0 : 0.5;
+    double registers = fmax(registers_for(model, type, is_varying), 1);
+    if (!is_varying)
+        return (struct price){each * registers, 5};
+    struct kc_shape address = kc_shape_of(model->shapes, pointer);
+    int64_t size = (int64_t)kc_size_of(model->ir, type);
+    unsigned fields = HK_MAX(HK_MIN(kc_part_count(type), size / 4), 1);
+    int64_t distance = llabs(address.stride);
+    bool is_linear = address.kind == KC_LINEAR;
+    if (is_linear && distance <= size / fields)
+        return (struct price){each * registers, 7};
+    if (is_linear && (distance == size || (!is_store && distance <= 4 * size)))
+        return (struct price){registers * (double)distance / (double)size * (each + (0.4 * log2(fields + 1))), 12};
+    double per_lane = (is_linear ? 0.7 : 1.1) + (is_store ? 0.5 : 0);
+    return (struct price){(model->lanes * per_lane) + (fields > 1 ? registers * 1.5 : 0), 20};
+}
+
+static struct price division_price(const struct model *model, LLVMValueRef instr, bool is_varying) {
+    bool is_constant = LLVMIsAConstant(LLVMGetOperand(instr, 1));
+    double parts = kc_part_count(LLVMTypeOf(instr));
+    if (!is_varying)
+        return is_constant ? (struct price){parts, 6} : (struct price){6 * parts, 14};
+    if (kc_integer_bits(kc_part_type(LLVMTypeOf(instr), 0)) > 32)
+        return (struct price){model->lanes * parts * (is_constant ? 2.5 : 9), 20};
+    double registers = registers_for(model, LLVMTypeOf(instr), true);
+    return is_constant ? (struct price){2.5 * registers, 10} : (struct price){11 * registers, 30};
+}
+
+/* For one row. */
+static struct price price_of(const struct model *model, LLVMValueRef instr) {
+    struct kc_shape shape = kc_shape_of(model->shapes, instr);
+    bool is_varying = shape.kind == KC_VARYING;
+    LLVMOpcode opcode = kc_opcode(instr);
+    LLVMTypeRef type = LLVMTypeOf(instr);
+    if (opcode == LLVMLoad || opcode == LLVMStore)
+        return access_price(model, instr, is_varying);
+    if (opcode == LLVMPHI || opcode == LLVMAlloca || opcode == LLVMFreeze || opcode == LLVMBitCast ||
+        opcode == LLVMAddrSpaceCast || opcode == LLVMGetElementPtr || kc_query_of(instr) >= 0 ||
+        kc_calls(instr, KC_BARRIER) || (is_varying && (opcode == LLVMExtractElement || opcode == LLVMInsertElement)))
+        return (struct price){0, 0};
+    if (opcode == LLVMAtomicRMW && kc_is_uniform(kc_shape_of(model->shapes, LLVMGetOperand(instr, 0))))
+        return (struct price){6, 6};
+    if (!kc_is_pure(instr))
+        return (struct price){is_varying ? 4.0 * model->lanes : 3, 5};
+    if (opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem)
+        return division_price(model, instr, is_varying);
+    LLVMTypeRef operand = LLVMTypeOf(LLVMGetOperand(instr, 0));
+    double registers = registers_for(model, type, is_varying);
+    if (LLVMIsACmpInst(instr) || (LLVMIsACastInst(instr) && opcode != LLVMSExt && opcode != LLVMZExt))
+        registers = fmax(registers, registers_for(model, operand, is_varying));
+    if (registers == 0)
+        return (struct price){SCALAR_OPERATION * (shape.guard_depth ? 2 : 1), opcode == LLVMMul ? 3 : 1};
+    if (opcode == LLVMFDiv || kc_calls(instr, "llvm.sqrt"))
+        return (struct price){4 * registers, 13};
+    if (is_real(type) && opcode != LLVMSelect)
+        return (struct price){0.5 * registers, 4};
+    bool is_long_product = opcode == LLVMMul && kc_integer_bits(kc_part_type(type, 0)) == 64;
+    return (struct price){VECTOR_OPERATION * registers * (is_long_product ? 6 : 1), opcode == LLVMMul ? 4 : 1};
+}
+
+static struct timing *time_instruction(struct model *model, LLVMValueRef instr, int node, unsigned position,
+                                       double latency) {
+    const struct kc_flow *flow = &model->shapes->flow;
+    struct timing *timing = KC_NEW(model->ir->job, struct timing, 1);
+    bool is_carried = LLVMIsAPHINode(instr) && kc_is_header(flow, node);
+    *timing = (struct timing){latency, is_carried ? 0 : -1, position, flow->nodes[node].loop};
+    for (unsigned i = 0; !is_carried && i < kc_operand_count(instr); i++) {
+        struct timing *operand = kc_map_get(&model->timings, LLVMGetOperand(instr, i));
+        if (!operand || operand->loop != timing->loop)
+            continue;
+        operand->last_use = position;
+        timing->ready = fmax(timing->ready, operand->ready + latency);
+        if (operand->since_carried >= 0)
+            timing->since_carried = fmax(timing->since_carried, operand->since_carried + latency);
+    }
+    kc_map_put(model->ir->job, &model->timings, instr, timing);
+    return timing;
+}
+
+/* The longest chain from one round to the next. What is carried stays in a register until the round ends. */
+static double carried_latency(const struct model *model, int header, unsigned end_position) {
+    double longest = 0;
+    KC_EACH_PHI (phi, model->shapes->flow.nodes[header].block) {
+        for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+            struct timing *timing = kc_map_get(&model->timings, LLVMGetIncomingValue(phi, i));
+            if (!timing || timing->loop != header)
+                continue;
+            longest = fmax(longest, timing->since_carried);
+            timing->last_use = end_position;
+        }
+    }
+    return longest;
+}
+
+static double spill_cycles(const struct model *model, const struct kc_list *instrs) {
+    double *freed = KC_NEW(model->ir->job, double, instrs->count + 1);
+    double live = 0;
+    double cycles = 0;
+    for (unsigned position = 0; position < instrs->count; position++) {
+        LLVMValueRef instr = instrs->items[position];
+        struct kc_shape shape = kc_shape_of(model->shapes, instr);
+        bool is_held = kc_opcode(instr) != LLVMGetElementPtr && kc_opcode(instr) != LLVMExtractElement &&
+                       kc_opcode(instr) != LLVMInsertElement;
+        double registers =
+            is_held ? registers_for(model, LLVMTypeOf(instr), shape.kind == KC_VARYING) * copies(shape) : 0;
+        const struct timing *timing = kc_map_get(&model->timings, instr);
+        live -= freed[position];
+        /* The instruction scheduler ends most short lives before the next row's begin. */
+        if (timing->last_use > position + 2) {
+            live += registers;
+            freed[timing->last_use] += registers;
+        }
+        double room = model->registers - 2;
+        if (live > room)
+            cycles += SPILL * registers * 2 * (live - room) / live;
+    }
+    return cycles;
+}
+
+/* How often a block runs for each time that its parent does. */
+static double share_of(const struct model *model, int node) {
+    const struct kc_node *nodes = model->shapes->flow.nodes;
+    if (nodes[node].reconverges || nodes[nodes[node].parent].successor_count < 2 ||
+        kc_is_header(&model->shapes->flow, nodes[node].parent))
+        return 1;
+    LLVMValueRef condition = LLVMGetCondition(LLVMGetBasicBlockTerminator(nodes[nodes[node].parent].block));
+    bool is_coherent = kc_shape_of(model->shapes, condition).kind == KC_LINEAR;
+    return is_coherent ? 0.8 : 1;
+}
+
+static double branch_cycles(const struct model *model, int node) {
+    const struct kc_node *source = &model->shapes->flow.nodes[node];
+    if (source->successor_count < 2)
+        return 0;
+    struct kc_shape condition =
+        kc_shape_of(model->shapes, LLVMGetCondition(LLVMGetBasicBlockTerminator(source->block)));
+    if (!condition.by_step)
+        return 0.5;
+    if (condition.kind == KC_LINEAR)
+        return model->lanes > 1 ? 1 + (0.5 * copies(condition))
+                                : MISPREDICTION_SHARE * copies(condition) * copies(condition);
+    return 2 + (1.2 * registers_for(model, model->ir->i1, true) * kc_rows(model->shapes->plan));
+}
+
+/* One round of the loop at `header`, or the whole function for node 0. */
+static double round_cycles(struct model *model, int header) {
+    const struct kc_flow *flow = &model->shapes->flow;
+    struct kc_list instrs = {0};
+    double *shares = KC_NEW(model->ir->job, double, flow->nodes[header].end - header);
+    double issue = 0;
+    double longest = 0;
+    double inner = 0;
+    for (int node = header; node < flow->nodes[header].end && flow->nodes[node].block; node++) {
+        double share = shares[node - header] =
+            node == header ? 1 : shares[flow->nodes[node].parent - header] * share_of(model, node);
+        if (node != header && kc_is_header(flow, node)) {
+            inner += share * ROUNDS_PER_LOOP * round_cycles(model, node);
+            node = flow->nodes[node].end - 1;
+            continue;
+        }
+        KC_EACH_INSTR (instr, flow->nodes[node].block) {
+            if (LLVMIsATerminatorInst(instr))
+                break;
+            struct price price = price_of(model, instr);
+            issue += share * price.issue * copies(kc_shape_of(model->shapes, instr));
+            longest = fmax(longest, time_instruction(model, instr, node, instrs.count, price.latency)->ready);
+            kc_list_add(model->ir->job, &instrs, instr);
+        }
+        issue += share * branch_cycles(model, node);
+    }
+    double carried = carried_latency(model, header, instrs.count);
+    issue += spill_cycles(model, &instrs);
+    double cycles = fmax(fmax(issue, carried), longest * fmin(1, issue / OVERLAP_WINDOW)) + inner;
+    /* A step stays in a divergent loop as long as its slowest item. */
+    if (header && kc_splits_step(model->shapes->splits[kc_repeat_node(flow, header)]))
+        cycles *= 1 + (0.08 * log2(model->lanes * kc_rows(model->shapes->plan)));
+    return cycles;
+}
+
+double kc_step_cycles(const struct kc_shapes *shapes) {
+    uint64_t features = shapes->ir->job->cpu_features;
+    struct model model = {shapes,
+                          shapes->ir,
+                          shapes->plan->lanes,
+                          kc_cpu_vector_bytes(features) * 8,
+                          features & KC_CPU_AVX512 ? 32 : 16,
+                          .features = features};
+    return STEP_OVERHEAD + round_cycles(&model, 0);
+}

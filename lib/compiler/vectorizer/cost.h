@@ -1,0 +1,7 @@
+/* Estimates how fast a plan would run. */
+#pragma once
+
+#include "compiler/vectorizer/shape.h"
+
+/* Cycles for one step, counting each loop as a fixed number of rounds. */
+double kc_step_cycles(const struct kc_shapes *shapes);

@@ -1,0 +1,39 @@
+/* Chooses the emitter for each instruction of a block. */
+#include "compiler/vectorizer/emit.h"
+#include "compiler/vectorizer/regions.h"
+
+static bool has_uniform_operands(const struct kc_emitter *emitter, LLVMValueRef instr) {
+    for (unsigned i = 0; i < kc_operand_count(instr); i++)
+        if (!kc_is_uniform(kc_shape_of(emitter->shapes, LLVMGetOperand(instr, i))))
+            return false;
+    return true;
+}
+
+static struct kc_row emit_row(struct kc_emitter *emitter, LLVMValueRef instr, unsigned row) {
+    if (kc_query_of(instr) >= 0)
+        return kc_emit_query(emitter, instr, row);
+    if (kc_shape_of(emitter->shapes, instr).kind == KC_LINEAR)
+        return has_uniform_operands(emitter, instr) ? kc_emit_uniform(emitter, instr, row)
+                                                    : kc_emit_linear(emitter, instr, row);
+    LLVMOpcode opcode = kc_opcode(instr);
+    if (opcode == LLVMLoad || opcode == LLVMStore)
+        return (struct kc_row){.parts = kc_emit_access(emitter, instr, row)};
+    LLVMValueRef *parts = kc_emit_vector(emitter, instr, row);
+    return (struct kc_row){.parts = parts ? parts : kc_emit_each_lane(emitter, instr, row)};
+}
+
+static void emit_instruction(struct kc_emitter *emitter, LLVMValueRef instr) {
+    if (kc_calls(instr, KC_SUSPEND)) {
+        emitter->suspend(emitter, instr);
+    } else if (!kc_emit_combined_atomic(emitter, instr)) {
+        struct kc_row *rows = kc_define(emitter, instr);
+        KC_EACH_ROW (row, emitter, kc_shape_of(emitter->shapes, instr).row_bits)
+            rows[row] = emit_row(emitter, instr, row);
+    }
+}
+
+void kc_emit_block(struct kc_emitter *emitter, LLVMBasicBlockRef block) {
+    KC_EACH_INSTR (instr, block)
+        if (!LLVMIsAPHINode(instr) && !LLVMIsATerminatorInst(instr))
+            emit_instruction(emitter, instr);
+}

@@ -1,0 +1,356 @@
+/* Loads and stores whose lanes differ. Lanes that are close together become whole vectors and shuffles; the others
+ * become gathers, or one access for each lane. An inactive lane touches nothing but the arena. */
+#include "compiler/cpu.h"
+#include "compiler/vectorizer/emit.h"
+
+/* Beyond these strides, most of what a whole-vector access moves is not wanted. */
+enum { MAX_STRIDE_BYTES = KC_ARENA_SLACK / KC_MAX_LANES, MAX_STRIDE_PER_FIELD = 4 };
+
+/* Each lane moves `fields` consecutive elements. */
+struct access {
+    struct kc_emitter *emitter;
+    LLVMValueRef instr, pointer, mask;
+    unsigned row;
+    LLVMTypeRef type, element;
+    unsigned fields, element_size, alignment;
+    bool is_local;
+    LLVMValueRef *stored; /* A vector for each field; NULL for a load. */
+};
+
+static bool has_masked_vectors(const struct access *access) {
+    return kc_has_mask_registers(access->emitter) ||
+           (access->element_size >= 4 && (access->emitter->ir->job->cpu_features & KC_CPU_AVX));
+}
+
+static LLVMValueRef dummy_pointer(const struct access *access) {
+    return LLVMBuildPointerCast(access->emitter->builder, access->emitter->queries[KC_ARENA],
+                                LLVMTypeOf(access->pointer), "");
+}
+
+static LLVMValueRef offset_by(const struct access *access, LLVMValueRef pointer, int64_t elements) {
+    const struct kc_ir *ir = access->emitter->ir;
+    return elements ? kc_offset_pointer(ir, pointer, kc_int(ir->i64, elements * access->element_size)) : pointer;
+}
+
+static LLVMValueRef call_masked(const struct access *access, const char *name, LLVMTypeRef type, LLVMValueRef value,
+                                LLVMValueRef pointer, LLVMValueRef mask) {
+    const struct kc_ir *ir = access->emitter->ir;
+    LLVMValueRef callee = kc_intrinsic(ir, name, (LLVMTypeRef[]){type, LLVMTypeOf(pointer)}, 2);
+    if (!mask)
+        mask = LLVMConstAllOnes(kc_type_like(type, ir->i1));
+    LLVMValueRef call = value ? kc_call(ir, callee, (LLVMValueRef[]){value, pointer, mask}, 3)
+                              : kc_call(ir, callee, (LLVMValueRef[]){pointer, mask, LLVMConstNull(type)}, 3);
+    kc_add_attribute(call, value ? 2 : 1, "align", access->alignment);
+    return call;
+}
+
+static LLVMValueRef load_vector(const struct access *access, LLVMValueRef pointer, unsigned count, LLVMValueRef mask) {
+    LLVMTypeRef type = LLVMVectorType(access->element, count);
+    if (mask && !access->is_local)
+        return call_masked(access, "llvm.masked.load", type, NULL, pointer, mask);
+    LLVMValueRef load = kc_load(access->emitter->ir, type, pointer, access->alignment);
+    LLVMSetVolatile(load, LLVMGetVolatile(access->instr));
+    return load;
+}
+
+static void store_vector(const struct access *access, LLVMValueRef pointer, LLVMValueRef value, LLVMValueRef mask) {
+    struct kc_emitter *emitter = access->emitter;
+    if (mask && (!access->is_local || kc_has_mask_registers(emitter))) {
+        call_masked(access, "llvm.masked.store", LLVMTypeOf(value), value, pointer, mask);
+        return;
+    }
+    if (mask)
+        value = LLVMBuildSelect(emitter->builder, mask, value,
+                                load_vector(access, pointer, LLVMGetVectorSize(LLVMTypeOf(value)), NULL), "");
+    LLVMSetVolatile(kc_store(emitter->ir, value, pointer, access->alignment), LLVMGetVolatile(access->instr));
+}
+
+/* Element i of the result is element first + i * step of a and b joined. */
+static LLVMValueRef pick_evenly(const struct kc_emitter *emitter, LLVMValueRef a, LLVMValueRef b, int first, int step,
+                                unsigned count) {
+    int *picks = KC_NEW(emitter->ir->job, int, count);
+    for (unsigned i = 0; i < count; i++)
+        picks[i] = first + ((int)i * step);
+    return kc_shuffle(emitter, a, b, picks, count);
+}
+
+static LLVMValueRef reversed(const struct kc_emitter *emitter, LLVMValueRef vector) {
+    return vector ? pick_evenly(emitter, vector, NULL, (int)emitter->lanes - 1, -1, emitter->lanes) : NULL;
+}
+
+/* Pads with poison to a power of two of vectors. */
+static LLVMValueRef concatenate(const struct kc_emitter *emitter, const LLVMValueRef *vectors, unsigned count,
+                                unsigned padded_count) {
+    if (padded_count == 1)
+        return vectors[0];
+    unsigned half = padded_count / 2;
+    LLVMValueRef low = concatenate(emitter, vectors, HK_MIN(count, half), half);
+    LLVMValueRef high = count > half ? concatenate(emitter, vectors + half, count - half, half) : NULL;
+    return pick_evenly(emitter, low, high, 0, 1, 2 * LLVMGetVectorSize(LLVMTypeOf(low)));
+}
+
+static unsigned power_of_two_above(unsigned count) {
+    return count > 1 ? 1U << (32 - __builtin_clz(count - 1)) : 1;
+}
+
+/* Lays the fields of each lane side by side, `stride` elements apart. */
+static LLVMValueRef interleave(const struct access *access, const LLVMValueRef *fields, unsigned stride) {
+    const struct kc_emitter *emitter = access->emitter;
+    unsigned count = emitter->lanes * stride;
+    int *picks = KC_NEW(emitter->ir->job, int, count);
+    for (unsigned i = 0; i < count; i++)
+        picks[i] = i % stride < access->fields ? (int)((i % stride * emitter->lanes) + (i / stride)) : -1;
+    return kc_shuffle(emitter, concatenate(emitter, fields, access->fields, power_of_two_above(access->fields)), NULL,
+                      picks, count);
+}
+
+/* The elements that active lanes touch; NULL if that is all of them. */
+static LLVMValueRef spread_mask(const struct access *access, unsigned stride) {
+    const struct kc_emitter *emitter = access->emitter;
+    if (!access->mask && stride == access->fields)
+        return NULL;
+    LLVMTypeRef type = LLVMVectorType(emitter->ir->i1, emitter->lanes);
+    unsigned count = emitter->lanes * stride;
+    int *picks = KC_NEW(emitter->ir->job, int, count);
+    for (unsigned i = 0; i < count; i++)
+        picks[i] = (int)(i % stride < access->fields ? i / stride : emitter->lanes);
+    return kc_shuffle(emitter, access->mask ? access->mask : LLVMConstAllOnes(type), LLVMConstNull(type), picks, count);
+}
+
+/* Lanes that are one element apart: each field is a vector in memory. */
+static LLVMValueRef *access_consecutive(const struct access *access, LLVMValueRef base, bool backward) {
+    struct kc_emitter *emitter = access->emitter;
+    LLVMValueRef mask = backward ? reversed(emitter, access->mask) : access->mask;
+    LLVMValueRef *fields = kc_new_parts(emitter, access->type);
+    emitter->stats.contiguous++;
+    for (unsigned field = 0; field < access->fields; field++) {
+        LLVMValueRef pointer = offset_by(access, base, (int64_t)field - (backward ? emitter->lanes - 1 : 0));
+        if (access->stored) {
+            store_vector(access, pointer, backward ? reversed(emitter, access->stored[field]) : access->stored[field],
+                         mask);
+            continue;
+        }
+        fields[field] = load_vector(access, pointer, emitter->lanes, mask);
+        if (backward)
+            fields[field] = reversed(emitter, fields[field]);
+    }
+    return fields;
+}
+
+static LLVMValueRef *access_interleaved(const struct access *access, LLVMValueRef base, unsigned stride) {
+    struct kc_emitter *emitter = access->emitter;
+    LLVMValueRef *fields = kc_new_parts(emitter, access->type);
+    emitter->stats.interleaved++;
+    if (access->stored) {
+        store_vector(access, base, interleave(access, access->stored, stride), spread_mask(access, stride));
+        return fields;
+    }
+    unsigned count = emitter->lanes * stride;
+    if (access->mask || access->is_local || stride == access->fields) {
+        LLVMValueRef whole = load_vector(access, base, count, access->mask ? spread_mask(access, stride) : NULL);
+        for (unsigned field = 0; field < access->fields; field++)
+            fields[field] = pick_evenly(emitter, whole, NULL, (int)field, (int)stride, emitter->lanes);
+        return fields;
+    }
+    /* The gaps between lanes are in the buffer, but the gap after the last may not be: the upper half ends early. */
+    unsigned half = count / 2;
+    unsigned early = stride - access->fields;
+    LLVMValueRef low = load_vector(access, base, half, NULL);
+    LLVMValueRef high = load_vector(access, offset_by(access, base, half - early), half, NULL);
+    for (unsigned field = 0; field < access->fields; field++) {
+        int picks[KC_MAX_LANES];
+        for (unsigned lane = 0; lane < emitter->lanes; lane++)
+            picks[lane] = (int)((lane * stride) + field + (lane < emitter->lanes / 2 ? 0 : early));
+        fields[field] = kc_shuffle(emitter, low, high, picks, emitter->lanes);
+    }
+    return fields;
+}
+
+/* A scalar access for each lane, without branches. */
+static LLVMValueRef *access_lanes(const struct access *access, LLVMValueRef *pointers) {
+    struct kc_emitter *emitter = access->emitter;
+    const struct kc_ir *ir = emitter->ir;
+    bool is_scalar = access->fields == 1;
+    LLVMValueRef stored = NULL;
+    if (access->stored)
+        stored = is_scalar ? access->stored[0] : interleave(access, access->stored, access->fields);
+    LLVMValueRef loaded[KC_MAX_LANES];
+    for (unsigned lane = 0; lane < emitter->lanes; lane++) {
+        LLVMValueRef pointer = pointers[lane];
+        if (access->mask)
+            pointer = LLVMBuildSelect(ir->builder, kc_extract_part(ir, access->mask, lane), pointer,
+                                      dummy_pointer(access), "");
+        if (!stored)
+            loaded[lane] = kc_load(ir, is_scalar ? access->element : access->type, pointer, access->alignment);
+        else if (is_scalar)
+            kc_store(ir, kc_extract_part(ir, stored, lane), pointer, access->alignment);
+        else
+            kc_store(ir, pick_evenly(emitter, stored, NULL, (int)(lane * access->fields), 1, access->fields), pointer,
+                     access->alignment);
+    }
+    LLVMValueRef *fields = kc_new_parts(emitter, access->type);
+    if (stored)
+        return fields;
+    LLVMValueRef whole = is_scalar ? LLVMGetPoison(LLVMVectorType(access->element, emitter->lanes))
+                                   : concatenate(emitter, loaded, emitter->lanes, emitter->lanes);
+    for (unsigned lane = 0; is_scalar && lane < emitter->lanes; lane++)
+        whole = kc_insert_part(ir, whole, lane, loaded[lane]);
+    for (unsigned field = 0; field < access->fields; field++)
+        fields[field] =
+            is_scalar ? whole : pick_evenly(emitter, whole, NULL, (int)field, (int)access->fields, emitter->lanes);
+    return fields;
+}
+
+static bool has_gather_for(const struct access *access) {
+    uint64_t needed = access->stored ? KC_CPU_AVX512 : KC_CPU_AVX2;
+    return access->fields == 1 && access->element_size >= 4 && access->emitter->lanes >= 4 &&
+           (access->emitter->ir->job->cpu_features & needed);
+}
+
+static void count_scattered(const struct access *access) {
+    ++*(access->stored ? &access->emitter->stats.scatters : &access->emitter->stats.gathers);
+}
+
+static LLVMValueRef *access_scattered(const struct access *access) {
+    struct kc_emitter *emitter = access->emitter;
+    struct kc_addresses addresses = kc_addresses_of(emitter, access->pointer, access->row);
+    if (has_gather_for(access)) {
+        LLVMValueRef *fields = kc_new_parts(emitter, access->type);
+        fields[0] =
+            call_masked(access, access->stored ? "llvm.masked.scatter" : "llvm.masked.gather",
+                        LLVMVectorType(access->element, emitter->lanes), access->stored ? access->stored[0] : NULL,
+                        addresses.offsets ? kc_apply_offsets(emitter, &addresses, addresses.offsets) : addresses.base,
+                        access->mask);
+        return fields;
+    }
+    LLVMValueRef pointers[KC_MAX_LANES];
+    for (unsigned lane = 0; lane < emitter->lanes; lane++)
+        pointers[lane] = addresses.offsets ? kc_apply_offsets(emitter, &addresses,
+                                                              kc_extract_part(emitter->ir, addresses.offsets, lane))
+                                           : kc_extract_part(emitter->ir, addresses.base, lane);
+    return access_lanes(access, pointers);
+}
+
+static LLVMValueRef *access_strided(const struct access *access, LLVMValueRef base, int64_t stride) {
+    count_scattered(access);
+    if (access->mask && has_gather_for(access))
+        return access_scattered(access);
+    LLVMValueRef pointers[KC_MAX_LANES];
+    for (unsigned lane = 0; lane < access->emitter->lanes; lane++)
+        pointers[lane] = kc_at_lane(access->emitter, base, stride, kc_int(access->emitter->ir->i32, lane));
+    return access_lanes(access, pointers);
+}
+
+static LLVMValueRef *access_in_loop(const struct access *access) {
+    LLVMValueRef *parts = kc_emit_each_lane(access->emitter, access->instr, access->row);
+    return access->stored ? parts
+                          : kc_bitcast_parts(access->emitter, parts, kc_access_type(access->instr), access->type);
+}
+
+static LLVMValueRef *merge_results(const struct access *access, struct kc_fork *fork, LLVMValueRef *then_fields,
+                                   const LLVMValueRef *else_fields) {
+    kc_end_if(access->emitter, fork, then_fields, else_fields, access->stored ? 0 : access->fields);
+    return then_fields;
+}
+
+static LLVMValueRef *access_close(const struct access *access, LLVMValueRef base, int64_t step) {
+    struct kc_emitter *emitter = access->emitter;
+    if (access->mask && !access->is_local && !has_masked_vectors(access)) {
+        struct access unmasked = *access;
+        unmasked.mask = NULL;
+        struct kc_fork fork = kc_if(emitter, kc_all(emitter, access->mask), false);
+        LLVMValueRef *fields = access_close(&unmasked, base, step);
+        kc_else(emitter, &fork);
+        return merge_results(access, &fork, fields, access_in_loop(access));
+    }
+    return step == 1 || step == -1 ? access_consecutive(access, base, step < 0)
+                                   : access_interleaved(access, base, (unsigned)step);
+}
+
+static bool is_close(const struct access *access, int64_t stride) {
+    int64_t step = stride / access->element_size;
+    if (stride % access->element_size)
+        return false;
+    if (step == 1 || step == -1)
+        return !access->stored || access->fields == 1;
+    if (step < access->fields || step > MAX_STRIDE_PER_FIELD * access->fields || stride > MAX_STRIDE_BYTES)
+        return false;
+    return !access->stored || step == access->fields || kc_has_mask_registers(access->emitter) ||
+           (access->is_local && step <= 2 * access->fields);
+}
+
+static LLVMValueRef *access_linear(const struct access *access, int64_t stride) {
+    struct kc_emitter *emitter = access->emitter;
+    LLVMValueRef base = kc_base(emitter, access->pointer, access->row);
+    bool broadcasts = !stride && !access->stored;
+    if (!broadcasts && !is_close(access, stride))
+        return access_strided(access, base, stride);
+    /* These ignore the mask, and a row without lanes may hold any address. */
+    LLVMValueRef live = broadcasts || access->is_local
+                            ? kc_row_is_live(emitter, kc_shape_of(emitter->shapes, access->instr).row_bits, access->row)
+                            : NULL;
+    if (live)
+        base = LLVMBuildSelect(emitter->builder, live, base, dummy_pointer(access), "");
+    if (broadcasts)
+        return kc_splat_parts(emitter, kc_load(emitter->ir, access->type, base, access->alignment));
+    return access_close(access, base, stride / access->element_size);
+}
+
+static LLVMValueRef *access_any(const struct access *access) {
+    struct kc_emitter *emitter = access->emitter;
+    struct kc_shape shape = kc_shape_of(emitter->shapes, access->pointer);
+    struct kc_row forms = kc_row_of(emitter, access->pointer, access->row);
+    /* If an index wrapped between two active lanes, they would be 4 GiB apart and not both in the buffer. */
+    bool cannot_wrap = !access->mask && (emitter->ir->variant->flags & KC_SMALL_BUFFERS);
+    LLVMValueRef guard = kc_both(emitter, forms.guard, cannot_wrap ? NULL : forms.wrap_guard);
+    bool pays = shape.stride ? is_close(access, shape.stride) : !access->stored;
+    /* A guess is worth its second path only in code that runs often. */
+    bool guesses = !forms.guard || (emitter->ir->variant->flags & KC_HOT);
+    if (shape.kind != KC_LINEAR || (guard && (!pays || !guesses))) {
+        count_scattered(access);
+        return access_scattered(access);
+    }
+    if (!guard)
+        return access_linear(access, shape.stride);
+    struct kc_fork fork = kc_if(emitter, LLVMBuildFreeze(emitter->builder, guard, ""), true);
+    LLVMValueRef *fields = access_linear(access, shape.stride);
+    kc_else(emitter, &fork);
+    bool is_rare = !forms.guard && !has_gather_for(access);
+    return merge_results(access, &fork, fields, is_rare ? access_in_loop(access) : access_scattered(access));
+}
+
+/* Small elements travel packed in words, which shifts take apart more cheaply than shuffles. NULL: no vector form. */
+static LLVMTypeRef memory_type(const struct kc_ir *ir, LLVMTypeRef type) {
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    if (kind == LLVMStructTypeKind || kind == LLVMArrayTypeKind)
+        return NULL;
+    uint64_t element_bits = LLVMSizeOfTypeInBits(ir->layout, kc_part_type(type, 0));
+    uint64_t bits = LLVMSizeOfTypeInBits(ir->layout, type);
+    if (element_bits < 8 || element_bits > 64 || (element_bits & (element_bits - 1)) || bits > KC_DUMMY_BYTES * 8)
+        return NULL;
+    if (kind != LLVMVectorTypeKind)
+        return type;
+    if (bits == element_bits)
+        return LLVMGetElementType(type);
+    if (element_bits < 32 && bits <= 32 && bits != 24)
+        return LLVMIntTypeInContext(ir->context, bits);
+    return element_bits < 32 && bits % 32 == 0 ? LLVMVectorType(ir->i32, bits / 32) : type;
+}
+
+LLVMValueRef *kc_emit_access(struct kc_emitter *emitter, LLVMValueRef instr, unsigned row) {
+    LLVMTypeRef type = kc_access_type(instr);
+    struct access access = {emitter, instr, kc_access_pointer(instr), .row = row,
+                            .type = memory_type(emitter->ir, type)};
+    access.is_local = LLVMGetPointerAddressSpace(LLVMTypeOf(access.pointer)) == KC_LOCAL_SPACE;
+    if (!access.type || LLVMIsAtomic(instr) || (LLVMGetVolatile(instr) && !access.is_local))
+        return kc_emit_each_lane(emitter, instr, row);
+    access.mask = kc_row_mask(emitter, &emitter->mask, kc_shape_of(emitter->shapes, instr).row_bits, row);
+    access.element = kc_part_type(access.type, 0);
+    access.fields = kc_part_count(access.type);
+    access.element_size = kc_size_of(emitter->ir, access.element);
+    access.alignment = HK_MIN(LLVMGetAlignment(instr), access.element_size);
+    if (kc_opcode(instr) == LLVMLoad)
+        return kc_bitcast_parts(emitter, access_any(&access), access.type, type);
+    access.stored = kc_bitcast_parts(emitter, kc_parts(emitter, LLVMGetOperand(instr, 0), row), type, access.type);
+    return access_any(&access);
+}

@@ -1,0 +1,186 @@
+/* Dominators as in Cooper, Harvey and Kennedy, "A simple, fast dominance algorithm". The graph is reducible, so one
+ * pass over the forward edges is enough. */
+#include "compiler/vectorizer/flow.h"
+
+struct vertex {
+    LLVMBasicBlockRef block;
+    unsigned visited_successors;
+    int rank; /* In reverse postorder. */
+    struct kc_list predecessors, children;
+    struct vertex *dominator, *loop, *outer_loop, *latch;
+};
+
+struct graph {
+    const struct kc_ir *ir;
+    struct kc_map by_block;
+    struct kc_list postorder;
+    int loop_count;
+};
+
+static struct vertex *add_vertex(struct graph *graph, LLVMBasicBlockRef block) {
+    struct vertex *vertex = KC_NEW(graph->ir->job, struct vertex, 1);
+    vertex->block = block;
+    kc_map_put(graph->ir->job, &graph->by_block, block, vertex);
+    return vertex;
+}
+
+static void search(struct graph *graph, LLVMBasicBlockRef entry) {
+    struct kc_job *job = graph->ir->job;
+    struct kc_list path = {0};
+    kc_list_add(job, &path, add_vertex(graph, entry));
+    while (path.count) {
+        struct vertex *vertex = path.items[path.count - 1];
+        LLVMValueRef terminator = LLVMGetBasicBlockTerminator(vertex->block);
+        unsigned left = LLVMGetNumSuccessors(terminator) - vertex->visited_successors++;
+        if (!left) {
+            kc_list_add(job, &graph->postorder, path.items[--path.count]);
+            continue;
+        }
+        LLVMBasicBlockRef block = LLVMGetSuccessor(terminator, left - 1);
+        struct vertex *next = kc_map_get(&graph->by_block, block);
+        if (!next)
+            kc_list_add(job, &path, next = add_vertex(graph, block));
+        kc_list_add(job, &next->predecessors, vertex);
+    }
+    for (unsigned i = 0; i < graph->postorder.count; i++)
+        ((struct vertex *)graph->postorder.items[i])->rank = (int)(graph->postorder.count - 1 - i);
+}
+
+static struct vertex *common_dominator(struct vertex *a, struct vertex *b) {
+    while (a != b) {
+        if (a->rank > b->rank)
+            a = a->dominator;
+        else
+            b = b->dominator;
+    }
+    return a;
+}
+
+static void find_dominator(struct graph *graph, struct vertex *vertex) {
+    for (unsigned i = 0; i < vertex->predecessors.count; i++) {
+        struct vertex *from = vertex->predecessors.items[i];
+        if (from->rank < vertex->rank) {
+            vertex->dominator = vertex->dominator ? common_dominator(vertex->dominator, from) : from;
+            continue;
+        }
+        if (vertex->latch && vertex->latch != from)
+            kc_fail(graph->ir->job, KC_BAD_IR, "a loop has several back edges");
+        graph->loop_count += !vertex->latch;
+        vertex->latch = from;
+    }
+}
+
+/* Inner loops have been claimed already. */
+static void claim_loop(struct graph *graph, struct vertex *header) {
+    struct kc_list work = {0};
+    header->loop = header;
+    kc_list_add(graph->ir->job, &work, header->latch);
+    while (work.count) {
+        struct vertex *vertex = work.items[--work.count];
+        if (vertex->loop) {
+            for (vertex = vertex->loop; vertex->outer_loop;)
+                vertex = vertex->outer_loop;
+            if (vertex == header)
+                continue;
+            vertex->outer_loop = header;
+        } else {
+            vertex->loop = header;
+        }
+        for (unsigned i = 0; i < vertex->predecessors.count; i++)
+            kc_list_add(graph->ir->job, &work, vertex->predecessors.items[i]);
+    }
+}
+
+static bool loop_contains(const struct vertex *header, const struct vertex *vertex) {
+    const struct vertex *loop = vertex->loop;
+    while (loop && loop != header)
+        loop = loop->outer_loop;
+    return loop;
+}
+
+static struct vertex *tree_parent(const struct vertex *vertex) {
+    struct vertex *parent = vertex->dominator;
+    while (parent->loop && !loop_contains(parent->loop, vertex))
+        parent = parent->loop->dominator;
+    return parent;
+}
+
+static void number_subtree(const struct graph *graph, struct kc_flow *flow, const struct vertex *vertex, int parent) {
+    int index = flow->end_node++;
+    struct kc_node *node = &flow->nodes[index];
+    *node = (struct kc_node){.block = vertex->block, .parent = parent, .loop = KC_NO_LOOP};
+    kc_map_put(graph->ir->job, &flow->by_block, vertex->block, node);
+    if (vertex->loop)
+        node->loop = kc_node_of(flow, vertex->loop->block);
+    if (parent >= 0)
+        node->loop_depth = flow->nodes[parent].loop_depth + (node->loop == index);
+    KC_EACH_INSTR (instr, vertex->block)
+        node->subtree_size++;
+    for (unsigned i = 0; i < vertex->children.count; i++) {
+        int child = flow->end_node;
+        number_subtree(graph, flow, vertex->children.items[i], index);
+        node->subtree_size += flow->nodes[child].subtree_size;
+    }
+    if (vertex->latch) {
+        int repeat = flow->end_node++;
+        flow->nodes[repeat] =
+            (struct kc_node){.parent = index, .end = repeat + 1, .loop = index, .loop_depth = node->loop_depth};
+    }
+    node->end = flow->end_node;
+}
+
+static void link_successors(struct kc_flow *flow, int index) {
+    struct kc_node *node = &flow->nodes[index];
+    LLVMValueRef terminator = LLVMGetBasicBlockTerminator(node->block);
+    node->successor_count = (int)LLVMGetNumSuccessors(terminator);
+    for (int i = 0; i < node->successor_count; i++) {
+        int target = kc_node_of(flow, LLVMGetSuccessor(terminator, i));
+        node->successors[i] = target <= index ? kc_repeat_node(flow, target) : target;
+    }
+    if (!node->successor_count)
+        node->successors[node->successor_count++] = flow->end_node;
+    if (node->successor_count == 2 && node->successors[0] == node->successors[1])
+        node->successor_count = 1;
+}
+
+/* Returns the furthest target of the subtree's edges. */
+static int find_reconvergence(struct kc_flow *flow, int index) {
+    const struct kc_node *node = &flow->nodes[index];
+    int furthest = 0;
+    for (int i = 0; i < node->successor_count; i++)
+        furthest = HK_MAX(furthest, node->successors[i]);
+    for (int child = index + 1; child < node->end; child = flow->nodes[child].end) {
+        flow->nodes[child].reconverges = furthest == child;
+        int reach = find_reconvergence(flow, child);
+        furthest = HK_MAX(furthest, reach);
+    }
+    return furthest;
+}
+
+struct kc_flow kc_flow_of(const struct kc_ir *ir, LLVMValueRef function) {
+    struct graph graph = {.ir = ir};
+    search(&graph, LLVMGetEntryBasicBlock(function));
+    struct vertex **postorder = (struct vertex **)graph.postorder.items;
+    int count = (int)graph.postorder.count;
+    for (int i = count - 1; i >= 0; i--)
+        find_dominator(&graph, postorder[i]);
+    for (int i = 0; i < count; i++)
+        if (postorder[i]->latch)
+            claim_loop(&graph, postorder[i]);
+    for (int i = count - 2; i >= 0; i--)
+        kc_list_add(ir->job, &tree_parent(postorder[i])->children, postorder[i]);
+
+    struct kc_flow flow = {function, .nodes = KC_NEW(ir->job, struct kc_node, count + graph.loop_count + 1)};
+    number_subtree(&graph, &flow, postorder[count - 1], -1);
+    flow.nodes[flow.end_node] = (struct kc_node){.parent = -1, .end = flow.end_node + 1, .loop = KC_NO_LOOP};
+    for (int i = 0; i < flow.end_node; i++)
+        if (flow.nodes[i].block)
+            link_successors(&flow, i);
+    find_reconvergence(&flow, 0);
+    return flow;
+}
+
+int kc_node_of(const struct kc_flow *flow, LLVMBasicBlockRef block) {
+    const struct kc_node *node = kc_map_get(&flow->by_block, block);
+    return node ? (int)(node - flow->nodes) : -1;
+}

@@ -1,0 +1,114 @@
+/* Conveniences over the LLVM-C API that all the vectorizer's passes share. */
+#pragma once
+
+#include "compiler/job.h"
+#include "core/util.h"
+
+#include <llvm-c/Target.h>
+
+enum { KC_LOCAL_SPACE = 3 };
+
+struct kc_ir {
+    struct kc_job *job;
+    const struct kc_variant *variant;
+    LLVMContextRef context;
+    LLVMModuleRef module;
+    LLVMTargetDataRef layout;
+    LLVMBuilderRef builder;
+    LLVMTypeRef none, i1, i8, i16, i32, i64, ptr;
+};
+
+struct kc_ir kc_ir_open(struct kc_job *job, LLVMModuleRef module, const struct kc_variant *variant);
+
+#define KC_EACH_FUNCTION(function, module) \
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); (function); (function) = LLVMGetNextFunction(function))
+#define KC_EACH_BLOCK(block, function) \
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); (block); (block) = LLVMGetNextBasicBlock(block))
+#define KC_EACH_INSTR(instr, block) \
+    for (LLVMValueRef instr = LLVMGetFirstInstruction(block); (instr); (instr) = LLVMGetNextInstruction(instr))
+#define KC_EACH_PHI(phi, block) \
+    for (LLVMValueRef phi = LLVMGetFirstInstruction(block); LLVMIsAPHINode(phi); (phi) = LLVMGetNextInstruction(phi))
+#define KC_EACH_USE(use, value) for (LLVMUseRef use = LLVMGetFirstUse(value); (use); (use) = LLVMGetNextUse(use))
+
+/* Containers in the job's memory. Both start zeroed. */
+struct kc_list {
+    void **items;
+    unsigned count, capacity;
+};
+
+struct kc_map {
+    struct kc_map_entry *entries;
+    unsigned count, capacity;
+};
+
+void kc_list_add(struct kc_job *job, struct kc_list *list, void *item);
+void *kc_map_get(const struct kc_map *map, const void *key);
+void kc_map_put(struct kc_job *job, struct kc_map *map, const void *key, void *value);
+
+/* The function's instructions as they are now, so that the caller may add, move and erase. */
+struct kc_list kc_instructions(const struct kc_ir *ir, LLVMValueRef function);
+struct kc_list kc_users(const struct kc_ir *ir, LLVMValueRef value);
+
+/* 0 for anything but an instruction. */
+LLVMOpcode kc_opcode(LLVMValueRef value);
+/* "" for anything but a direct call. An intrinsic's name has no type suffix. */
+const char *kc_callee_name(LLVMValueRef value);
+bool kc_calls(LLVMValueRef value, const char *name);
+bool kc_is_pointer(LLVMTypeRef type);
+/* 0 for a type that is neither an integer nor a pointer. */
+unsigned kc_integer_bits(LLVMTypeRef type);
+bool kc_constant_value(LLVMValueRef value, int64_t *out);
+uint64_t kc_size_of(const struct kc_ir *ir, LLVMTypeRef type);
+bool kc_has_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
+void kc_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name, uint64_t value);
+void kc_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
+
+/* Memory instructions: loads, stores and atomics. NULL for any other. */
+LLVMValueRef kc_access_pointer(LLVMValueRef instr);
+LLVMTypeRef kc_access_type(LLVMValueRef instr);
+bool kc_access_is_atomic(LLVMValueRef instr);
+
+/* A GEP's offset is `constant` plus each index, sign-extended, times its scale. */
+struct kc_gep {
+    int64_t constant;
+    unsigned count;
+    struct kc_gep_term {
+        LLVMValueRef index;
+        int64_t scale;
+    } *terms;
+};
+
+struct kc_gep kc_gep_terms(const struct kc_ir *ir, LLVMValueRef gep);
+
+/* A value's parts are its scalars: the elements of a vector, or the leaves of an aggregate. */
+unsigned kc_part_count(LLVMTypeRef type);
+LLVMTypeRef kc_part_type(LLVMTypeRef type, unsigned part);
+/* The number of the first part of an aggregate's member. */
+unsigned kc_first_part(LLVMTypeRef type, const unsigned *indices, unsigned count);
+LLVMValueRef kc_extract_part(const struct kc_ir *ir, LLVMValueRef whole, unsigned part);
+LLVMValueRef kc_insert_part(const struct kc_ir *ir, LLVMValueRef whole, unsigned part, LLVMValueRef value);
+
+/* A vector type gets the number in every element. */
+LLVMValueRef kc_int(LLVMTypeRef type, int64_t number);
+/* `element`, with as many elements as `like` has if that is a vector. */
+LLVMTypeRef kc_type_like(LLVMTypeRef like, LLVMTypeRef element);
+LLVMValueRef kc_offset_pointer(const struct kc_ir *ir, LLVMValueRef pointer, LLVMValueRef bytes);
+LLVMValueRef kc_load(const struct kc_ir *ir, LLVMTypeRef type, LLVMValueRef pointer, unsigned alignment);
+LLVMValueRef kc_store(const struct kc_ir *ir, LLVMValueRef value, LLVMValueRef pointer, unsigned alignment);
+LLVMValueRef kc_call(const struct kc_ir *ir, LLVMValueRef callee, LLVMValueRef *args, unsigned count);
+LLVMValueRef kc_intrinsic(const struct kc_ir *ir, const char *name, LLVMTypeRef *overloads, unsigned overload_count);
+/* Calls an intrinsic that is overloaded on the type of its first argument alone. */
+LLVMValueRef kc_call_intrinsic(const struct kc_ir *ir, const char *name, LLVMValueRef *args, unsigned count);
+LLVMValueRef kc_declare(const struct kc_ir *ir, const char *name, LLVMTypeRef type);
+LLVMValueRef kc_phi_of(const struct kc_ir *ir, LLVMValueRef first, LLVMBasicBlockRef first_block, LLVMValueRef second,
+                       LLVMBasicBlockRef second_block);
+/* A new block in the function that the builder is in. */
+LLVMBasicBlockRef kc_new_block(const struct kc_ir *ir, const char *name);
+/* An alloca at the top of that function. */
+LLVMValueRef kc_new_variable(const struct kc_ir *ir, LLVMTypeRef type);
+
+void kc_replace(LLVMValueRef instr, LLVMValueRef replacement);
+/* Moves all before `instr` into a new block, which takes over the predecessors and has no terminator yet.
+ * Leaves the builder at its end. */
+LLVMBasicBlockRef kc_split_before(const struct kc_ir *ir, LLVMValueRef instr);
+void kc_optimise_function(const struct kc_ir *ir, LLVMValueRef function, const char *pipeline);

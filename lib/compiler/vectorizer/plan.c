@@ -1,0 +1,199 @@
+/* Quick code takes one vector register of lanes. Hot code takes the plan that the cost model likes best. */
+#include "compiler/vectorizer/plan.h"
+
+#include "compiler/cpu.h"
+#include "compiler/vectorizer/cost.h"
+#include "compiler/vectorizer/query.h"
+
+#include <math.h>
+
+#define SCALARIZE_PASSES "expand-reductions,scalarizer,instsimplify,adce," KC_FLOW_PASSES
+
+enum {
+    MAX_STEP_REGISTERS = 8,   /* Of 32-bit lanes, over all rows. */
+    MAX_EMITTED_SIZE = 12000, /* Instructions times those registers, which bounds compile time. */
+    MAX_STEP_PRIVATE_BYTES = 1 << 18,
+};
+
+struct facts {
+    unsigned size;
+    uint64_t private_bytes;
+    bool has_vector_types;
+};
+
+static struct facts survey(const struct kc_ir *ir, LLVMValueRef kernel) {
+    struct facts facts = {0};
+    KC_EACH_BLOCK (block, kernel) {
+        KC_EACH_INSTR (instr, block) {
+            facts.size++;
+            facts.has_vector_types |= LLVMGetTypeKind(LLVMTypeOf(instr)) == LLVMVectorTypeKind;
+            if (kc_opcode(instr) == LLVMAlloca)
+                facts.private_bytes += kc_size_of(ir, LLVMGetAllocatedType(instr));
+        }
+    }
+    return facts;
+}
+
+static unsigned native_lanes(const struct kc_ir *ir) {
+    return kc_cpu_vector_bytes(ir->job->cpu_features) / sizeof(float);
+}
+
+static unsigned extent_of(const struct kc_ir *ir, unsigned dim) {
+    unsigned known = ir->variant->local_size[dim];
+    return known ? known : HK_MAX(ir->variant->extent_hint[dim], 1);
+}
+
+static struct kc_plan plan_along(const struct kc_ir *ir, unsigned lane_dim, unsigned lanes) {
+    unsigned layer_dim = lane_dim == 0 ? 1 : 0;
+    if (extent_of(ir, layer_dim) == 1 && lane_dim != 2)
+        layer_dim = 2;
+    return (struct kc_plan){lanes, 1, 1, lane_dim, layer_dim, false};
+}
+
+/* An exchange takes a lock or retries an update; other updates claim work, and wait for nobody. */
+static bool may_poll(const struct kc_shapes *shapes, LLVMValueRef instr) {
+    LLVMOpcode opcode = kc_opcode(instr);
+    if (opcode == LLVMLoad)
+        return LLVMIsAtomic(instr) ||
+               (LLVMGetVolatile(instr) && kc_is_uniform(kc_shape_of(shapes, LLVMGetOperand(instr, 0))));
+    if (opcode != LLVMAtomicRMW)
+        return opcode == LLVMAtomicCmpXchg;
+    LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(instr);
+    bool counts = operation == LLVMAtomicRMWBinOpAdd || operation == LLVMAtomicRMWBinOpSub;
+    return LLVMGetFirstUse(instr) && (!counts || LLVMIsNull(LLVMGetOperand(instr, 1)));
+}
+
+/* In lockstep, a lane that leaves a polling loop waits for the others, which may be waiting for it. */
+static bool lanes_could_block_each_other(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_plan *plan) {
+    bool synchronises = false;
+    KC_EACH_BLOCK (block, kernel)
+        KC_EACH_INSTR (instr, block)
+            synchronises |= kc_access_pointer(instr) && (LLVMIsAtomic(instr) || LLVMGetVolatile(instr));
+    if (!synchronises)
+        return false;
+    struct kc_shapes *shapes = kc_shapes_create(ir, plan, kernel);
+    kc_shapes_solve(shapes);
+    const struct kc_flow *flow = &shapes->flow;
+    for (int node = 0; node < flow->end_node; node++) {
+        int loop = flow->nodes[node].loop;
+        if (!flow->nodes[node].block || loop == KC_NO_LOOP || !shapes->splits[kc_repeat_node(flow, loop)].by_step)
+            continue;
+        KC_EACH_INSTR (instr, flow->nodes[node].block)
+            if (may_poll(shapes, instr) &&
+                (kc_splits_step(shapes->splits[kc_repeat_node(flow, loop)]) || kc_is_per_item(instr)))
+                return true;
+    }
+    return false;
+}
+
+static unsigned widest_dimension(const struct kc_ir *ir) {
+    unsigned widest = 0;
+    for (unsigned dim = 1; dim < 3; dim++)
+        if (HK_MIN(extent_of(ir, dim), 4) > HK_MIN(extent_of(ir, widest), 4))
+            widest = dim;
+    return widest;
+}
+
+static struct kc_plan fixed_plan(const struct kc_ir *ir, struct facts facts) {
+    const struct kc_variant *variant = ir->variant;
+    unsigned lanes = variant->lanes ? variant->lanes : native_lanes(ir);
+    if (!variant->lanes && facts.private_bytes * lanes > MAX_STEP_PRIVATE_BYTES)
+        lanes = 1;
+    struct kc_plan plan = plan_along(ir, widest_dimension(ir), lanes);
+    while (kc_rows(&plan) < HK_MIN(variant->rows, KC_MAX_ROWS)) {
+        if (extent_of(ir, plan.layer_dim) > 1 && plan.layers <= plan.repeats)
+            plan.layers *= 2;
+        else
+            plan.repeats *= 2;
+    }
+    return plan;
+}
+
+struct choice {
+    struct kc_plan plan;
+    double cycles; /* For each work-item. */
+};
+
+static double items_per_step(const struct kc_ir *ir, unsigned dim, unsigned reach) {
+    unsigned extent = extent_of(ir, dim);
+    return (double)extent / (double)hk_div_up(extent, reach);
+}
+
+static void consider(const struct kc_ir *ir, LLVMValueRef kernel, struct kc_plan plan, struct choice *best) {
+    struct kc_shapes *shapes = kc_shapes_create(ir, &plan, kernel);
+    kc_shapes_solve(shapes);
+    double items =
+        items_per_step(ir, plan.lane_dim, plan.lanes * plan.repeats) * items_per_step(ir, plan.layer_dim, plan.layers);
+    /* A larger step must earn its code, and dimension 0 is what caches and tiles are laid out for. */
+    double reluctance = (1 + (0.03 * log2(plan.lanes * kc_rows(&plan)))) * (plan.lane_dim ? 1.25 : 1);
+    double cycles = kc_step_cycles(shapes) / items * reluctance;
+    if (cycles < best->cycles)
+        *best = (struct choice){plan, cycles};
+}
+
+static void consider_rows(const struct kc_ir *ir, LLVMValueRef kernel, struct kc_plan plan, struct choice *best) {
+    struct facts facts = survey(ir, kernel);
+    unsigned registers = HK_MAX(plan.lanes / native_lanes(ir), 1);
+    for (plan.layers = 1; plan.layers <= extent_of(ir, plan.layer_dim); plan.layers *= 2) {
+        for (plan.repeats = 1; plan.repeats == 1 || plan.repeats * plan.lanes <= extent_of(ir, plan.lane_dim);
+             plan.repeats *= 2) {
+            unsigned total = registers * kc_rows(&plan);
+            if (total > MAX_STEP_REGISTERS || (total > 1 && total * facts.size > MAX_EMITTED_SIZE) ||
+                (plan.lanes * kc_rows(&plan) > 1 &&
+                 facts.private_bytes * plan.lanes * kc_rows(&plan) > MAX_STEP_PRIVATE_BYTES))
+                break;
+            consider(ir, kernel, plan, best);
+        }
+    }
+}
+
+static void consider_vectors(const struct kc_ir *ir, LLVMValueRef kernel, struct choice *best) {
+    for (unsigned dim = 0; dim < 3; dim++) {
+        unsigned extent = extent_of(ir, dim);
+        for (unsigned lanes = 2; lanes <= KC_MAX_LANES && lanes < 2 * extent; lanes *= 2)
+            if (lanes >= native_lanes(ir) / 2 || lanes >= extent)
+                consider_rows(ir, kernel, plan_along(ir, dim, lanes), best);
+    }
+}
+
+static struct kc_plan best_plan(const struct kc_ir *ir, LLVMValueRef kernel, struct facts facts) {
+    struct choice best = {.cycles = INFINITY};
+    consider_rows(ir, kernel, plan_along(ir, widest_dimension(ir), 1), &best);
+    if (!facts.has_vector_types) {
+        consider_vectors(ir, kernel, &best);
+        return best.plan;
+    }
+    /* Scalarizing cannot be undone, so it is tried on a copy. */
+    size_t length;
+    struct kc_ir trial = kc_ir_open(ir->job, LLVMCloneModule(ir->module), ir->variant);
+    LLVMValueRef copy = LLVMGetNamedFunction(trial.module, LLVMGetValueName2(kernel, &length));
+    kc_optimise_function(&trial, copy, SCALARIZE_PASSES);
+    consider_vectors(&trial, copy, &best);
+    LLVMDisposeModule(trial.module);
+    return best.plan;
+}
+
+struct kc_plan kc_choose_plan(const struct kc_ir *ir, LLVMValueRef kernel) {
+    const struct kc_variant *variant = ir->variant;
+    struct facts facts = survey(ir, kernel);
+    bool is_free = (variant->flags & KC_HOT) && !variant->lanes && !variant->rows;
+    struct kc_plan plan = is_free ? best_plan(ir, kernel, facts) : fixed_plan(ir, facts);
+    if (lanes_could_block_each_other(ir, kernel, &plan))
+        return plan_along(ir, 0, 1);
+    if (plan.lanes > 1 && facts.has_vector_types)
+        kc_optimise_function(ir, kernel, SCALARIZE_PASSES);
+    return plan;
+}
+
+uint32_t kc_item_cost(const struct kc_ir *ir, LLVMValueRef kernel) {
+    enum { CALL_CYCLES = 200 };
+    struct kc_flow flow = kc_flow_of(ir, kernel);
+    for (int node = 0; node < flow.end_node; node++)
+        if (kc_is_header(&flow, node))
+            return UINT32_MAX;
+    uint32_t cycles = 1;
+    KC_EACH_BLOCK (block, kernel)
+        KC_EACH_INSTR (instr, block)
+            cycles += kc_opcode(instr) == LLVMCall && !kc_is_pure(instr) ? CALL_CYCLES : 1;
+    return cycles / 4 + 1;
+}

@@ -1,0 +1,25 @@
+/* Which work-items run together. */
+#pragma once
+
+#include "compiler/vectorizer/ir.h"
+
+enum { KC_MAX_ROWS = 16 };
+
+/* One step runs a box of work-items, as rows that are each a vector of `lanes`. `repeats` rows lie end to end along
+ * lane_dim, and `layers` such lines lie side by side along layer_dim. All three are powers of two. */
+struct kc_plan {
+    unsigned lanes, repeats, layers;
+    unsigned lane_dim, layer_dim;
+    bool linear_ids; /* The group is one line, in order of linear id. */
+};
+
+static inline unsigned kc_rows(const struct kc_plan *plan) {
+    return plan->repeats * plan->layers;
+}
+
+/* Weighs the ways to run the kernel, and scalarizes its vector types unless one lane is best.
+ * Needs and keeps: the form of KC_FLOW_PASSES. */
+struct kc_plan kc_choose_plan(const struct kc_ir *ir, LLVMValueRef kernel);
+
+/* For kc_code_info. */
+uint32_t kc_item_cost(const struct kc_ir *ir, LLVMValueRef kernel);

@@ -1,0 +1,131 @@
+/* Arguments, inlining and division. */
+#include "compiler/vectorizer/prepare.h"
+
+#include "compiler/vectorizer/query.h"
+
+/* OpenCL leaves x / 0 and INT_MIN / -1 unspecified, but x86 raises SIGFPE, and signals belong to the application.
+ * The test looks at the divisor alone, so that a uniform divisor stays uniform. */
+static void guard_division(const struct kc_ir *ir, LLVMValueRef division) {
+    LLVMBuilderRef builder = ir->builder;
+    LLVMOpcode opcode = kc_opcode(division);
+    LLVMValueRef divisor = LLVMGetOperand(division, 1);
+    LLVMTypeRef type = LLVMTypeOf(divisor);
+    LLVMValueRef one = kc_int(type, 1);
+    int64_t known;
+    if (kc_constant_value(divisor, &known) && known != 0 && known != -1)
+        return;
+    LLVMPositionBuilderBefore(builder, division);
+    divisor = LLVMBuildFreeze(builder, divisor, "");
+    bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
+    LLVMValueRef traps =
+        LLVMBuildICmp(builder, LLVMIntULE, is_signed ? LLVMBuildAdd(builder, divisor, one, "") : divisor, one, "");
+    LLVMValueRef result = LLVMBuildBinOp(builder, opcode, LLVMGetOperand(division, 0),
+                                         LLVMBuildSelect(builder, traps, one, divisor, ""), "");
+    if (opcode == LLVMSDiv) {
+        LLVMValueRef minus_one = kc_int(type, -1);
+        LLVMValueRef negates = LLVMBuildICmp(builder, LLVMIntEQ, divisor, minus_one, "");
+        result = LLVMBuildMul(builder, result, LLVMBuildSelect(builder, negates, minus_one, one, ""), "");
+    }
+    kc_replace(division, result);
+}
+
+void kc_guard_divisions(const struct kc_ir *ir) {
+    KC_EACH_FUNCTION (function, ir->module) {
+        struct kc_list instrs = kc_instructions(ir, function);
+        for (unsigned i = 0; i < instrs.count; i++) {
+            LLVMOpcode opcode = kc_opcode(instrs.items[i]);
+            if (opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem)
+                guard_division(ir, instrs.items[i]);
+        }
+    }
+}
+
+void kc_mark_for_inlining(const struct kc_ir *ir, LLVMValueRef kernel) {
+    LLVMAttributeIndex whole = LLVMAttributeFunctionIndex;
+    KC_EACH_FUNCTION (function, ir->module) {
+        if (LLVMIsDeclaration(function))
+            continue;
+        /* To LLVM, `restrict` means that not even a barrier can change the memory. */
+        for (unsigned i = 0; i < LLVMCountParams(function); i++)
+            kc_remove_attribute(function, i + 1, "noalias");
+        if (function == kernel ||
+            (kc_has_attribute(function, whole, "cold") && kc_has_attribute(function, whole, "noinline")))
+            continue;
+        kc_remove_attribute(function, whole, "noinline");
+        kc_add_attribute(function, whole, "alwaysinline", 0);
+    }
+}
+
+static bool find_known_word(const struct kc_ir *ir, uint32_t offset, uint64_t *value) {
+    for (unsigned i = 0; i < ir->variant->known_word_count; i++) {
+        if (ir->variant->known_words[i].offset == offset) {
+            *value = ir->variant->known_words[i].value;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void bind_scalar(const struct kc_ir *ir, LLVMValueRef parameter, const struct kc_arg_info *arg) {
+    LLVMTypeRef type = LLVMTypeOf(parameter);
+    uint64_t low;
+    uint64_t high = 0;
+    bool is_sampler = arg->kind == KC_ARG_SAMPLER;
+    if ((!is_sampler && type != ir->i32 && type != ir->i64) || !find_known_word(ir, arg->offset, &low) ||
+        (!is_sampler && type == ir->i64 && !find_known_word(ir, arg->offset + 4, &high)))
+        return;
+    LLVMValueRef value = kc_int(kc_is_pointer(type) ? ir->i64 : type, (int64_t)(high << 32 | low));
+    LLVMReplaceAllUsesWith(parameter, kc_is_pointer(type) ? LLVMConstIntToPtr(value, type) : value);
+}
+
+/* The kernel may write to its copy. SROA usually removes it, and forwards the known words. */
+static void bind_structure(const struct kc_ir *ir, LLVMValueRef parameter, const struct kc_arg_info *arg) {
+    unsigned alignment = HK_MIN(1U << __builtin_ctz(arg->offset | arg->size | KC_ARENA_ALIGNMENT), KC_ARENA_ALIGNMENT);
+    LLVMValueRef copy = LLVMBuildAlloca(ir->builder, LLVMArrayType2(ir->i8, arg->size), "");
+    LLVMSetAlignment(copy, alignment);
+    LLVMReplaceAllUsesWith(parameter, LLVMBuildPointerCast(ir->builder, copy, LLVMTypeOf(parameter), ""));
+    LLVMBuildMemCpy(ir->builder, copy, alignment, parameter, alignment, kc_int(ir->i64, arg->size));
+    for (unsigned i = 0; i < ir->variant->known_word_count; i++) {
+        struct kc_known_word word = ir->variant->known_words[i];
+        if (word.offset - arg->offset < arg->size)
+            kc_store(ir, kc_int(ir->i32, word.value),
+                     kc_offset_pointer(ir, copy, kc_int(ir->i64, word.offset - arg->offset)), 4);
+    }
+}
+
+void kc_bind_arguments(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args) {
+    for (unsigned i = 0; i < LLVMCountParams(kernel); i++) {
+        LLVMValueRef parameter = LLVMGetParam(kernel, i);
+        LLVMPositionBuilderBefore(ir->builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(kernel)));
+        /* A buffer that wraps the application's memory may have any alignment. */
+        kc_remove_attribute(kernel, i + 1, "align");
+        if (!kc_is_in_argument_block(&args[i], LLVMTypeOf(parameter))) {
+            bind_scalar(ir, parameter, &args[i]);
+            continue;
+        }
+        kc_remove_attribute(kernel, i + 1, "byval");
+        kc_add_attribute(kernel, i + 1, "noalias", 0);
+        kc_add_attribute(kernel, i + 1, "readonly", 0);
+        bind_structure(ir, parameter, &args[i]);
+    }
+}
+
+static bool synchronises(const struct kc_ir *ir, LLVMValueRef kernel) {
+    struct kc_list instrs = kc_instructions(ir, kernel);
+    for (unsigned i = 0; i < instrs.count; i++) {
+        LLVMValueRef instr = instrs.items[i];
+        if (kc_calls(instr, KC_BARRIER) || kc_opcode(instr) == LLVMFence || kc_access_is_atomic(instr))
+            return true;
+    }
+    return false;
+}
+
+void kc_mark_disjoint_arguments(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args) {
+    if (synchronises(ir, kernel))
+        return;
+    for (unsigned i = 0; i < LLVMCountParams(kernel); i++) {
+        bool is_buffer = args[i].kind == KC_ARG_GLOBAL || args[i].kind == KC_ARG_CONSTANT;
+        if (is_buffer && ((ir->variant->flags & KC_DISJOINT_BUFFERS) || (args[i].flags & KC_ARG_RESTRICT)))
+            kc_add_attribute(kernel, i + 1, "noalias", 0);
+    }
+}

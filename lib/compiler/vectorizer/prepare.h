@@ -1,0 +1,32 @@
+/* The passes that turn a kernel and its callees into one scalar function that the emitter can take. */
+#pragma once
+
+#include "compiler/vectorizer/plan.h"
+
+/* Makes integer division unable to trap. Needs: to run before any pass that treats x / 0 as unreachable. */
+void kc_guard_divisions(const struct kc_ir *ir);
+
+/* Marks every function for inlining, except the kernel and cold ones. */
+void kc_mark_for_inlining(const struct kc_ir *ir, LLVMValueRef kernel);
+
+/* Copies structures and images out of the argument block, and substitutes the variant's known words. */
+void kc_bind_arguments(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args);
+
+/* Lowers or drops the intrinsics that have no vector form, and fixes whether a multiply-add is fused. */
+void kc_lower_intrinsics(const struct kc_ir *ir, LLVMValueRef kernel);
+
+/* Tells LLVM which pointer arguments cannot overlap, where that cannot move an access across synchronisation. */
+void kc_mark_disjoint_arguments(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args);
+
+struct kc_private_layout {
+    uint64_t row_bytes;
+    unsigned alignment;
+};
+
+/* Moves what is left of private memory into the frame of each row. */
+struct kc_private_layout kc_place_private_memory(const struct kc_ir *ir, LLVMValueRef kernel, unsigned lanes);
+
+/* Whether the parameter points at the argument's bytes, rather than holding them. */
+static inline bool kc_is_in_argument_block(const struct kc_arg_info *arg, LLVMTypeRef parameter_type) {
+    return arg->kind == KC_ARG_IMAGE || (arg->kind == KC_ARG_VALUE && kc_is_pointer(parameter_type));
+}

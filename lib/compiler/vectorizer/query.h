@@ -1,0 +1,29 @@
+/* The calls through which scalar code learns where it runs. */
+#pragma once
+
+#include "compiler/primitives.h"
+#include "compiler/vectorizer/plan.h"
+
+#define KC_BARRIER "__kc_barrier"
+
+/* Queries that only our own passes make. */
+enum {
+    KC_GROUP_ORIGIN = KC_PUBLIC_QUERY_COUNT, /* The global id of the group's first item; takes a dimension. */
+    KC_LANE = KC_GROUP_ORIGIN + 3,
+    KC_LINE_ID, /* The local linear id, under a plan with linear ids. */
+    KC_ARENA,   /* A local pointer to the start of the arena. */
+    KC_FRAME,   /* A local pointer to the private memory of this row. */
+    KC_QUERY_COUNT,
+};
+
+/* -1 if the value is not a query. */
+int kc_query_of(LLVMValueRef value);
+
+/* An i64, or a pointer. A constant if the variant fixes it. */
+LLVMValueRef kc_build_query(const struct kc_ir *ir, int what);
+
+/* Replaces the library's queries by those of kc_build_query. Needs: built-ins inlined and their constants folded. */
+void kc_refine_queries(const struct kc_ir *ir);
+
+/* Derives local and global ids from KC_LINE_ID. */
+void kc_use_line_ids(const struct kc_ir *ir, LLVMValueRef kernel);

@@ -1,0 +1,237 @@
+/* Finds the cuts, what lives across each, and the shapes of those values. */
+#include "compiler/vectorizer/regions.h"
+
+#include "compiler/vectorizer/query.h"
+
+/* A block that follows several barriers is copied into each of their regions, up to this growth. */
+enum { MAX_GROWTH_FACTOR = 4, MAX_GROWTH_FLOOR = 2000 };
+
+struct cutter {
+    const struct kc_ir *ir;
+    struct kc_shapes *uncut;
+    struct kc_map cuts;
+    struct kc_cut *by_region;
+    struct kc_regions regions;
+    struct kc_map resumed_users; /* Value -> the list of cuts whose recomputed values need it. */
+    LLVMValueRef *live_marks;    /* For each node, the last value found live at its start. */
+};
+
+static bool is_marker(LLVMValueRef instr) {
+    return kc_calls(instr, KC_BARRIER) || kc_calls(instr, KC_YIELD);
+}
+
+/* Returns whether there are any. */
+static bool start_blocks_at_markers(const struct kc_ir *ir, LLVMValueRef kernel) {
+    struct kc_list instrs = kc_instructions(ir, kernel);
+    bool found = false;
+    for (unsigned i = 0; i < instrs.count; i++) {
+        if (!is_marker(instrs.items[i]))
+            continue;
+        kc_split_before(ir, instrs.items[i]);
+        LLVMBuildBr(ir->builder, LLVMGetInstructionParent(instrs.items[i]));
+        found = true;
+    }
+    return found;
+}
+
+static void find_cuts(struct cutter *cutter, const struct kc_plan *plan, LLVMValueRef kernel) {
+    struct kc_job *job = cutter->ir->job;
+    cutter->uncut = kc_shapes_create(cutter->ir, plan, kernel);
+    const struct kc_flow *flow = &cutter->uncut->flow;
+    cutter->cuts = (struct kc_map){0};
+    cutter->by_region = KC_NEW(job, struct kc_cut, flow->end_node);
+    cutter->by_region[0].block = flow->nodes[0].block;
+    cutter->regions.count = 1;
+    for (int node = 1; node < flow->end_node; node++) {
+        LLVMBasicBlockRef block = flow->nodes[node].block;
+        if (!block || !is_marker(LLVMGetFirstInstruction(block)))
+            continue;
+        struct kc_cut *cut = &cutter->by_region[cutter->regions.count];
+        *cut = (struct kc_cut){block, .index = cutter->regions.count++};
+        kc_map_put(job, &cutter->cuts, block, cut);
+    }
+}
+
+static bool grows_too_much(const struct cutter *cutter) {
+    unsigned limit = (cutter->uncut->flow.nodes[0].subtree_size * MAX_GROWTH_FACTOR) + MAX_GROWTH_FLOOR;
+    unsigned size = 0;
+    for (unsigned i = 0; i < cutter->regions.count && size <= limit; i++)
+        kc_region_blocks(cutter->ir, &cutter->cuts, cutter->by_region[i].block, &size);
+    return size > limit;
+}
+
+static void insert_yield(const struct kc_ir *ir, LLVMBasicBlockRef block) {
+    LLVMValueRef first = LLVMGetFirstInstruction(block);
+    while (LLVMIsAPHINode(first))
+        first = LLVMGetNextInstruction(first);
+    LLVMPositionBuilderBefore(ir->builder, first);
+    kc_call(ir, kc_declare(ir, KC_YIELD, LLVMFunctionType(ir->none, NULL, 0, false)), NULL, 0);
+}
+
+/* Starts a region wherever two would share code. */
+static void yield_at_shared_blocks(const struct cutter *cutter) {
+    const struct kc_flow *flow = &cutter->uncut->flow;
+    bool *starts = KC_NEW(cutter->ir->job, bool, flow->end_node + 1);
+    for (unsigned i = 0; i < cutter->regions.count; i++)
+        starts[kc_node_of(flow, cutter->by_region[i].block)] = true;
+    for (bool changed = true; changed;) {
+        changed = false;
+        int *owners = KC_NEW(cutter->ir->job, int, flow->end_node + 1); /* A node plus 1. */
+        for (int node = 0; node < flow->end_node; node++) {
+            int owner = starts[node] ? node + 1 : owners[node];
+            for (int i = 0; i < flow->nodes[node].successor_count; i++) {
+                int next = flow->nodes[node].successors[i];
+                if (next == flow->end_node)
+                    continue;
+                next = flow->nodes[next].block ? next : flow->nodes[next].loop;
+                if (!starts[next] && owners[next] && owners[next] != owner) {
+                    insert_yield(cutter->ir, flow->nodes[next].block);
+                    changed = starts[next] = true;
+                }
+                owners[next] = owner;
+            }
+        }
+    }
+}
+
+static bool is_recomputed(const struct cutter *cutter, LLVMValueRef instr) {
+    struct kc_shape shape = kc_shape_of(cutter->uncut, instr);
+    return kc_query_of(instr) >= 0 || (shape.kind == KC_LINEAR && shape.by_step && kc_is_pure(instr) &&
+                                       kc_integer_bits(LLVMTypeOf(instr)) && cutter->uncut->plan->lanes > 1);
+}
+
+static void keep_across(struct cutter *cutter, struct kc_cut *cut, LLVMValueRef instr, struct kc_slot **slot) {
+    struct kc_job *job = cutter->ir->job;
+    if (!is_recomputed(cutter, instr)) {
+        if (!*slot) {
+            *slot = KC_NEW(job, struct kc_slot, 1);
+            **slot = (struct kc_slot){instr, .shape = kc_shape_of(cutter->uncut, instr)};
+            kc_list_add(job, &cutter->regions.slots, *slot);
+        }
+        kc_list_add(job, &cutter->regions.all[cut->index].slots, *slot);
+        return;
+    }
+    kc_list_add(job, &cut->recomputed, instr);
+    for (unsigned i = 0; i < kc_operand_count(instr); i++) {
+        LLVMValueRef operand = LLVMGetOperand(instr, i);
+        struct kc_list *users = kc_map_get(&cutter->resumed_users, operand);
+        if (!users)
+            kc_map_put(job, &cutter->resumed_users, operand, users = KC_NEW(job, struct kc_list, 1));
+        kc_list_add(job, users, cut->block);
+    }
+}
+
+static struct kc_list using_blocks(const struct cutter *cutter, LLVMValueRef instr) {
+    struct kc_job *job = cutter->ir->job;
+    const struct kc_list *resumed = kc_map_get(&cutter->resumed_users, instr);
+    struct kc_list blocks = resumed ? *resumed : (struct kc_list){0};
+    KC_EACH_USE (use, instr) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (!LLVMIsAPHINode(user)) {
+            kc_list_add(job, &blocks, LLVMGetInstructionParent(user));
+            continue;
+        }
+        for (unsigned i = 0; i < LLVMCountIncoming(user); i++)
+            if (LLVMGetIncomingValue(user, i) == instr)
+                kc_list_add(job, &blocks, LLVMGetIncomingBlock(user, i));
+    }
+    return blocks;
+}
+
+/* Walks back from the uses to the definition. */
+static void trace_liveness(struct cutter *cutter, LLVMValueRef instr) {
+    struct kc_slot *slot = NULL;
+    struct kc_list work = using_blocks(cutter, instr);
+    while (work.count) {
+        LLVMBasicBlockRef block = work.items[--work.count];
+        int node = kc_node_of(&cutter->uncut->flow, block);
+        if (node < 0 || block == LLVMGetInstructionParent(instr) || cutter->live_marks[node] == instr)
+            continue;
+        cutter->live_marks[node] = instr;
+        struct kc_cut *cut = kc_map_get(&cutter->cuts, block);
+        if (cut)
+            keep_across(cutter, cut, instr, &slot);
+        KC_EACH_USE (use, LLVMBasicBlockAsValue(block))
+            kc_list_add(cutter->ir->job, &work, LLVMGetInstructionParent(LLVMGetUser(use)));
+    }
+}
+
+/* Last first, since a recomputed value makes its operands live. */
+static void find_live_values(struct cutter *cutter) {
+    const struct kc_flow *flow = &cutter->uncut->flow;
+    cutter->live_marks = KC_NEW(cutter->ir->job, LLVMValueRef, flow->end_node);
+    for (int node = flow->end_node - 1; node >= 0; node--) {
+        LLVMBasicBlockRef block = flow->nodes[node].block;
+        for (LLVMValueRef instr = block ? LLVMGetLastInstruction(block) : NULL; instr;
+             instr = LLVMGetPreviousInstruction(instr))
+            trace_liveness(cutter, instr);
+    }
+}
+
+/* Solves a region if its slots have widened, and widens the slots that it writes. */
+static bool refresh_shapes(const struct kc_regions *regions, struct kc_region *region, bool is_first) {
+    unsigned own = LLVMCountParams(region->function) - region->slots.count;
+    bool changed = is_first;
+    for (unsigned i = 0; i < region->slots.count; i++) {
+        struct kc_slot *slot = region->slots.items[i];
+        slot->shape.guard_depth = slot->shape.guard_depth > 0;
+        changed |= kc_shape_widen(region->shapes, LLVMGetParam(region->function, own + i), slot->shape);
+    }
+    if (!changed)
+        return false;
+    kc_shapes_solve(region->shapes);
+    for (unsigned i = 0; i < region->suspends.count; i++) {
+        LLVMValueRef suspend = region->suspends.items[i];
+        const struct kc_list *slots = &regions->all[kc_suspend_target(suspend)].slots;
+        for (unsigned j = 0; j < slots->count; j++) {
+            struct kc_slot *slot = slots->items[j];
+            slot->shape = kc_shape_join(slot->shape, kc_shape_of(region->shapes, LLVMGetOperand(suspend, j + 1)));
+        }
+    }
+    return true;
+}
+
+static void solve_shapes(struct kc_regions *regions, const struct kc_plan *plan) {
+    for (unsigned i = 0; i < regions->count; i++)
+        regions->items_part |= regions->all[i].follows_yield;
+    /* After a yield, the lanes of a step may have come by different ways and at different times. */
+    for (unsigned i = 0; regions->items_part && i < regions->slots.count; i++)
+        ((struct kc_slot *)regions->slots.items[i])->shape = kc_shape_varying(plan);
+    for (bool changed = true, is_first = true; changed; is_first = false) {
+        changed = false;
+        for (unsigned i = 0; i < regions->count; i++)
+            changed |= refresh_shapes(regions, &regions->all[i], is_first);
+    }
+    for (unsigned i = 0; i < regions->count; i++) {
+        const struct kc_shapes *shapes = regions->all[i].shapes;
+        regions->items_part |= regions->all[i].suspends.count && shapes->splits[shapes->flow.end_node].by_step;
+    }
+}
+
+struct kc_regions kc_cut_regions(const struct kc_ir *ir, const struct kc_plan *plan, LLVMValueRef kernel) {
+    struct cutter cutter = {.ir = ir};
+    bool has_cuts = start_blocks_at_markers(ir, kernel);
+    find_cuts(&cutter, plan, kernel);
+    if (has_cuts && grows_too_much(&cutter)) {
+        yield_at_shared_blocks(&cutter);
+        start_blocks_at_markers(ir, kernel);
+        find_cuts(&cutter, plan, kernel);
+    }
+    kc_shapes_solve(cutter.uncut);
+    struct kc_regions *regions = &cutter.regions;
+    regions->all = KC_NEW(ir->job, struct kc_region, regions->count);
+    if (!has_cuts) {
+        regions->all[0] = (struct kc_region){kernel, cutter.uncut, .returns = true};
+        return *regions;
+    }
+    find_live_values(&cutter);
+    for (unsigned i = 0; i < regions->count; i++) {
+        struct kc_region *region = &regions->all[i];
+        region->follows_yield = kc_calls(LLVMGetFirstInstruction(cutter.by_region[i].block), KC_YIELD);
+        kc_clone_region(ir, &cutter.uncut->flow, &cutter.cuts, &cutter.by_region[i], regions);
+        kc_optimise_function(ir, region->function, "mem2reg,adce," KC_FLOW_PASSES);
+        region->shapes = kc_shapes_create(ir, plan, region->function);
+    }
+    solve_shapes(regions, plan);
+    return *regions;
+}

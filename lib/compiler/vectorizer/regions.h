@@ -1,0 +1,54 @@
+/* Cuts a kernel at its barriers into functions that have none. */
+#pragma once
+
+#include "compiler/vectorizer/shape.h"
+
+/* void (i32 region, ...): the work-item goes on in that region, with these values for its slots. A return follows. */
+#define KC_SUSPEND "__kc_suspend"
+/* A cut that waits for no other work-item. */
+#define KC_YIELD "__kc_yield"
+
+/* A value that lives across a cut. */
+struct kc_slot {
+    LLVMValueRef value; /* In the uncut kernel. */
+    struct kc_shape shape;
+    struct kc_home *home; /* The last two belong to the entry function. */
+    uint64_t *frame_offsets;
+};
+
+struct kc_region {
+    LLVMValueRef function; /* Takes the kernel's parameters, then one for each slot. */
+    struct kc_shapes *shapes;
+    struct kc_list slots;
+    struct kc_list suspends;
+    bool follows_yield;
+    bool returns;
+};
+
+struct kc_regions {
+    struct kc_region *all; /* In the order of the program. */
+    unsigned count;
+    struct kc_list slots;
+    /* Work-items may leave one region in different ways, so each must remember where it is. */
+    bool items_part;
+};
+
+/* Needs: the form of KC_FLOW_PASSES. */
+struct kc_regions kc_cut_regions(const struct kc_ir *ir, const struct kc_plan *plan, LLVMValueRef kernel);
+
+static inline unsigned kc_suspend_target(LLVMValueRef suspend) {
+    return LLVMConstIntGetZExtValue(LLVMGetOperand(suspend, 0));
+}
+
+/* regions.c tells clone.c what to make. A cut is a block that starts with a barrier or a yield. */
+struct kc_cut {
+    LLVMBasicBlockRef block;
+    unsigned index;
+    struct kc_list recomputed; /* Live values that are cheaper to compute again than to keep, last first. */
+};
+
+/* The blocks that run from `start` up to the next cuts, as a set. `cuts` maps a block to its struct kc_cut. */
+struct kc_map kc_region_blocks(const struct kc_ir *ir, const struct kc_map *cuts, LLVMBasicBlockRef start,
+                               unsigned *instruction_count);
+void kc_clone_region(const struct kc_ir *ir, const struct kc_flow *flow, const struct kc_map *cuts,
+                     const struct kc_cut *start, struct kc_regions *regions);

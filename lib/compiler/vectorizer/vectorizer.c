@@ -1,0 +1,89 @@
+/* The pipeline from a scalar kernel to the entry function. */
+#include "compiler/vectorizer/vectorizer.h"
+
+#include "compiler/vectorizer/entry.h"
+#include "core/env.h"
+
+#include <llvm-c/DebugInfo.h>
+
+#define INLINE_PASSES "function(sroa),always-inline,globaldce,function(sroa,instsimplify)"
+#define QUICK_SCALAR_PASSES "early-cse,simplifycfg,loop(loop-rotate),simplifycfg,adce"
+#define COMBINE "instcombine<no-verify-fixpoint>"
+#define HOT_SCALAR_PASSES                                                                              \
+    "early-cse,simplifycfg," COMBINE                                                                   \
+    ",sroa,simplifycfg,loop-mssa(licm,loop-rotate,licm),loop(indvars,loop-deletion,loop-unroll-full)," \
+    "sroa,early-cse<memssa>,simplifycfg," COMBINE ",gvn,loop-mssa(licm),dse,adce,simplifycfg"
+#define QUICK_VECTOR_PASSES "globaldce,function(mem2reg,early-cse,adce,simplifycfg)"
+#define HOT_VECTOR_PASSES                                            \
+    "globaldce,function(mem2reg,early-cse,adce,simplifycfg," COMBINE \
+    ",simplifycfg,loop-mssa(licm),early-cse<memssa>," COMBINE ",adce,simplifycfg)"
+
+static void make_one_function(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args) {
+    LLVMStripModuleDebugInfo(ir->module);
+    kc_guard_divisions(ir);
+    kc_mark_for_inlining(ir, kernel);
+    kc_bind_arguments(ir, kernel, args);
+    kc_run_passes(ir->job, ir->module, INLINE_PASSES);
+    kc_refine_queries(ir);
+}
+
+static void clean_scalar_code(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args) {
+    bool is_hot = ir->variant->flags & KC_HOT;
+    /* Copies that SROA left may be of constants, which instcombine reads in place. */
+    if (is_hot)
+        kc_optimise_function(ir, kernel, "early-cse," COMBINE);
+    kc_lower_intrinsics(ir, kernel);
+    kc_mark_disjoint_arguments(ir, kernel, args);
+    kc_optimise_function(ir, kernel,
+                         is_hot ? HOT_SCALAR_PASSES "," KC_FLOW_PASSES : QUICK_SCALAR_PASSES "," KC_FLOW_PASSES);
+}
+
+static void define_code_info(const struct kc_ir *ir, const struct kc_code_info *info) {
+    LLVMValueRef bytes = LLVMConstStringInContext2(ir->context, (const char *)info, sizeof *info, true);
+    LLVMValueRef global = LLVMAddGlobal(ir->module, LLVMTypeOf(bytes), KC_CODE_INFO_SYMBOL);
+    LLVMSetInitializer(global, bytes);
+    LLVMSetGlobalConstant(global, true);
+    LLVMSetAlignment(global, _Alignof(struct kc_code_info));
+}
+
+static void explain(const struct kc_ir *ir, const struct kc_plan *plan, const struct kc_regions *regions,
+                    const struct kc_emit_stats *stats) {
+    if (!hk_debug_enabled(HK_DEBUG_VECTORIZE))
+        return;
+    kc_log(ir->job, "%u lanes x %u along dimension %u, x %u along dimension %u; %u regions%s, %u saved values",
+           plan->lanes, plan->repeats, plan->lane_dim, plan->layers, plan->layer_dim, regions->count,
+           regions->items_part ? " that items may leave apart" : "", regions->slots.count);
+    kc_log(ir->job, "accesses: %u contiguous, %u interleaved, %u gathers, %u scatters; %u operations run lane by lane",
+           stats->contiguous, stats->interleaved, stats->gathers, stats->scatters, stats->per_lane);
+}
+
+void kc_vectorize(struct kc_job *job, LLVMValueRef kernel, const struct kc_arg_info *args,
+                  const struct kc_variant *variant) {
+    const struct kc_ir ir = kc_ir_open(job, LLVMGetGlobalParent(kernel), variant);
+    make_one_function(&ir, kernel, args);
+    clean_scalar_code(&ir, kernel, args);
+    kc_checkpoint(job, ir.module, "scalar clean-up");
+
+    uint32_t item_cost = kc_item_cost(&ir, kernel);
+    struct kc_plan plan = kc_choose_plan(&ir, kernel);
+    struct kc_private_layout private_layout = kc_place_private_memory(&ir, kernel, plan.lanes);
+    if (plan.linear_ids)
+        kc_use_line_ids(&ir, kernel);
+    if (private_layout.row_bytes || plan.linear_ids)
+        kc_optimise_function(&ir, kernel, "early-cse,adce," KC_FLOW_PASSES);
+    struct kc_regions regions = kc_cut_regions(&ir, &plan, kernel);
+    kc_checkpoint(job, ir.module, "regions");
+
+    struct kc_emit_stats stats;
+    struct kc_code_info info = kc_emit_entry(&ir, &plan, &regions, args, private_layout, &stats);
+    info.item_cost = item_cost;
+    define_code_info(&ir, &info);
+    explain(&ir, &plan, &regions, &stats);
+    for (unsigned i = 0; i < regions.count; i++)
+        if (regions.all[i].function != kernel)
+            LLVMDeleteFunction(regions.all[i].function);
+    LLVMDeleteFunction(kernel);
+    kc_checkpoint(job, ir.module, "emission");
+
+    kc_run_passes(job, ir.module, variant->flags & KC_HOT ? HOT_VECTOR_PASSES : QUICK_VECTOR_PASSES);
+}
