@@ -26,7 +26,8 @@ struct kc_launch {
 
 /* Runs the groups [first_group, end_group), numbered with dimension 0 fastest.
  * `args` is laid out by the kernel's kc_arg_info. A local pointer argument is a uint64_t offset into `local_args`.
- * `arena` holds kc_arena_bytes(). Both it and `local_args` belong to one thread and need no clearing. */
+ * `arena` holds kc_arena_bytes(). It follows `local_args` in one allocation, which belongs to one thread
+ * and needs no clearing. */
 typedef void kc_entry_fn(const struct kc_launch *launch, const void *args, void *arena, void *local_args,
                          uint64_t first_group, uint64_t end_group);
 

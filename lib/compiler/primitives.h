@@ -14,6 +14,10 @@ enum kc_query {
     KC_WORK_DIM = 24,
     KC_PRINTF_STREAM, /* kc_launch.printf_stream, as an integer. */
     KC_HAS_FMA,       /* 1 if the CPU has fused multiply-add; a constant by the time code is made. */
+    /* Addresses: local memory reaches from the first to the second, and private memory from there to the third. */
+    KC_LOCAL_START,
+    KC_PRIVATE_START,
+    KC_PRIVATE_END,
     KC_PUBLIC_QUERY_COUNT,
 };
 

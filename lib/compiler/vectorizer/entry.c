@@ -177,6 +177,9 @@ struct kc_code_info kc_emit_entry(const struct kc_ir *ir, const struct kc_plan *
 
     struct kc_code_info info = {.lanes = plan->lanes, .rows = kc_rows(plan)};
     info.fixed_bytes = lay_out_arena(&entry, LLVMGetParam(function, ARENA), private_layout.alignment);
+    entry.emitter.queries[KC_LOCAL_START] =
+        LLVMBuildPtrToInt(ir->builder, LLVMGetParam(function, LOCAL_ARGS), ir->i64, "");
+    entry.emitter.queries[KC_PRIVATE_START] = LLVMBuildPtrToInt(ir->builder, entry.frames, ir->i64, "");
     uint64_t frame_bytes = kc_lay_out_frame(&entry, private_layout.alignment);
     /* Without cuts, a step is over before the next begins, and they can share one frame. */
     if (regions->count > 1)

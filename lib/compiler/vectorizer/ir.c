@@ -269,8 +269,13 @@ LLVMValueRef kc_insert_part(const struct kc_ir *ir, LLVMValueRef whole, unsigned
 }
 
 LLVMValueRef kc_int(LLVMTypeRef type, int64_t number) {
-    bool is_vector = LLVMGetTypeKind(type) == LLVMVectorTypeKind;
-    unsigned bits = LLVMGetIntTypeWidth(is_vector ? LLVMGetElementType(type) : type);
+    if (LLVMGetTypeKind(type) == LLVMVectorTypeKind) {
+        LLVMTypeRef index = LLVMInt32TypeInContext(LLVMGetTypeContext(type));
+        LLVMValueRef first =
+            LLVMConstInsertElement(LLVMGetPoison(type), kc_int(LLVMGetElementType(type), number), LLVMConstNull(index));
+        return LLVMConstShuffleVector(first, first, LLVMConstNull(kc_type_like(type, index)));
+    }
+    unsigned bits = LLVMGetIntTypeWidth(type);
     uint64_t value = bits < 64 ? (uint64_t)number & ((UINT64_C(1) << bits) - 1) : (uint64_t)number;
     return LLVMConstInt(type, value, bits >= 64);
 }

@@ -70,6 +70,9 @@ LLVMValueRef kc_build_query(const struct kc_ir *ir, int what) {
     case KC_LINE_ID:
         return bounded_query(ir, what, 0, KC_MAX_GROUP_ITEMS);
     case KC_PRINTF_STREAM:
+    case KC_LOCAL_START:
+    case KC_PRIVATE_START:
+    case KC_PRIVATE_END:
         return call_query(ir, QUERY_PREFIX "i64", ir->i64, what);
     case KC_ARENA:
     case KC_FRAME:

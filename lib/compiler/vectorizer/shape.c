@@ -83,7 +83,7 @@ static struct kc_shape query_shape(const struct kc_shapes *shapes, LLVMValueRef 
     struct kc_shape shape = {.kind = KC_LINEAR};
     bool is_id = what < KC_LOCAL_ID + 3 || what == KC_LINE_ID;
     unsigned dim = what == KC_LINE_ID ? 0 : (unsigned)what % 3;
-    shape.by_step = is_id || what == KC_LANE || what == KC_FRAME;
+    shape.by_step = is_id || what == KC_LANE || what == KC_FRAME || what == KC_PRIVATE_END;
     shape.stride = plan->lanes > 1 && (what == KC_LANE || (is_id && dim == plan->lane_dim));
     shape.wide = shape.stride && LLVMTypeOf(query) == shapes->ir->i32;
     if (is_id && dim == plan->lane_dim)
@@ -130,7 +130,7 @@ static struct kc_shape operation_shape(const struct kc_shapes *shapes, LLVMValue
         return (struct kc_shape){.kind = KC_VARYING, .row_bits = shape.row_bits, .by_step = true};
     shape.stride = rule.stride;
     shape.guard_depth += shape.guard_depth || rule.needs_guard;
-    shape.wide = rule.kind == KC_RULE_WIDE && rule.stride;
+    shape.wide = rule.kind == KC_RULE_WIDE && rule.stride && LLVMTypeOf(instr) == shapes->ir->i32;
     return shape;
 }
 

@@ -194,6 +194,8 @@ static void emit_step_loops(struct kc_entry *entry, int depth, LLVMValueRef posi
         LLVMBuildStore(ir->builder, LLVMBuildAdd(ir->builder, offset, kc_int(ir->i64, (int64_t)entry->step_bytes), ""),
                        frame_variable);
         emitter->queries[KC_FRAME] = kc_offset_pointer(ir, entry->frames, offset);
+        LLVMValueRef private_end = in_frame(emitter, emitter->private_row_bytes * emitter->rows);
+        emitter->queries[KC_PRIVATE_END] = LLVMBuildPtrToInt(ir->builder, private_end, ir->i64, "");
         emitter->queries[KC_LINE_ID] = positions[0];
         emit_step(entry, positions);
         return;
