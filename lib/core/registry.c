@@ -291,6 +291,7 @@ static bool drop_internal_reference(struct hk_object *object) {
 static void destroy(struct hk_object *object) {
     do {
         const unsigned id = slab_type_id(object);
+        assert(id != 0);
         const struct hk_type *type = depots[id - 1].type;
         if (type->destroy)
             type->destroy(object);
@@ -341,13 +342,14 @@ struct walk {
     size_t count;
 };
 
-static void walk_slab(char *slab, const struct hk_type *type, struct walk *walk) {
+static void walk_slab(uintptr_t slab, const struct hk_type *type, struct walk *walk) {
     for (size_t offset = 0; offset < SLAB_BYTES; offset += stride_of(type)) {
-        if (!is_live_slot(slab + offset, type))
+        struct hk_object *slot = (struct hk_object *)(slab + offset);
+        if (!is_live_slot(slot, type))
             continue;
         walk->count++;
         if (walk->visit)
-            walk->visit((struct hk_object *)(slab + offset), type, walk->context);
+            walk->visit(slot, type, walk->context);
     }
 }
 
@@ -359,7 +361,7 @@ size_t hk_registry_walk(void (*visit)(struct hk_object *object, const struct hk_
         for (uintptr_t i = 0; leaf && i < LEAF_SLABS; i++) {
             const unsigned id = leaf[i];
             if (id)
-                walk_slab((char *)(((root << LEAF_BITS) + i) << SLAB_BITS), depots[id - 1].type, &walk);
+                walk_slab(((root << LEAF_BITS) + i) << SLAB_BITS, depots[id - 1].type, &walk);
         }
     }
     return walk.count;

@@ -1,0 +1,5 @@
+/* Queries that only hetkit's own tools use. No extension advertises them, and their values are in no vendor's range. */
+#pragma once
+
+/* For clGetKernelArgInfo: as CL_KERNEL_ARG_TYPE_NAME, with typedefs resolved. */
+#define CL_KERNEL_ARG_BASE_TYPE_NAME_HK 0x484B0001
