@@ -19,10 +19,10 @@ static wide high_half(const struct operands *x) {
 }
 
 static number saturated_mad(const struct operands *x) {
-    wide product;
-    if (__builtin_mul_overflow((wide)x->a, (wide)x->b, &product))
+    wide sum;
+    if (__builtin_mul_overflow((wide)x->a, (wide)x->b, &sum) || __builtin_add_overflow(sum, (wide)x->c, &sum))
         return x->type->highest;
-    return saturate(x->type, (number)(product + (wide)x->c));
+    return saturate(x->type, (number)sum);
 }
 
 static bool bit(const struct operands *x, number value, int index) {

@@ -22,6 +22,7 @@ builtin_test_support = static_library('builtin-test', 'elementwise.c', 'launch.c
 foreach name : ['atomic', 'conversion', 'floating', 'integer', 'relational', 'transfer', 'work_group']
   test(name,
     executable(name, name + '.c', link_with: builtin_test_support, dependencies: [cl_test_dep, m_dep]),
+    depends: [clrt_library, compiler_module],
     env: test_env,
     suite: 'builtins',
     timeout: 120,

@@ -36,29 +36,33 @@ PRODUCTS(double)
 
 /* A sum of squares that overflowed, or may have lost bits to underflow, is taken again with the vector scaled by a
  * power of two. That is rare, so it is kept behind a branch. */
-#define NORMS(type, vector, smallest_safe_sum, scale)                    \
-    HELPER bool is_safe(vector p) {                                      \
-        return dot(p, p) >= (smallest_safe_sum) && dot(p, p) < INFINITY; \
-    }                                                                    \
-    HELPER type safe_scale(vector p) {                                   \
-        return dot(p, p) < 1 ? (scale) : 1 / (scale);                    \
-    }                                                                    \
-    BUILTIN type length(vector p) {                                      \
-        if (__builtin_expect(is_safe(p), true))                          \
-            return sqrt(dot(p, p));                                      \
-        vector scaled = p * safe_scale(p);                               \
-        return sqrt(dot(scaled, scaled)) / safe_scale(p);                \
-    }                                                                    \
-    BUILTIN type distance(vector a, vector b) {                          \
-        return length(a - b);                                            \
-    }                                                                    \
-    BUILTIN vector normalize(vector p) {                                 \
-        if (__builtin_expect(is_safe(p), true))                          \
-            return p * (1 / sqrt(dot(p, p)));                            \
-        p *= safe_scale(p);                                              \
-        if (any(isinf(p)))                                               \
-            p = select(p * 0, copysign((vector)1, p), isinf(p));         \
-        return dot(p, p) == 0 ? p : p / sqrt(dot(p, p));                 \
+#define NORMS(type, vector, smallest_safe_sum, scale)                                  \
+    HELPER bool is_safe(vector p) {                                                    \
+        return dot(p, p) >= (smallest_safe_sum) && dot(p, p) < INFINITY;               \
+    }                                                                                  \
+    HELPER type safe_scale(vector p) {                                                 \
+        return dot(p, p) < 1 ? (scale) : 1 / (scale);                                  \
+    }                                                                                  \
+    BUILTIN type length(vector p) {                                                    \
+        if (__builtin_expect(is_safe(p), true))                                        \
+            return sqrt(dot(p, p));                                                    \
+        vector scaled = p * safe_scale(p);                                             \
+        return sqrt(dot(scaled, scaled)) / safe_scale(p);                              \
+    }                                                                                  \
+    BUILTIN type distance(vector a, vector b) {                                        \
+        return length(a - b);                                                          \
+    }                                                                                  \
+    BUILTIN vector normalize(vector p) {                                               \
+        if (__builtin_expect(is_safe(p), true))                                        \
+            return p * (1 / sqrt(dot(p, p)));                                          \
+        type factor = safe_scale(p);                                                   \
+        if (any(isinf(p))) {                                                           \
+            p = select(p * 0, copysign((vector)1, p), isinf(p));                       \
+            factor = 1;                                                                \
+        }                                                                              \
+        type norm = sqrt(dot(p * factor, p * factor));                                 \
+        /* Scaling down comes last, lest it flush the small elements. */               \
+        return norm == 0 ? p : p * max(factor, (type)1) / norm * min(factor, (type)1); \
     }
 
 #define FAST_NORMS(vector)                                    \
