@@ -99,14 +99,22 @@ class ClockWatch : public PPCallbacks {
     bool &used;
 };
 
-/* Sees every token, and ends the input where going on would exhaust the stack or the memory. */
-class SizeGuard {
+/* Sees every token and expansion, and ends the input where going on would exhaust the stack or the memory. */
+class SizeGuard : public PPCallbacks {
   public:
     explicit SizeGuard(DiagnosticsEngine &diagnostics)
         : diagnostics(diagnostics), stack_base(static_cast<char *>(__builtin_frame_address(0))) {
     }
 
-    void operator()(const Token &token) {
+    /* Macros that expand to nothing yield no token to end the input with, until they are no longer macros. */
+    void MacroExpands(const Token &name, const MacroDefinition &, SourceRange, const MacroArgs *) override {
+        if (!stopped && ++expansions > KC_MAX_MACRO_EXPANSIONS)
+            stop(name, "the program expands more than " + Twine(KC_MAX_MACRO_EXPANSIONS) + " macros");
+        if (stopped)
+            name.getIdentifierInfo()->setHasMacroDefinition(false);
+    }
+
+    void see(const Token &token) {
         if (!stopped)
             check(token);
         if (stopped && token.isNot(tok::eod)) {
@@ -148,6 +156,7 @@ class SizeGuard {
     DiagnosticsEngine &diagnostics;
     char *stack_base;
     unsigned tokens = 0;
+    unsigned expansions = 0;
     unsigned operators = 0;
     tok::TokenKind previous = tok::unknown;
     bool in_initializer = false;
@@ -177,7 +186,9 @@ class EmitIr : public ASTFrontendAction {
     std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
         Preprocessor &preprocessor = compiler.getPreprocessor();
         preprocessor.addPPCallbacks(std::make_unique<ClockWatch>(call.used_clock));
-        preprocessor.setTokenWatcher(SizeGuard(compiler.getDiagnostics()));
+        auto guard = std::make_unique<SizeGuard>(compiler.getDiagnostics());
+        preprocessor.setTokenWatcher([guard = guard.get()](const Token &token) { guard->see(token); });
+        preprocessor.addPPCallbacks(std::move(guard));
         preprocessor.setPreprocessToken(true);
         auto owned_generator = CreateLLVMCodeGen(compiler, "program", context);
         generator = owned_generator.get();

@@ -26,7 +26,7 @@ static const char *const fixed_arguments[] = {
     "-relaxed-aliasing",
     "-fdeclare-opencl-builtins",
     "-cl-kernel-arg-info",
-    (KC_CLANG_EXTENSION_OPTION),
+    (KC_CLANG_EXTENSION_OPTION ",+__cl_clang_variadic_functions"), /* For printf in OpenCL C 1.1. */
     "-nostdsysteminc",
     "-nobuiltininc",
     "-disable-pragma-debug-crash",

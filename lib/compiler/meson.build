@@ -70,7 +70,7 @@ kc_link_args = [
   '-Wl,--version-script,' + meson.current_source_dir() / 'module.map',
 ]
 # LLVM's archives bring line tables that slow the link and stop Valgrind, in any application. A debug build keeps them.
-if get_option('buildtype') != 'debug'
+if get_option('buildtype') not in ['debug', 'custom']
   kc_link_args += '-Wl,--strip-debug'
 endif
 

@@ -6,5 +6,7 @@
 #include "opencl-c-base.h"
 
 #if __OPENCL_C_VERSION__ < CL_VERSION_1_2
+#pragma OPENCL EXTENSION __cl_clang_variadic_functions : enable
 int printf(__constant const char *, ...) __attribute__((format(printf, 1, 2)));
+#pragma OPENCL EXTENSION __cl_clang_variadic_functions : disable
 #endif

@@ -1,0 +1,17 @@
+compiler_test_dep = declare_dependency(
+  compile_args: '-DMODULE_PATH="@0@"'.format(meson.project_build_root() / 'lib/compiler/libhetkit-compiler.so'),
+  include_directories: lib_include,
+  sources: 'module.c',
+  dependencies: [cmocka_dep, xxhash_dep, threads_dep, m_dep],
+)
+
+# Blocks in malloc's per-thread cache would count as leaked.
+compiler_test_env = {'GLIBC_TUNABLES': 'glibc.malloc.tcache_count=0'}
+
+foreach name : ['guest', 'info', 'refusals', 'source']
+  test(name, executable(name, name + '.c', dependencies: compiler_test_dep),
+    depends: compiler_module, env: compiler_test_env, suite: 'compiler')
+endforeach
+
+test('language', executable('language', 'language.c', dependencies: cl_test_dep),
+  env: test_env, suite: 'compiler')

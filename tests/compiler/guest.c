@@ -1,0 +1,135 @@
+/* The compiler neither disturbs the process that calls it nor depends on its state. */
+#include "compiler/cpu.h"
+#include "core/util.h"
+#include "module.h"
+
+#include <dlfcn.h>
+#include <fenv.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <xxhash.h>
+
+static const char program[] = "float deep(float x) { return ((((((((((((((((((((((((x + 0.1f)))))))))))))))))))))))); }"
+                              "kernel void k(global float *p, int n) {"
+                              "    for (int i = 0; i < n; i++) p[get_global_id(0)] += deep(p[i]) * __builtin_sin(0.3);"
+                              "    event_t unused = 0;"
+                              "}";
+
+/* 0 after any failure; this runs on threads that cmocka does not know. */
+static uint64_t hash_of_object(uint64_t cpu_features, uint32_t flags) {
+    struct result built = build(program, NULL);
+    struct kc_codegen request = {built.out.ir, "k", {.flags = flags}, cpu_features};
+    struct result code;
+    code.status = compiler()->codegen(&request, &code.out);
+    uint64_t hash = code.status == KC_OK ? XXH3_64bits(code.out.object.data, code.out.object.size) : 0;
+    discard(built);
+    discard(code);
+    return hash;
+}
+
+static void no_signal_handler_is_installed(void **state) {
+    (void)state;
+    struct sigaction before[NSIG] = {0};
+    for (int number = 1; number < NSIG; number++)
+        sigaction(number, NULL, &before[number]);
+    assert_int_not_equal(hash_of_object(0, 0), 0);
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction after = {0};
+        sigaction(number, NULL, &after);
+        assert_ptr_equal(after.sa_handler, before[number].sa_handler);
+    }
+}
+
+static void llvm_is_neither_exported_nor_shared(void **state) {
+    (void)state;
+    void *module = dlopen(MODULE_PATH, RTLD_NOW);
+    assert_non_null(dlsym(module, KC_MODULE_SYMBOL));
+    assert_null(dlsym(module, "LLVMContextCreate"));
+    assert_null(dlsym(module, "_ZSt17__throw_bad_allocv"));
+}
+
+static void floating_point_state_is_kept_and_ignored(void **state) {
+    (void)state;
+    uint64_t want = hash_of_object(0, 0);
+    fesetround(FE_UPWARD);
+    feclearexcept(FE_ALL_EXCEPT);
+    feraiseexcept(FE_OVERFLOW);
+    int flags = fetestexcept(FE_ALL_EXCEPT);
+    feenableexcept(FE_INVALID | FE_DIVBYZERO);
+    uint64_t got = hash_of_object(0, 0);
+    assert_int_equal(fedisableexcept(FE_ALL_EXCEPT), FE_INVALID | FE_DIVBYZERO);
+    assert_int_equal(fetestexcept(FE_ALL_EXCEPT), flags);
+    assert_int_equal(fegetround(), FE_UPWARD);
+    fesetround(FE_TONEAREST);
+    assert_int_equal(got, want);
+}
+
+static void *build_twice(void *hashes) {
+    for (unsigned hot = 0; hot < 2; hot++)
+        ((uint64_t *)hashes)[hot] = hash_of_object(0, hot ? KC_HOT : 0);
+    return NULL;
+}
+
+static void threads_with_small_stacks_get_the_same_code(void **state) {
+    (void)state;
+    enum { THREADS = 8 };
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    assert_int_equal(pthread_attr_setstacksize(&small, 32 << 10), 0);
+    pthread_t threads[THREADS];
+    uint64_t got[THREADS][2];
+    for (int i = 0; i < THREADS; i++)
+        assert_int_equal(pthread_create(&threads[i], &small, build_twice, got[i]), 0);
+    uint64_t want[2];
+    build_twice(want);
+    assert_true(want[0] && want[1]);
+    for (int i = 0; i < THREADS; i++) {
+        pthread_join(threads[i], NULL);
+        assert_memory_equal(got[i], want, sizeof want);
+    }
+    pthread_attr_destroy(&small);
+}
+
+static void code_is_made_for_cpus_that_this_is_not(void **state) {
+    (void)state;
+    const uint64_t avx = KC_CPU_SSE4 | KC_CPU_AVX;
+    const uint64_t avx2 = avx | KC_CPU_F16C | KC_CPU_FMA | KC_CPU_BMI | KC_CPU_AVX2;
+    const uint64_t levels[] = {0, avx, avx2,
+                               avx2 | KC_CPU_AVX512 | KC_CPU_AVX512_VBMI | KC_CPU_AVX512_VNNI | KC_CPU_AVX512_POPCOUNT};
+    uint64_t previous = 0;
+    for (size_t i = 0; i < HK_COUNT(levels); i++) {
+        uint64_t hash = hash_of_object(levels[i], KC_HOT);
+        assert_true(hash && hash != previous);
+        previous = hash;
+    }
+}
+
+static size_t bytes_in_use_after(int rounds) {
+    for (int i = 0; i < rounds; i++) {
+        assert_int_not_equal(hash_of_object(0, i % 2 ? KC_HOT : 0), 0);
+        expect_refusal("kernel void k(void) { syntax }", NULL, KC_BAD_PROGRAM, "syntax");
+        expect_refusal("kernel void k(void) { k(); }", NULL, KC_BAD_PROGRAM, "recursive");
+    }
+    struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
+static void builds_leave_no_memory_behind(void **state) {
+    (void)state;
+    size_t settled = bytes_in_use_after(4);
+    assert_in_range(bytes_in_use_after(20), 0, settled + 256); /* The allocator may round a block up. */
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(no_signal_handler_is_installed),
+        cmocka_unit_test(llvm_is_neither_exported_nor_shared),
+        cmocka_unit_test(floating_point_state_is_kept_and_ignored),
+        cmocka_unit_test(threads_with_small_stacks_get_the_same_code),
+        cmocka_unit_test(code_is_made_for_cpus_that_this_is_not),
+        cmocka_unit_test(builds_leave_no_memory_behind),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
