@@ -17,6 +17,10 @@
     X(cl_khr_extended_bit_ops, 1, 0, 0)              \
     X(cl_khr_integer_dot_product, 2, 0, 0)           \
     X(cl_khr_suggested_local_work_size, 1, 0, 0)     \
+    X(cl_khr_3d_image_writes, 1, 0, 0)               \
+    X(cl_khr_depth_images, 1, 0, 0)                  \
+    X(cl_khr_image2d_from_buffer, 1, 0, 0)           \
+    X(cl_intel_unified_shared_memory, 1, 0, 0)       \
     X(cl_khr_icd, 1, 0, 0)                           \
     X(cl_khr_create_command_queue, 1, 0, 0)          \
     X(cl_khr_device_uuid, 1, 0, 0)                   \
@@ -48,6 +52,9 @@
     X(__opencl_c_ext_fp64_global_atomic_min_max)          \
     X(__opencl_c_ext_fp64_local_atomic_add)               \
     X(__opencl_c_ext_fp64_local_atomic_min_max)           \
+    X(__opencl_c_images)                                  \
+    X(__opencl_c_read_write_images)                       \
+    X(__opencl_c_3d_image_writes)                         \
     X(__opencl_c_generic_address_space)                   \
     X(__opencl_c_program_scope_global_variables)          \
     X(__opencl_c_work_group_collective_functions)

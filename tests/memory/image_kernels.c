@@ -285,13 +285,13 @@ static void pixels_beyond_two_gigabytes_are_reached(void **state) {
 
 static void srgb_reads_are_linear_and_the_border_is_transparent(void **state) {
     const struct cl_test *cl = *state;
-    cl_kernel kernel =
-        cl_test_kernel(cl,
-                       "kernel void k(image1d_t image, global float4 *out) {"
-                       "    int x = get_global_id(0);"
-                       "    out[x] = read_imagef(image, (sampler_t)(CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST), x);"
-                       "}",
-                       NULL, "k");
+    cl_kernel kernel = cl_test_kernel(cl,
+                                      "constant sampler_t border = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;"
+                                      "kernel void k(image1d_t image, global float4 *out) {"
+                                      "    int x = get_global_id(0);"
+                                      "    out[x] = read_imagef(image, border, x);"
+                                      "}",
+                                      NULL, "k");
     unsigned char pixels[256][4];
     for (int i = 0; i < 256; i++)
         memset(pixels[i], i, 4);

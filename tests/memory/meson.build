@@ -10,5 +10,5 @@ foreach name : ['buffers', 'images', 'image_kernels', 'pointers']
   test('memory-' + name,
     executable('memory-' + name, name + '.c',
       link_with: [memory_support, memory_data], dependencies: [cl_test_dep, m_dep]),
-    env: test_env, suite: 'memory', timeout: 120)
+    env: test_env, depends: [clrt_library, compiler_module], suite: 'memory', timeout: 120)
 endforeach

@@ -37,8 +37,27 @@
     X(CreateSamplerWithProperties) \
     X(RetainSampler) \
     X(ReleaseSampler) \
-    X(GetSamplerInfo)
+    X(GetSamplerInfo) \
+    X(SVMAlloc) \
+    X(SVMFree) \
+    X(EnqueueSVMFree) \
+    X(EnqueueSVMMemcpy) \
+    X(EnqueueSVMMemFill) \
+    X(EnqueueSVMMap) \
+    X(EnqueueSVMUnmap) \
+    X(EnqueueSVMMigrateMem)
 
-#define CLRT_MEMORY_EXTENSION_CALLS(X)
+#define CLRT_MEMORY_EXTENSION_CALLS(X) \
+    X(HostMemAllocINTEL) \
+    X(DeviceMemAllocINTEL) \
+    X(SharedMemAllocINTEL) \
+    X(MemFreeINTEL) \
+    X(MemBlockingFreeINTEL) \
+    X(GetMemAllocInfoINTEL) \
+    X(EnqueueMemcpyINTEL) \
+    X(EnqueueMemFillINTEL) \
+    X(EnqueueMemsetINTEL) \
+    X(EnqueueMigrateMemINTEL) \
+    X(EnqueueMemAdviseINTEL)
 
 // clang-format on

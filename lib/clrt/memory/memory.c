@@ -75,11 +75,20 @@ struct clrt_mem *clrt_mem_create(struct clrt_call *call, const struct clrt_mem_r
     return mem;
 }
 
-bool clrt_mem_acquire_bytes(struct clrt_call *call, struct clrt_mem *mem, void *host_ptr) {
-    if (mem->flags & CL_MEM_USE_HOST_PTR) {
-        mem->data = host_ptr;
+static bool use_host_ptr(struct clrt_call *call, struct clrt_mem *mem, unsigned char *host_ptr) {
+    mem->data = host_ptr;
+    struct dev_allocation allocation;
+    if (!dev_allocations_find(&call->context->allocations, host_ptr, &allocation))
         return true;
-    }
+    mem->uses_svm_pointer = allocation.kind == DEV_ALLOCATION_SVM;
+    return dev_allocation_holds(&allocation, host_ptr, mem->size) ||
+           clrt_refuse(call, CL_INVALID_BUFFER_SIZE, "%zu bytes at host_ptr run past the end of its allocation",
+                       mem->size);
+}
+
+bool clrt_mem_acquire_bytes(struct clrt_call *call, struct clrt_mem *mem, void *host_ptr) {
+    if (mem->flags & CL_MEM_USE_HOST_PTR)
+        return use_host_ptr(call, mem, host_ptr);
     if (!dev_storage_create(&mem->storage, mem->size, 0))
         return clrt_refuse(call, CL_MEM_OBJECT_ALLOCATION_FAILURE, "%zu bytes could not be allocated", mem->size);
     mem->data = mem->storage.data;

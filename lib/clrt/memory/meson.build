@@ -6,6 +6,9 @@ clrt_memory_sources = files(
   'image_commands.c',
   'map.c',
   'memory.c',
+  'pointer.c',
   'sampler.c',
+  'svm.c',
   'transfer.c',
+  'usm.c',
 )
