@@ -8,10 +8,8 @@
 /* Limits that the device reports and the calls enforce. */
 enum {
     CLRT_MEM_ALIGNMENT = DEV_MEMORY_ALIGNMENT, /* Bytes: of buffers, sub-buffer origins and SVM. */
-    CLRT_LOCAL_MEM_BYTES = 1 << 20,
     CLRT_MAX_PARAMETER_BYTES = 4096,
     CLRT_MAX_POINTER_ARGS = CLRT_MAX_PARAMETER_BYTES / 8, /* Constant buffers, images or samplers. */
-    CLRT_PRINTF_BUFFER_BYTES = 16 << 20,
     CLRT_IMAGE2D_MAX_EXTENT = 32768,
     CLRT_IMAGE3D_MAX_EXTENT = 2048,
     CLRT_IMAGE_MAX_ARRAY_SIZE = 2048,

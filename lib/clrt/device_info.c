@@ -5,8 +5,9 @@
 #include "compiler/abi.h"
 #include "compiler/cpu.h"
 #include "compiler/extensions.h"
+#include "device/launch.h"
+#include "device/printf.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #define XXH_INLINE_ALL
@@ -57,7 +58,6 @@ COMPUTED(lanes_of_8_bits, cl_uint, register_bytes())
 COMPUTED(lanes_of_16_bits, cl_uint, register_bytes() / 2)
 COMPUTED(lanes_of_32_bits, cl_uint, register_bytes() / 4)
 COMPUTED(lanes_of_64_bits, cl_uint, register_bytes() / 8)
-COMPUTED(group_multiple, size_t, register_bytes() / 4)
 COMPUTED(parent, cl_device_id, (cl_device_id)device->base.parent)
 COMPUTED(sub_device_limit, cl_uint, max_parts(device))
 COMPUTED(domains, cl_device_affinity_domain, clrt_device_domains(device))
@@ -148,7 +148,7 @@ static const struct clrt_info core_info[] = {
     BOOL(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, CL_TRUE),
     SIZE(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, MAX_GLOBAL_VARIABLE_BYTES),
     SIZE(CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE, MAX_GLOBAL_VARIABLE_BYTES),
-    SIZE(CL_DEVICE_PRINTF_BUFFER_SIZE, CLRT_PRINTF_BUFFER_BYTES),
+    SIZE(CL_DEVICE_PRINTF_BUFFER_SIZE, DEV_PRINTF_BYTES),
 
     /* Execution. */
     CLRT_INFO_FUNC(CL_DEVICE_MAX_COMPUTE_UNITS, compute_units),
@@ -156,7 +156,7 @@ static const struct clrt_info core_info[] = {
     UINT(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, 3),
     CLRT_INFO_CONST(CL_DEVICE_MAX_WORK_ITEM_SIZES, size_t, KC_MAX_GROUP_ITEMS, KC_MAX_GROUP_ITEMS, KC_MAX_GROUP_ITEMS),
     SIZE(CL_DEVICE_MAX_WORK_GROUP_SIZE, KC_MAX_GROUP_ITEMS),
-    CLRT_INFO_FUNC(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, group_multiple),
+    SIZE(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, DEV_PREFERRED_GROUP_MULTIPLE),
     SIZE(CL_DEVICE_MAX_PARAMETER_SIZE, CLRT_MAX_PARAMETER_BYTES),
     BITS(CL_DEVICE_EXECUTION_CAPABILITIES, CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL),
     BITS(CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, CLRT_QUEUE_FLAGS),
@@ -192,7 +192,7 @@ static const struct clrt_info core_info[] = {
     CLRT_INFO_CONST(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, cl_ulong, MAX_CONSTANT_BYTES),
     UINT(CL_DEVICE_MAX_CONSTANT_ARGS, CLRT_MAX_POINTER_ARGS),
     CLRT_INFO_CONST(CL_DEVICE_LOCAL_MEM_TYPE, cl_device_local_mem_type, CL_GLOBAL),
-    CLRT_INFO_CONST(CL_DEVICE_LOCAL_MEM_SIZE, cl_ulong, CLRT_LOCAL_MEM_BYTES),
+    CLRT_INFO_CONST(CL_DEVICE_LOCAL_MEM_SIZE, cl_ulong, DEV_LOCAL_BYTES),
     BITS(CL_DEVICE_SVM_CAPABILITIES, CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
                                          CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS),
     UINT(CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT, HK_CACHE_LINE),

@@ -12,7 +12,7 @@ const cl_icd_dispatch clrt_dispatch = {CLRT_CORE_CALLS(SLOT)};
 static const struct {
     const char *name;
     void *function;
-} extension_calls[] = {CLRT_EXTENSION_CALLS(NAMED) CLRT_COMMAND_BUFFER_OBJECT_CALLS(NAMED)};
+} extension_calls[] = {CLRT_EXTENSION_CALLS(NAMED) CLRT_COMMAND_BUFFER_CALLS(NAMED)};
 
 void *clrt_GetExtensionFunctionAddress(const char *func_name) {
     for (size_t i = 0; func_name && i < HK_COUNT(extension_calls); i++)

@@ -1,14 +1,9 @@
 clrt_sources = files(
-  'absent.c', 'command.c', 'command_buffer.c', 'context.c', 'device.c', 'device_info.c', 'dispatch.c', 'error.c',
-  'event.c', 'host.c', 'info.c', 'object.c', 'partition.c', 'platform.c', 'queue.c', 'work.c',
+  'absent.c', 'command.c', 'command_buffer.c', 'command_buffer_record.c', 'context.c', 'device.c', 'device_info.c',
+  'dispatch.c', 'error.c', 'event.c', 'host.c', 'info.c', 'object.c', 'partition.c', 'platform.c', 'queue.c', 'work.c',
 )
 subdir('memory')
 subdir('program')
-
-if not is_variable('device_dep')
-  clrt_sources += files('../device/memory/allocations.c', '../device/memory/format.c', '../device/memory/storage.c', '../device/memory/transfer.c')
-  device_dep = [core_dep, kc_cpu_dep, m_dep]
-endif
 
 clrt_library = shared_library('clrt', clrt_sources, clrt_memory_sources,
   dependencies: [device_dep, xxhash_dep.partial_dependency(compile_args: true)],

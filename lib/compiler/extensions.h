@@ -22,6 +22,7 @@
     X(cl_khr_image2d_from_buffer, 1, 0, 0)           \
     X(cl_intel_unified_shared_memory, 1, 0, 0)       \
     X(cl_khr_icd, 1, 0, 0)                           \
+    X(cl_khr_command_buffer, 0, 9, 8)                \
     X(cl_khr_create_command_queue, 1, 0, 0)          \
     X(cl_khr_device_uuid, 1, 0, 0)                   \
     X(cl_khr_extended_versioning, 1, 0, 0)           \
