@@ -43,8 +43,8 @@ INLINE real first_quadrant_angle(real y, real x, struct unit unit) {
 INLINE real arctangent(real y, real x, struct unit unit) {
     real angle = first_quadrant_angle(fabs(y), fabs(x), unit);
     /* These two have no slope: 0 / 0 and infinity / infinity. */
-    angle = fabs(y) == fabs(x) ? (y == 0 ? 0 : unit.right_angle / 2) : angle;
-    return copysign(has_sign_bit(x) ? 2 * unit.right_angle - angle : angle, y);
+    angle = choose(fabs(y) == fabs(x), y == 0 ? 0 : unit.right_angle / 2, angle);
+    return copysign(choose(has_sign_bit(x), 2 * unit.right_angle - angle, angle), y);
 }
 
 BUILTIN real asin(real x) {

@@ -6,7 +6,7 @@
 typedef unsigned _BitInt(128) uint128;
 
 /* The 64 bits of two_over_pi_words that start at a bit position. */
-static ulong two_over_pi_bits(int position) {
+static ulong two_over_pi_bits(uint position) {
     constant ulong *words = &two_over_pi_words[position / 64];
     return ((uint128)words[0] << 64 | words[1]) << position % 64 >> 64;
 }

@@ -28,7 +28,7 @@ BUILTIN real frexp(real x, private int *exponent) {
     word bits = as_word(x * (subnormal ? FIRST_COARSE : 1));
     int biased = (bits & EXPONENT_MASK) >> FRACTION_BITS;
     *exponent = has_exponent(x) ? biased - (BIAS - 1) - (subnormal ? FRACTION_BITS : 0) : 0;
-    return has_exponent(x) ? as_real((bits & ~EXPONENT_MASK) | as_word(REAL(0.5))) : x;
+    return choose(has_exponent(x), as_real((bits & ~EXPONENT_MASK) | as_word(REAL(0.5))), x);
 }
 
 BUILTIN int ilogb(real x) {
@@ -39,9 +39,9 @@ BUILTIN int ilogb(real x) {
 }
 
 BUILTIN real logb(real x) {
-    real special = x == 0 ? -INFINITY : fabs(x);
-    real exponent = ilogb(x);
-    return has_exponent(x) ? exponent : special;
+    int exponent;
+    frexp(x, &exponent);
+    return choose(has_exponent(x), exponent - 1, choose(x == 0, -INFINITY, fabs(x)));
 }
 
 INLINE int normal_exponent(int n) {
@@ -63,9 +63,9 @@ BUILTIN real nan(word code) {
 
 BUILTIN real nextafter(real x, real y) {
     real next = as_real((x < y) == (x > 0) ? as_word(x) + 1 : as_word(x) - 1);
-    next = x == 0 ? copysign(as_real((word)1), y) : next;
+    next = choose(x == 0, copysign(as_real((word)1), y), next);
     next = x == y ? y : next;
-    return is_nan(x) || is_nan(y) ? x + y : next;
+    return choose(__builtin_isunordered(x, y), NAN, next);
 }
 
 BUILTIN real fdim(real x, real y) {
@@ -74,11 +74,9 @@ BUILTIN real fdim(real x, real y) {
 }
 
 BUILTIN real maxmag(real x, real y) {
-    real tie = fmax(x, y);
-    return fabs(x) > fabs(y) ? x : fabs(y) > fabs(x) ? y : tie;
+    return choose(fabs(x) > fabs(y), x, choose(fabs(y) > fabs(x), y, fmax(x, y)));
 }
 
 BUILTIN real minmag(real x, real y) {
-    real tie = fmin(x, y);
-    return fabs(x) < fabs(y) ? x : fabs(y) < fabs(x) ? y : tie;
+    return choose(fabs(x) < fabs(y), x, choose(fabs(y) < fabs(x), y, fmin(x, y)));
 }

@@ -71,14 +71,14 @@ BUILTIN real pown(real x, int n) {
 #else
     real magnitude = magnitude_power(x, n);
 #endif
-    return n == 0 ? 1 : with_sign_of_odd_power(magnitude, x, n);
+    return choose(n == 0, 1, with_sign_of_odd_power(magnitude, x, n));
 }
 
 BUILTIN real rootn(real x, int n) {
     real inverse = 1 / (real)n;
     struct pair y = {inverse, cancelling_mad(-inverse, n, 1) * inverse};
     real result = with_sign_of_odd_power(scaled_exp(1, pair_product(log_of_magnitude(x), y)), x, n);
-    return n == 0 || (x < 0 && !(n & 1)) ? NAN : result;
+    return choose(n == 0 || (x < 0 && !(n & 1)), NAN, result);
 }
 
 /* Improves r, an estimate of a^(-1/3), by the binomial series of (1 - h)^(-1/3). */
@@ -99,7 +99,7 @@ BUILTIN real cbrt(real x) {
         r = refine_inverse_cbrt(a, r);
     real root = a * r * r;
     root = mad(root * REAL(2.0 / 3), mad(-root, r, 1), root) * (tiny ? REAL(0x1p-20) : 1);
-    return is_positive_normal(a) ? copysign(root, x) : x;
+    return choose(is_positive_normal(a), copysign(root, x), x);
 }
 
 BUILTIN real rsqrt(real x) {
@@ -113,5 +113,5 @@ BUILTIN real hypot(real x, real y) {
     real inverse = as_real(2 * ONE_BITS - scale);
     real a = x * inverse, b = y * inverse;
     real result = sqrt(mad(a, a, b * b)) * as_real(scale);
-    return is_infinite(x) || is_infinite(y) ? INFINITY : result;
+    return choose(is_infinite(x), INFINITY, choose(is_infinite(y), INFINITY, result));
 }

@@ -55,6 +55,11 @@ INLINE real within(real x, real low, real high) {
     return at_most(at_least(x, low), high);
 }
 
+/* Stays a select, where `?:` with calls or several conditions would become a branch on which lanes disagree. */
+INLINE real choose(bool condition, real if_true, real if_false) {
+    return condition ? if_true : if_false;
+}
+
 INLINE bool is_nan(real x) {
     return x != x;
 }
