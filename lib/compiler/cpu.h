@@ -26,3 +26,8 @@ static inline unsigned kc_cpu_vector_bytes(uint64_t features) {
         return 64;
     return features & KC_CPU_AVX ? 32 : 16;
 }
+
+/* For a kernel that requires none. Code written for GPUs counts on at least 8. */
+static inline unsigned kc_cpu_sub_group_size(uint64_t features) {
+    return features & KC_CPU_AVX512 ? 16 : 8;
+}

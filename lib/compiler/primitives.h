@@ -18,6 +18,10 @@ enum kc_query {
     KC_LOCAL_START,
     KC_PRIVATE_START,
     KC_PRIVATE_END,
+    /* Asking for one of these makes each sub-group one vector, of consecutive local linear ids. */
+    KC_SUB_GROUP_SIZE, /* The largest; a constant by the time code is made. */
+    KC_SUB_GROUP_LANE,
+    KC_SUB_GROUP_START, /* The local linear id of lane 0. */
     KC_PUBLIC_QUERY_COUNT,
 };
 
@@ -27,4 +31,17 @@ ulong __kc_query(int what) __attribute__((const));
 void __kc_barrier(void) __attribute__((convergent));
 /* Local memory for the library's own use: 8 bytes for each work-item that a group can have, and 64 more. */
 local void *__kc_group_scratch(void) __attribute__((const));
+
+/* Across the lanes of a sub-group. Straight-line arithmetic on the result of a fill or a shuffle is done in the
+ * inactive lanes too, so a reduction can fill them with its identity and then shuffle through them. */
+void __kc_lanes_barrier(void) __attribute__((convergent));
+/* A bit for each active lane that votes true. */
+ulong __kc_lanes_ballot(bool vote) __attribute__((convergent));
+#define KC_DECLARE_LANE_MOVES(T)                                                         \
+    T __kc_lanes_fill(T value, T if_inactive) __attribute__((overloadable, convergent)); \
+    T __kc_lanes_shuffle(T value, uint lane) __attribute__((overloadable, convergent)); /* Modulo the size. */
+KC_DECLARE_LANE_MOVES(uchar)
+KC_DECLARE_LANE_MOVES(ushort)
+KC_DECLARE_LANE_MOVES(uint)
+KC_DECLARE_LANE_MOVES(ulong)
 #endif

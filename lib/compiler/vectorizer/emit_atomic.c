@@ -40,8 +40,7 @@ static LLVMValueRef apply_update(const struct kc_ir *ir, const struct update *up
 LLVMValueRef kc_emit_plain_atomic(const struct kc_emitter *emitter, LLVMValueRef instr, LLVMValueRef *operands) {
     const struct kc_ir *ir = emitter->ir;
     const struct update *update = find_update(instr);
-    if ((!update && kc_opcode(instr) != LLVMAtomicCmpXchg) ||
-        LLVMGetPointerAddressSpace(LLVMTypeOf(operands[0])) != KC_LOCAL_SPACE)
+    if ((!update && kc_opcode(instr) != LLVMAtomicCmpXchg) || kc_spir_space_of(operands[0]) != KC_SPIR_LOCAL)
         return NULL;
     unsigned alignment = LLVMGetAlignment(instr);
     LLVMValueRef old = kc_load(ir, LLVMTypeOf(operands[1]), operands[0], alignment);

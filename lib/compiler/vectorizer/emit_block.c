@@ -12,6 +12,8 @@ static bool has_uniform_operands(const struct kc_emitter *emitter, LLVMValueRef 
 static struct kc_row emit_row(struct kc_emitter *emitter, LLVMValueRef instr, unsigned row) {
     if (kc_query_of(instr) >= 0)
         return kc_emit_query(emitter, instr, row);
+    if (kc_lane_operation_of(instr))
+        return kc_emit_lane_operation(emitter, instr);
     if (kc_shape_of(emitter->shapes, instr).kind == KC_LINEAR)
         return has_uniform_operands(emitter, instr) ? kc_emit_uniform(emitter, instr, row)
                                                     : kc_emit_linear(emitter, instr, row);

@@ -341,7 +341,7 @@ LLVMValueRef *kc_emit_access(struct kc_emitter *emitter, LLVMValueRef instr, uns
     LLVMTypeRef type = kc_access_type(instr);
     struct access access = {emitter, instr, kc_access_pointer(instr), .row = row,
                             .type = memory_type(emitter->ir, type)};
-    access.is_local = LLVMGetPointerAddressSpace(LLVMTypeOf(access.pointer)) == KC_LOCAL_SPACE;
+    access.is_local = kc_spir_space_of(access.pointer) == KC_SPIR_LOCAL;
     if (!access.type || LLVMIsAtomic(instr) || (LLVMGetVolatile(instr) && !access.is_local))
         return kc_emit_each_lane(emitter, instr, row);
     access.mask = kc_row_mask(emitter, &emitter->mask, kc_shape_of(emitter->shapes, instr).row_bits, row);

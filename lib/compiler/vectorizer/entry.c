@@ -11,7 +11,7 @@ static void add_text_attribute(const struct kc_ir *ir, LLVMValueRef function, co
 }
 
 static LLVMValueRef open_function(const struct kc_ir *ir, uint64_t arg_bytes) {
-    LLVMTypeRef local = LLVMPointerTypeInContext(ir->context, KC_LOCAL_SPACE);
+    LLVMTypeRef local = LLVMPointerTypeInContext(ir->context, KC_SPIR_LOCAL);
     LLVMTypeRef types[PARAMETER_COUNT] = {ir->ptr, ir->ptr, local, local, ir->i64, ir->i64};
     LLVMValueRef function =
         LLVMAddFunction(ir->module, KC_ENTRY_SYMBOL, LLVMFunctionType(ir->none, types, PARAMETER_COUNT, false));
@@ -70,7 +70,7 @@ static LLVMValueRef load_argument(const struct kc_ir *ir, LLVMValueRef function,
 }
 
 static bool is_local_variable(LLVMValueRef global) {
-    return LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == KC_LOCAL_SPACE && LLVMGetFirstUse(global);
+    return kc_spir_space_of(global) == KC_SPIR_LOCAL && LLVMGetFirstUse(global);
 }
 
 /* The arena holds the dummy, the local variables and the frames. Returns its fixed bytes. */

@@ -69,9 +69,8 @@ void kc_map_put(struct kc_job *job, struct kc_map *map, const void *key, void *v
 
 struct kc_list kc_instructions(const struct kc_ir *ir, LLVMValueRef function) {
     struct kc_list list = {0};
-    KC_EACH_BLOCK (block, function)
-        KC_EACH_INSTR (instr, block)
-            kc_list_add(ir->job, &list, instr);
+    KC_EACH_INSTRUCTION (instr, function)
+        kc_list_add(ir->job, &list, instr);
     return list;
 }
 
@@ -123,16 +122,13 @@ uint64_t kc_size_of(const struct kc_ir *ir, LLVMTypeRef type) {
     return LLVMABISizeOfType(ir->layout, type);
 }
 
-static unsigned attribute_kind(const char *name) {
-    return LLVMGetEnumAttributeKindForName(name, strlen(name));
-}
-
 bool kc_has_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name) {
-    return LLVMGetEnumAttributeAtIndex(function, index, attribute_kind(name));
+    return LLVMGetEnumAttributeAtIndex(function, index, kc_spir_attribute_kind(name));
 }
 
 void kc_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name, uint64_t value) {
-    LLVMAttributeRef attribute = LLVMCreateEnumAttribute(LLVMGetValueContext(function), attribute_kind(name), value);
+    LLVMAttributeRef attribute =
+        LLVMCreateEnumAttribute(LLVMGetValueContext(function), kc_spir_attribute_kind(name), value);
     if (LLVMIsAFunction(function))
         LLVMAddAttributeAtIndex(function, index, attribute);
     else
@@ -141,9 +137,9 @@ void kc_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const cha
 
 void kc_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name) {
     if (LLVMIsAFunction(function))
-        LLVMRemoveEnumAttributeAtIndex(function, index, attribute_kind(name));
+        LLVMRemoveEnumAttributeAtIndex(function, index, kc_spir_attribute_kind(name));
     else
-        LLVMRemoveCallSiteEnumAttribute(function, index, attribute_kind(name));
+        LLVMRemoveCallSiteEnumAttribute(function, index, kc_spir_attribute_kind(name));
 }
 
 LLVMValueRef kc_access_pointer(LLVMValueRef instr) {

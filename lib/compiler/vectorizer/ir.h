@@ -1,12 +1,10 @@
 /* Conveniences over the LLVM-C API that all the vectorizer's passes share. */
 #pragma once
 
-#include "compiler/job.h"
+#include "compiler/spir.h"
 #include "core/util.h"
 
 #include <llvm-c/Target.h>
-
-enum { KC_LOCAL_SPACE = 3 };
 
 struct kc_ir {
     struct kc_job *job;
@@ -20,15 +18,12 @@ struct kc_ir {
 
 struct kc_ir kc_ir_open(struct kc_job *job, LLVMModuleRef module, const struct kc_variant *variant);
 
-#define KC_EACH_FUNCTION(function, module) \
-    for (LLVMValueRef function = LLVMGetFirstFunction(module); (function); (function) = LLVMGetNextFunction(function))
 #define KC_EACH_BLOCK(block, function) \
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); (block); (block) = LLVMGetNextBasicBlock(block))
 #define KC_EACH_INSTR(instr, block) \
     for (LLVMValueRef instr = LLVMGetFirstInstruction(block); (instr); (instr) = LLVMGetNextInstruction(instr))
 #define KC_EACH_PHI(phi, block) \
     for (LLVMValueRef phi = LLVMGetFirstInstruction(block); LLVMIsAPHINode(phi); (phi) = LLVMGetNextInstruction(phi))
-#define KC_EACH_USE(use, value) for (LLVMUseRef use = LLVMGetFirstUse(value); (use); (use) = LLVMGetNextUse(use))
 
 /* Containers in the job's memory. Both start zeroed. */
 struct kc_list {

@@ -21,7 +21,7 @@ static void lower_multiply_add(const struct kc_ir *ir, LLVMValueRef call) {
 }
 
 static unsigned argument_alignment(LLVMValueRef call, unsigned argument) {
-    unsigned kind = LLVMGetEnumAttributeKindForName("align", strlen("align"));
+    unsigned kind = kc_spir_attribute_kind("align");
     LLVMAttributeRef attribute = LLVMGetCallSiteEnumAttribute(call, argument + 1, kind);
     return attribute ? LLVMGetEnumAttributeValue(attribute) : 1;
 }
@@ -82,7 +82,7 @@ static LLVMValueRef group_scratch(const struct kc_ir *ir) {
     if (scratch)
         return scratch;
     LLVMTypeRef type = LLVMArrayType2(ir->i8, (KC_MAX_GROUP_ITEMS * SCRATCH_BYTES_PER_ITEM) + SCRATCH_EXTRA_BYTES);
-    scratch = LLVMAddGlobalInAddressSpace(ir->module, type, name, KC_LOCAL_SPACE);
+    scratch = LLVMAddGlobalInAddressSpace(ir->module, type, name, KC_SPIR_LOCAL);
     LLVMSetInitializer(scratch, LLVMGetUndef(type));
     LLVMSetLinkage(scratch, LLVMInternalLinkage);
     LLVMSetAlignment(scratch, HK_CACHE_LINE);
@@ -118,7 +118,7 @@ static void lower_call(const struct kc_ir *ir, LLVMValueRef call) {
 
 /* One thread runs the whole group, so program order is enough. */
 static void relax_local_atomic(LLVMValueRef access) {
-    if (LLVMGetPointerAddressSpace(LLVMTypeOf(kc_access_pointer(access))) != KC_LOCAL_SPACE || !LLVMIsAtomic(access))
+    if (kc_spir_space_of(kc_access_pointer(access)) != KC_SPIR_LOCAL || !LLVMIsAtomic(access))
         return;
     LLVMSetAtomicSingleThread(access, false);
     LLVMSetOrdering(access, LLVMAtomicOrderingNotAtomic);

@@ -3,7 +3,7 @@
 
 #include "compiler/cpu.h"
 #include "compiler/vectorizer/cost.h"
-#include "compiler/vectorizer/query.h"
+#include "compiler/vectorizer/progress.h"
 
 #include <math.h>
 
@@ -48,42 +48,6 @@ static struct kc_plan plan_along(const struct kc_ir *ir, unsigned lane_dim, unsi
     if (extent_of(ir, layer_dim) == 1 && lane_dim != 2)
         layer_dim = 2;
     return (struct kc_plan){lanes, 1, 1, lane_dim, layer_dim, false};
-}
-
-/* An exchange takes a lock or retries an update; other updates claim work, and wait for nobody. */
-static bool may_poll(const struct kc_shapes *shapes, LLVMValueRef instr) {
-    LLVMOpcode opcode = kc_opcode(instr);
-    if (opcode == LLVMLoad)
-        return LLVMIsAtomic(instr) ||
-               (LLVMGetVolatile(instr) && kc_is_uniform(kc_shape_of(shapes, LLVMGetOperand(instr, 0))));
-    if (opcode != LLVMAtomicRMW)
-        return opcode == LLVMAtomicCmpXchg;
-    LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(instr);
-    bool counts = operation == LLVMAtomicRMWBinOpAdd || operation == LLVMAtomicRMWBinOpSub;
-    return LLVMGetFirstUse(instr) && (!counts || LLVMIsNull(LLVMGetOperand(instr, 1)));
-}
-
-/* In lockstep, a lane that leaves a polling loop waits for the others, which may be waiting for it. */
-static bool lanes_could_block_each_other(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_plan *plan) {
-    bool synchronises = false;
-    KC_EACH_BLOCK (block, kernel)
-        KC_EACH_INSTR (instr, block)
-            synchronises |= kc_access_pointer(instr) && (LLVMIsAtomic(instr) || LLVMGetVolatile(instr));
-    if (!synchronises)
-        return false;
-    struct kc_shapes *shapes = kc_shapes_create(ir, plan, kernel);
-    kc_shapes_solve(shapes);
-    const struct kc_flow *flow = &shapes->flow;
-    for (int node = 0; node < flow->end_node; node++) {
-        int loop = flow->nodes[node].loop;
-        if (!flow->nodes[node].block || loop == KC_NO_LOOP || !shapes->splits[kc_repeat_node(flow, loop)].by_step)
-            continue;
-        KC_EACH_INSTR (instr, flow->nodes[node].block)
-            if (may_poll(shapes, instr) &&
-                (kc_splits_step(shapes->splits[kc_repeat_node(flow, loop)]) || kc_is_per_item(instr)))
-                return true;
-    }
-    return false;
 }
 
 static unsigned widest_dimension(const struct kc_ir *ir) {
@@ -173,13 +137,21 @@ static struct kc_plan best_plan(const struct kc_ir *ir, LLVMValueRef kernel, str
     return best.plan;
 }
 
-struct kc_plan kc_choose_plan(const struct kc_ir *ir, LLVMValueRef kernel) {
+static struct kc_plan pick_plan(const struct kc_ir *ir, LLVMValueRef kernel, struct facts facts,
+                                unsigned sub_group_size) {
     const struct kc_variant *variant = ir->variant;
-    struct facts facts = survey(ir, kernel);
-    bool is_free = (variant->flags & KC_HOT) && !variant->lanes && !variant->rows;
-    struct kc_plan plan = is_free ? best_plan(ir, kernel, facts) : fixed_plan(ir, facts);
-    if (lanes_could_block_each_other(ir, kernel, &plan))
+    if (sub_group_size)
+        return (struct kc_plan){sub_group_size, 1, 1, 0, 1, .linear_ids = true};
+    if (variant->lanes || variant->rows)
+        return fixed_plan(ir, facts);
+    if (kc_retries_exchange(ir, kernel))
         return plan_along(ir, 0, 1);
+    return variant->flags & KC_HOT ? best_plan(ir, kernel, facts) : fixed_plan(ir, facts);
+}
+
+struct kc_plan kc_choose_plan(const struct kc_ir *ir, LLVMValueRef kernel, unsigned sub_group_size) {
+    struct facts facts = survey(ir, kernel);
+    struct kc_plan plan = pick_plan(ir, kernel, facts, sub_group_size);
     if (plan.lanes > 1 && facts.has_vector_types)
         kc_optimise_function(ir, kernel, SCALARIZE_PASSES);
     return plan;
@@ -192,8 +164,7 @@ uint32_t kc_item_cost(const struct kc_ir *ir, LLVMValueRef kernel) {
         if (kc_is_header(&flow, node))
             return UINT32_MAX;
     uint32_t cycles = 1;
-    KC_EACH_BLOCK (block, kernel)
-        KC_EACH_INSTR (instr, block)
-            cycles += kc_opcode(instr) == LLVMCall && !kc_is_pure(instr) ? CALL_CYCLES : 1;
+    KC_EACH_INSTRUCTION (instr, kernel)
+        cycles += kc_opcode(instr) == LLVMCall && !kc_is_pure(instr) ? CALL_CYCLES : 1;
     return cycles / 4 + 1;
 }

@@ -17,9 +17,10 @@ static inline unsigned kc_rows(const struct kc_plan *plan) {
     return plan->repeats * plan->layers;
 }
 
-/* Weighs the ways to run the kernel, and scalarizes its vector types unless one lane is best.
+/* Weighs the ways to run the kernel, and scalarizes its vector types unless one lane is best. A `sub_group_size`
+ * other than 0 dictates the lanes.
  * Needs and keeps: the form of KC_FLOW_PASSES. */
-struct kc_plan kc_choose_plan(const struct kc_ir *ir, LLVMValueRef kernel);
+struct kc_plan kc_choose_plan(const struct kc_ir *ir, LLVMValueRef kernel, unsigned sub_group_size);
 
 /* For kc_code_info. */
 uint32_t kc_item_cost(const struct kc_ir *ir, LLVMValueRef kernel);

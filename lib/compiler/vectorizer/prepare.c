@@ -114,7 +114,8 @@ static bool synchronises(const struct kc_ir *ir, LLVMValueRef kernel) {
     struct kc_list instrs = kc_instructions(ir, kernel);
     for (unsigned i = 0; i < instrs.count; i++) {
         LLVMValueRef instr = instrs.items[i];
-        if (kc_calls(instr, KC_BARRIER) || kc_opcode(instr) == LLVMFence || kc_access_is_atomic(instr))
+        if (kc_calls(instr, KC_BARRIER) || kc_lane_operation_of(instr) == KC_LANES_BARRIER ||
+            kc_opcode(instr) == LLVMFence || kc_access_is_atomic(instr))
             return true;
     }
     return false;

@@ -188,10 +188,9 @@ static void place_variable(const struct kc_ir *ir, LLVMValueRef alloca, unsigned
 struct kc_private_layout kc_place_private_memory(const struct kc_ir *ir, LLVMValueRef kernel, unsigned lanes) {
     struct kc_private_layout layout = {.alignment = HK_CACHE_LINE};
     struct kc_list allocas = {0};
-    KC_EACH_BLOCK (block, kernel)
-        KC_EACH_INSTR (instr, block)
-            if (kc_opcode(instr) == LLVMAlloca)
-                kc_list_add(ir->job, &allocas, instr);
+    KC_EACH_INSTRUCTION (instr, kernel)
+        if (kc_opcode(instr) == LLVMAlloca)
+            kc_list_add(ir->job, &allocas, instr);
     for (unsigned i = 0; i < allocas.count; i++)
         place_variable(ir, allocas.items[i], lanes, &layout);
     layout.row_bytes = hk_align_up(layout.row_bytes, layout.alignment);

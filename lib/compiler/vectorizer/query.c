@@ -28,7 +28,7 @@ static LLVMValueRef bounded_query(const struct kc_ir *ir, int what, uint64_t lea
     if (limit == least + 1)
         return kc_int(ir->i64, (int64_t)least);
     LLVMValueRef call = call_query(ir, QUERY_PREFIX "i32", ir->i32, what);
-    unsigned range = LLVMGetEnumAttributeKindForName("range", strlen("range"));
+    unsigned range = kc_spir_attribute_kind("range");
     LLVMAddCallSiteAttribute(call, LLVMAttributeReturnIndex,
                              LLVMCreateConstantRangeAttribute(ir->context, range, 32, &least, &limit));
     LLVMValueRef wide = LLVMBuildZExt(ir->builder, call, ir->i64, "");
@@ -76,13 +76,41 @@ LLVMValueRef kc_build_query(const struct kc_ir *ir, int what) {
         return call_query(ir, QUERY_PREFIX "i64", ir->i64, what);
     case KC_ARENA:
     case KC_FRAME:
-        return call_query(ir, QUERY_PREFIX "ptr", LLVMPointerTypeInContext(ir->context, KC_LOCAL_SPACE), what);
+        return call_query(ir, QUERY_PREFIX "ptr", LLVMPointerTypeInContext(ir->context, KC_SPIR_LOCAL), what);
     default:
         return dimension_query(ir, what, what - KC_GROUP_ORIGIN);
     }
 }
 
-void kc_refine_queries(const struct kc_ir *ir) {
+enum kc_lane_operation kc_lane_operation_of(LLVMValueRef value) {
+    static const char prefix[] = "__kc_lanes_";
+    static const char *const names[] = {[KC_LANES_BARRIER] = "barrier",
+                                        [KC_LANES_BALLOT] = "ballot",
+                                        [KC_LANES_FILL] = "fill",
+                                        [KC_LANES_SHUFFLE] = "shuffle"};
+    const char *name = strstr(kc_callee_name(value), prefix);
+    for (unsigned i = KC_LANES_BARRIER; name && i < HK_COUNT(names); i++)
+        if (kc_starts_with(name + strlen(prefix), names[i]))
+            return i;
+    return KC_NOT_ACROSS_LANES;
+}
+
+static unsigned sub_group_size(const struct kc_ir *ir, LLVMValueRef kernel) {
+    unsigned count = 0;
+    LLVMValueRef *required = kc_spir_metadata(ir->job, kernel, "intel_reqd_sub_group_size", &count);
+    return count ? LLVMConstIntGetZExtValue(required[0]) : kc_cpu_sub_group_size(ir->job->cpu_features);
+}
+
+static LLVMValueRef sub_group_query(const struct kc_ir *ir, int what, unsigned size) {
+    if (what == KC_SUB_GROUP_SIZE)
+        return kc_int(ir->i64, size);
+    return what == KC_SUB_GROUP_LANE ? bounded_query(ir, KC_LANE, 0, size)
+                                     : bounded_query(ir, what, 0, KC_MAX_GROUP_ITEMS);
+}
+
+unsigned kc_refine_queries(const struct kc_ir *ir, LLVMValueRef kernel) {
+    unsigned size = sub_group_size(ir, kernel);
+    bool sees_sub_group = false;
     LLVMValueRef query = LLVMGetNamedFunction(ir->module, PUBLIC_QUERY);
     struct kc_list calls = query ? kc_users(ir, query) : (struct kc_list){0};
     for (unsigned i = 0; i < calls.count; i++) {
@@ -91,8 +119,13 @@ void kc_refine_queries(const struct kc_ir *ir) {
             what < 0 || what >= KC_PUBLIC_QUERY_COUNT)
             kc_fail(ir->job, KC_BAD_PROGRAM, "%s is reserved for the implementation", PUBLIC_QUERY);
         LLVMPositionBuilderBefore(ir->builder, calls.items[i]);
-        kc_replace(calls.items[i], kc_build_query(ir, (int)what));
+        sees_sub_group |= what >= KC_SUB_GROUP_SIZE;
+        kc_replace(calls.items[i],
+                   what >= KC_SUB_GROUP_SIZE ? sub_group_query(ir, (int)what, size) : kc_build_query(ir, (int)what));
     }
+    KC_EACH_INSTRUCTION (instr, kernel)
+        sees_sub_group |= kc_lane_operation_of(instr) != KC_NOT_ACROSS_LANES;
+    return sees_sub_group ? size : 0;
 }
 
 static LLVMValueRef narrow_query(const struct kc_ir *ir, int what) {

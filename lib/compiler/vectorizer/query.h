@@ -6,6 +6,10 @@
 
 #define KC_BARRIER "__kc_barrier"
 
+enum kc_lane_operation { KC_NOT_ACROSS_LANES, KC_LANES_BARRIER, KC_LANES_BALLOT, KC_LANES_FILL, KC_LANES_SHUFFLE };
+
+enum kc_lane_operation kc_lane_operation_of(LLVMValueRef value);
+
 /* Queries that only our own passes make. */
 enum {
     KC_GROUP_ORIGIN = KC_PUBLIC_QUERY_COUNT, /* The global id of the group's first item; takes a dimension. */
@@ -22,8 +26,9 @@ int kc_query_of(LLVMValueRef value);
 /* An i64, or a pointer. A constant if the variant fixes it. */
 LLVMValueRef kc_build_query(const struct kc_ir *ir, int what);
 
-/* Replaces the library's queries by those of kc_build_query. Needs: built-ins inlined and their constants folded. */
-void kc_refine_queries(const struct kc_ir *ir);
+/* Replaces the library's queries by those of kc_build_query. Needs: built-ins inlined and their constants folded.
+ * Returns the size of a sub-group, or 0 if the kernel cannot tell. */
+unsigned kc_refine_queries(const struct kc_ir *ir, LLVMValueRef kernel);
 
 /* Derives local and global ids from KC_LINE_ID. */
 void kc_use_line_ids(const struct kc_ir *ir, LLVMValueRef kernel);

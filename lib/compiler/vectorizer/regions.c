@@ -1,7 +1,7 @@
 /* Finds the cuts, what lives across each, and the shapes of those values. */
 #include "compiler/vectorizer/regions.h"
 
-#include "compiler/vectorizer/query.h"
+#include "compiler/vectorizer/progress.h"
 
 /* A block that follows several barriers is copied into each of their regions, up to this growth. */
 enum { MAX_GROWTH_FACTOR = 4, MAX_GROWTH_FLOOR = 2000 };
@@ -16,39 +16,49 @@ struct cutter {
     LLVMValueRef *live_marks;    /* For each node, the last value found live at its start. */
 };
 
-static bool is_marker(LLVMValueRef instr) {
-    return kc_calls(instr, KC_BARRIER) || kc_calls(instr, KC_YIELD);
+static const char *const markers[] = {
+    [KC_YIELD_CUT] = "__kc_yield", [KC_JOIN_CUT] = "__kc_join", [KC_BARRIER_CUT] = KC_BARRIER};
+
+enum kc_cut_kind kc_cut_kind_of(LLVMValueRef instr) {
+    for (enum kc_cut_kind kind = KC_YIELD_CUT; kind <= KC_BARRIER_CUT; kind++)
+        if (kc_calls(instr, markers[kind]))
+            return kind;
+    return KC_NO_CUT;
 }
 
-/* Returns whether there are any. */
-static bool start_blocks_at_markers(const struct kc_ir *ir, LLVMValueRef kernel) {
+void kc_build_cut(const struct kc_ir *ir, enum kc_cut_kind kind) {
+    kc_call(ir, kc_declare(ir, markers[kind], LLVMFunctionType(ir->none, NULL, 0, false)), NULL, 0);
+}
+
+static void start_blocks_at_markers(const struct kc_ir *ir, LLVMValueRef kernel) {
     struct kc_list instrs = kc_instructions(ir, kernel);
-    bool found = false;
+
     for (unsigned i = 0; i < instrs.count; i++) {
-        if (!is_marker(instrs.items[i]))
+        if (!kc_cut_kind_of(instrs.items[i]))
             continue;
         kc_split_before(ir, instrs.items[i]);
         LLVMBuildBr(ir->builder, LLVMGetInstructionParent(instrs.items[i]));
-        found = true;
     }
-    return found;
 }
 
 static void find_cuts(struct cutter *cutter, const struct kc_plan *plan, LLVMValueRef kernel) {
     struct kc_job *job = cutter->ir->job;
+    start_blocks_at_markers(cutter->ir, kernel);
     cutter->uncut = kc_shapes_create(cutter->ir, plan, kernel);
     const struct kc_flow *flow = &cutter->uncut->flow;
     cutter->cuts = (struct kc_map){0};
     cutter->by_region = KC_NEW(job, struct kc_cut, flow->end_node);
     cutter->by_region[0].block = flow->nodes[0].block;
     cutter->regions.count = 1;
-    for (int node = 1; node < flow->end_node; node++) {
-        LLVMBasicBlockRef block = flow->nodes[node].block;
-        if (!block || !is_marker(LLVMGetFirstInstruction(block)))
-            continue;
-        struct kc_cut *cut = &cutter->by_region[cutter->regions.count];
-        *cut = (struct kc_cut){block, .index = cutter->regions.count++};
-        kc_map_put(job, &cutter->cuts, block, cut);
+    for (enum kc_cut_kind kind = KC_YIELD_CUT; kind <= KC_BARRIER_CUT; kind++) {
+        for (int node = 1; node < flow->end_node; node++) {
+            LLVMBasicBlockRef block = flow->nodes[node].block;
+            if (!block || kc_cut_kind_of(LLVMGetFirstInstruction(block)) != kind)
+                continue;
+            struct kc_cut *cut = &cutter->by_region[cutter->regions.count];
+            *cut = (struct kc_cut){block, .index = cutter->regions.count++};
+            kc_map_put(job, &cutter->cuts, block, cut);
+        }
     }
 }
 
@@ -65,7 +75,7 @@ static void insert_yield(const struct kc_ir *ir, LLVMBasicBlockRef block) {
     while (LLVMIsAPHINode(first))
         first = LLVMGetNextInstruction(first);
     LLVMPositionBuilderBefore(ir->builder, first);
-    kc_call(ir, kc_declare(ir, KC_YIELD, LLVMFunctionType(ir->none, NULL, 0, false)), NULL, 0);
+    kc_build_cut(ir, KC_YIELD_CUT);
 }
 
 /* Starts a region wherever two would share code. */
@@ -192,11 +202,12 @@ static bool refresh_shapes(const struct kc_regions *regions, struct kc_region *r
 }
 
 static void solve_shapes(struct kc_regions *regions, const struct kc_plan *plan) {
-    for (unsigned i = 0; i < regions->count; i++)
-        regions->items_part |= regions->all[i].follows_yield;
-    /* After a yield, the lanes of a step may have come by different ways and at different times. */
-    for (unsigned i = 0; regions->items_part && i < regions->slots.count; i++)
-        ((struct kc_slot *)regions->slots.items[i])->shape = kc_shape_varying(plan);
+    /* Short of a barrier, the lanes of a step may come to a cut by different ways and at different times. */
+    for (unsigned i = 1; i < regions->count && regions->all[i].cut != KC_BARRIER_CUT; i++) {
+        regions->items_part = true;
+        for (unsigned j = 0; j < regions->all[i].slots.count; j++)
+            ((struct kc_slot *)regions->all[i].slots.items[j])->shape = kc_shape_varying(plan);
+    }
     for (bool changed = true, is_first = true; changed; is_first = false) {
         changed = false;
         for (unsigned i = 0; i < regions->count; i++)
@@ -210,11 +221,15 @@ static void solve_shapes(struct kc_regions *regions, const struct kc_plan *plan)
 
 struct kc_regions kc_cut_regions(const struct kc_ir *ir, const struct kc_plan *plan, LLVMValueRef kernel) {
     struct cutter cutter = {.ir = ir};
-    bool has_cuts = start_blocks_at_markers(ir, kernel);
+    kc_yield_while_polling(ir, kernel);
     find_cuts(&cutter, plan, kernel);
+    bool has_cuts = cutter.regions.count > 1;
     if (has_cuts && grows_too_much(&cutter)) {
         yield_at_shared_blocks(&cutter);
-        start_blocks_at_markers(ir, kernel);
+        find_cuts(&cutter, plan, kernel);
+    }
+    if (has_cuts && plan->linear_ids) {
+        kc_rejoin_after_yields(ir, kernel);
         find_cuts(&cutter, plan, kernel);
     }
     kc_shapes_solve(cutter.uncut);
@@ -227,7 +242,7 @@ struct kc_regions kc_cut_regions(const struct kc_ir *ir, const struct kc_plan *p
     find_live_values(&cutter);
     for (unsigned i = 0; i < regions->count; i++) {
         struct kc_region *region = &regions->all[i];
-        region->follows_yield = kc_calls(LLVMGetFirstInstruction(cutter.by_region[i].block), KC_YIELD);
+        region->cut = kc_cut_kind_of(LLVMGetFirstInstruction(cutter.by_region[i].block));
         kc_clone_region(ir, &cutter.uncut->flow, &cutter.cuts, &cutter.by_region[i], regions);
         kc_optimise_function(ir, region->function, "mem2reg,adce," KC_FLOW_PASSES);
         region->shapes = kc_shapes_create(ir, plan, region->function);

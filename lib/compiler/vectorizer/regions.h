@@ -1,12 +1,22 @@
 /* Cuts a kernel at its barriers into functions that have none. */
 #pragma once
 
+#include "compiler/vectorizer/query.h"
 #include "compiler/vectorizer/shape.h"
 
 /* void (i32 region, ...): the work-item goes on in that region, with these values for its slots. A return follows. */
 #define KC_SUSPEND "__kc_suspend"
-/* A cut that waits for no other work-item. */
-#define KC_YIELD "__kc_yield"
+/* What a work-item waits for before it goes on, in the order in which regions are numbered. */
+enum kc_cut_kind {
+    KC_NO_CUT,
+    KC_YIELD_CUT,   /* Its next turn. */
+    KC_JOIN_CUT,    /* The lanes of its step that are behind it. */
+    KC_BARRIER_CUT, /* The whole group. */
+};
+
+/* A call marks each cut. */
+enum kc_cut_kind kc_cut_kind_of(LLVMValueRef instr);
+void kc_build_cut(const struct kc_ir *ir, enum kc_cut_kind kind);
 
 /* A value that lives across a cut. */
 struct kc_slot {
@@ -21,12 +31,12 @@ struct kc_region {
     struct kc_shapes *shapes;
     struct kc_list slots;
     struct kc_list suspends;
-    bool follows_yield;
+    enum kc_cut_kind cut; /* At its start. */
     bool returns;
 };
 
 struct kc_regions {
-    struct kc_region *all; /* In the order of the program. */
+    struct kc_region *all; /* By kind of cut, then in the order of the program. */
     unsigned count;
     struct kc_list slots;
     /* Work-items may leave one region in different ways, so each must remember where it is. */
@@ -40,7 +50,7 @@ static inline unsigned kc_suspend_target(LLVMValueRef suspend) {
     return LLVMConstIntGetZExtValue(LLVMGetOperand(suspend, 0));
 }
 
-/* regions.c tells clone.c what to make. A cut is a block that starts with a barrier or a yield. */
+/* regions.c tells clone.c what to make. A cut is a block that starts with a marker. */
 struct kc_cut {
     LLVMBasicBlockRef block;
     unsigned index;

@@ -58,7 +58,7 @@ unsigned kc_operand_count(LLVMValueRef instr) {
 
 static bool call_touches_no_memory(LLVMValueRef call) {
     LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
-    unsigned kind = LLVMGetEnumAttributeKindForName("memory", strlen("memory"));
+    unsigned kind = kc_spir_attribute_kind("memory");
     LLVMAttributeRef memory = callee ? LLVMGetEnumAttributeAtIndex(callee, LLVMAttributeFunctionIndex, kind) : NULL;
     return memory && LLVMGetEnumAttributeValue(memory) == 0;
 }
@@ -83,7 +83,8 @@ static struct kc_shape query_shape(const struct kc_shapes *shapes, LLVMValueRef 
     struct kc_shape shape = {.kind = KC_LINEAR};
     bool is_id = what < KC_LOCAL_ID + 3 || what == KC_LINE_ID;
     unsigned dim = what == KC_LINE_ID ? 0 : (unsigned)what % 3;
-    shape.by_step = is_id || what == KC_LANE || what == KC_FRAME || what == KC_PRIVATE_END;
+    shape.by_step =
+        is_id || what == KC_LANE || what == KC_FRAME || what == KC_PRIVATE_END || what == KC_SUB_GROUP_START;
     shape.stride = plan->lanes > 1 && (what == KC_LANE || (is_id && dim == plan->lane_dim));
     shape.wide = shape.stride && LLVMTypeOf(query) == shapes->ir->i32;
     if (is_id && dim == plan->lane_dim)
@@ -140,6 +141,10 @@ static struct kc_shape instruction_shape(const struct kc_shapes *shapes, int nod
     int what = kc_query_of(instr);
     if (what >= 0)
         return query_shape(shapes, instr, what);
+    enum kc_lane_operation across = kc_lane_operation_of(instr);
+    if (across == KC_LANES_BALLOT ||
+        (across == KC_LANES_SHUFFLE && kc_is_uniform(kc_shape_of(shapes, LLVMGetOperand(instr, 1)))))
+        return (struct kc_shape){.kind = KC_LINEAR, .by_step = true};
     if (kc_is_per_item(instr) || kc_opcode(instr) == LLVMAlloca)
         return kc_shape_varying(shapes->plan);
     return operation_shape(shapes, instr);

@@ -132,6 +132,18 @@ static struct kc_mask lanes_inside(const struct kc_entry *entry, const LLVMValue
     return mask;
 }
 
+/* Whether lanes of the step are in a region with a lower number. If so, the step's lanes here need another turn. */
+static LLVMValueRef wait_for_stragglers(const struct kc_entry *entry, unsigned region, LLVMValueRef is_here) {
+    const struct kc_emitter *emitter = &entry->emitter;
+    LLVMBuilderRef builder = emitter->builder;
+    LLVMValueRef ranks = LLVMBuildSub(builder, load_places(entry, 0), kc_int(places_type(emitter), 1), "");
+    LLVMValueRef behind = LLVMBuildICmp(builder, LLVMIntULT, ranks, kc_int(places_type(emitter), region - 1), "");
+    LLVMValueRef waits = LLVMBuildAnd(builder, is_here, kc_any(emitter, behind), "");
+    LLVMValueRef wanted = LLVMBuildLoad2(builder, emitter->ir->i1, entry->wanted[region], "");
+    LLVMBuildStore(builder, LLVMBuildOr(builder, wanted, waits, ""), entry->wanted[region]);
+    return waits;
+}
+
 static void emit_resumed_step(struct kc_entry *entry, unsigned region) {
     struct kc_emitter *emitter = &entry->emitter;
     LLVMValueRef common = NULL;
@@ -140,7 +152,10 @@ static void emit_resumed_step(struct kc_entry *entry, unsigned region) {
                                                 kc_int(places_type(emitter), region), "");
         common = kc_both(emitter, common, emitter->mask.rows[row]);
     }
-    struct kc_fork fork = kc_if(emitter, kc_any(emitter, kc_row_mask(emitter, &emitter->mask, 0, 0)), false);
+    LLVMValueRef runs = kc_any(emitter, kc_row_mask(emitter, &emitter->mask, 0, 0));
+    if (entry->region->cut == KC_JOIN_CUT)
+        runs = LLVMBuildXor(emitter->builder, runs, wait_for_stragglers(entry, region, runs), "");
+    struct kc_fork fork = kc_if(emitter, runs, false);
     set_places(entry, &emitter->mask, FINISHED);
     read_slots(entry, true);
     LLVMBasicBlockRef full = kc_new_block(emitter->ir, "whole");
@@ -196,7 +211,7 @@ static void emit_step_loops(struct kc_entry *entry, int depth, LLVMValueRef posi
         emitter->queries[KC_FRAME] = kc_offset_pointer(ir, entry->frames, offset);
         LLVMValueRef private_end = in_frame(emitter, emitter->private_row_bytes * emitter->rows);
         emitter->queries[KC_PRIVATE_END] = LLVMBuildPtrToInt(ir->builder, private_end, ir->i64, "");
-        emitter->queries[KC_LINE_ID] = positions[0];
+        emitter->queries[KC_LINE_ID] = emitter->queries[KC_SUB_GROUP_START] = positions[0];
         emit_step(entry, positions);
         return;
     }
@@ -291,18 +306,18 @@ static void emit_regions_apart(struct kc_entry *entry) {
     LLVMBuildBr(ir->builder, round);
     LLVMPositionBuilderAtEnd(ir->builder, round);
     for (unsigned i = 1; i < regions->count; i++)
-        if (regions->all[i].follows_yield)
+        if (regions->all[i].cut != KC_BARRIER_CUT)
             emit_region_if_wanted(entry, i, NULL);
     LLVMValueRef any_yielded = kc_int(ir->i1, 0);
     for (unsigned i = 1; i < regions->count; i++)
-        if (regions->all[i].follows_yield)
+        if (regions->all[i].cut != KC_BARRIER_CUT)
             any_yielded =
                 LLVMBuildOr(ir->builder, any_yielded, LLVMBuildLoad2(ir->builder, ir->i1, entry->wanted[i], ""), "");
     LLVMBasicBlockRef barriers = kc_new_block(ir, "barriers");
     LLVMBuildCondBr(ir->builder, any_yielded, round, barriers);
     LLVMPositionBuilderAtEnd(ir->builder, barriers);
     for (unsigned i = 1; i < regions->count; i++)
-        if (!regions->all[i].follows_yield)
+        if (regions->all[i].cut == KC_BARRIER_CUT)
             emit_region_if_wanted(entry, i, round);
 }
 

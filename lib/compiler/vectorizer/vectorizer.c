@@ -4,8 +4,6 @@
 #include "compiler/vectorizer/entry.h"
 #include "core/env.h"
 
-#include <llvm-c/DebugInfo.h>
-
 #define INLINE_PASSES "function(sroa),always-inline,globaldce,function(sroa,instsimplify)"
 #define QUICK_SCALAR_PASSES "early-cse,simplifycfg,loop(loop-rotate),simplifycfg,adce"
 #define COMBINE "instcombine<no-verify-fixpoint>"
@@ -19,12 +17,11 @@
     ",simplifycfg,loop-mssa(licm),early-cse<memssa>," COMBINE ",adce,simplifycfg)"
 
 static void make_one_function(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args) {
-    LLVMStripModuleDebugInfo(ir->module);
+
     kc_guard_divisions(ir);
     kc_mark_for_inlining(ir, kernel);
     kc_bind_arguments(ir, kernel, args);
     kc_run_passes(ir->job, ir->module, INLINE_PASSES);
-    kc_refine_queries(ir);
 }
 
 static void clean_scalar_code(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args) {
@@ -61,11 +58,12 @@ void kc_vectorize(struct kc_job *job, LLVMValueRef kernel, const struct kc_arg_i
                   const struct kc_variant *variant) {
     const struct kc_ir ir = kc_ir_open(job, LLVMGetGlobalParent(kernel), variant);
     make_one_function(&ir, kernel, args);
+    unsigned sub_group_size = kc_refine_queries(&ir, kernel);
     clean_scalar_code(&ir, kernel, args);
     kc_checkpoint(job, ir.module, "scalar clean-up");
 
     uint32_t item_cost = kc_item_cost(&ir, kernel);
-    struct kc_plan plan = kc_choose_plan(&ir, kernel);
+    struct kc_plan plan = kc_choose_plan(&ir, kernel, sub_group_size);
     struct kc_private_layout private_layout = kc_place_private_memory(&ir, kernel, plan.lanes);
     if (plan.linear_ids)
         kc_use_line_ids(&ir, kernel);
