@@ -24,16 +24,16 @@ static size_t padding(void) {
     return random_below(2) ? 0 : random_below(40);
 }
 
-static struct placement random_placement(struct dev_extent extent) {
+static struct placement random_placement(struct dev_box extent) {
     size_t row_pitch = extent.row_bytes + padding();
     return (struct placement){random_below(GUARD_BYTES), row_pitch, (row_pitch * extent.rows) + padding()};
 }
 
-static size_t row_offset(struct placement at, struct dev_extent extent, size_t row) {
+static size_t row_offset(struct placement at, struct dev_box extent, size_t row) {
     return at.start + (row % extent.rows * at.row_pitch) + (row / extent.rows * at.slice_pitch);
 }
 
-static size_t block_size(struct placement at, struct dev_extent extent) {
+static size_t block_size(struct placement at, struct dev_box extent) {
     return at.start + (at.slice_pitch * extent.slices) + GUARD_BYTES;
 }
 
@@ -42,7 +42,7 @@ static struct dev_view view_of(unsigned char *block, struct placement at) {
 }
 
 /* A copy if `pattern_size` is 0. */
-static void check_transfer(struct dev_extent extent, size_t pattern_size, const struct hk_workers *workers) {
+static void check_transfer(struct dev_box extent, size_t pattern_size, const struct hk_workers *workers) {
     struct placement to = random_placement(extent);
     struct placement from = random_placement(extent);
     size_t size = block_size(to, extent);
@@ -74,17 +74,17 @@ static void boxes_change_exactly_their_bytes(void **state) {
         size_t pattern_size = round % 2 ? 0 : (size_t)1 << random_below(8);
         size_t units = 1 + random_below(round % 8 < 2 ? 400 : 9);
         size_t row_bytes = units * (pattern_size ? pattern_size : 1 + random_below(100));
-        struct dev_extent extent = {row_bytes, 1 + random_below(9), 1 + random_below(4)};
+        struct dev_box extent = {row_bytes, 1 + random_below(9), 1 + random_below(4)};
         check_transfer(extent, pattern_size, round % 3 ? &(struct hk_workers){0} : NULL);
     }
 }
 
 static void transfers_beyond_the_cache_keep_their_edges_and_phase(void **state) {
     (void)state;
-    check_transfer(dev_linear_extent((17 << 20) + 13), 0, NULL);
-    check_transfer((struct dev_extent){5003, 1200, 3}, 0, &(struct hk_workers){0});
-    check_transfer(dev_linear_extent((33 << 20) + 128), 128, &(struct hk_workers){0});
-    check_transfer((struct dev_extent){16 * 313, 3500, 2}, 16, &(struct hk_workers){0});
+    check_transfer(dev_linear_box((17 << 20) + 13), 0, NULL);
+    check_transfer((struct dev_box){5003, 1200, 3}, 0, &(struct hk_workers){0});
+    check_transfer(dev_linear_box((33 << 20) + 128), 128, &(struct hk_workers){0});
+    check_transfer((struct dev_box){16 * 313, 3500, 2}, 16, &(struct hk_workers){0});
 }
 
 static void overlap_is_exact_for_interleaved_boxes(void **state) {
@@ -92,7 +92,7 @@ static void overlap_is_exact_for_interleaved_boxes(void **state) {
     int overlaps = 0;
     for (int round = 0; round < 3000; round++) {
         unsigned char block[1024] = {0};
-        struct dev_extent extent = {1 + random_below(6), 1 + random_below(4), 1 + random_below(3)};
+        struct dev_box extent = {1 + random_below(6), 1 + random_below(4), 1 + random_below(3)};
         struct placement a = random_placement(extent);
         struct placement b = random_placement(extent);
         for (size_t row = 0; row < extent.rows * extent.slices; row++)

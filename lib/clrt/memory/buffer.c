@@ -11,7 +11,7 @@ static cl_mem create_buffer(cl_context context, const struct clrt_mem_request *r
         buffer->size = size;
         if (clrt_mem_acquire_bytes(&call, buffer, request->host_ptr) && buffer->flags & CL_MEM_COPY_HOST_PTR)
             clrt_mem_copy_in((struct dev_view){.data = buffer->data}, (struct dev_view){.data = request->host_ptr},
-                             dev_linear_extent(size));
+                             dev_linear_box(size));
     }
     return clrt_created(buffer, call.status, errcode_ret);
 }

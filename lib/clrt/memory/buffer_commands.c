@@ -23,7 +23,7 @@ static cl_int transfer_range(struct clrt_call *call, cl_command_queue queue, enu
     struct clrt_side host;
     if (clrt_call_on_queue(call, queue) && clrt_buffer_side(call, "buffer", buffer, offset, size, &object) &&
         clrt_host_side(call, "ptr", ptr, &host))
-        clrt_submit_host_transfer(call, access, &object, &host, dev_linear_extent(size));
+        clrt_submit_host_transfer(call, access, &object, &host, dev_linear_box(size));
     return call->status;
 }
 
@@ -48,7 +48,7 @@ cl_int clrt_EnqueueCopyBuffer(cl_command_queue queue, cl_mem src_buffer, cl_mem 
     if (clrt_call_on_queue(&call, queue) &&
         clrt_buffer_side(&call, "src_buffer", src_buffer, src_offset, size, &from) &&
         clrt_buffer_side(&call, "dst_buffer", dst_buffer, dst_offset, size, &to))
-        clrt_submit_copy(&call, &to, &from, dev_linear_extent(size));
+        clrt_submit_copy(&call, &to, &from, dev_linear_box(size));
     return call.status;
 }
 
@@ -59,14 +59,14 @@ cl_int clrt_EnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void 
     struct clrt_side to;
     if (clrt_call_on_queue(&call, queue) && clrt_buffer_side(&call, "buffer", buffer, offset, size, &to) &&
         clrt_check_pattern(&call, pattern, pattern_size, offset, size))
-        clrt_submit_fill(&call, &to, dev_linear_extent(size), pattern, pattern_size);
+        clrt_submit_fill(&call, &to, dev_linear_box(size), pattern, pattern_size);
     return call.status;
 }
 
-static bool read_region(struct clrt_call *call, const size_t *region, struct dev_extent *extent) {
+static bool read_region(struct clrt_call *call, const size_t *region, struct dev_box *extent) {
     if (!clrt_check_pointer(call, "region", region))
         return false;
-    *extent = (struct dev_extent){region[0], region[1], region[2]};
+    *extent = (struct dev_box){region[0], region[1], region[2]};
     return (region[0] && region[1] && region[2]) || clrt_refuse(call, CL_INVALID_VALUE, "an element of region is 0");
 }
 
@@ -79,7 +79,7 @@ static size_t offset_in(const struct dev_view *view, size_t column, size_t row, 
 }
 
 /* Narrows a side from the whole of its memory to a box. */
-static bool narrow_to_rect(struct clrt_call *call, const char *name, struct rect rect, struct dev_extent extent,
+static bool narrow_to_rect(struct clrt_call *call, const char *name, struct rect rect, struct dev_box extent,
                            struct clrt_side *side) {
     struct dev_view *view = &side->view;
     if (!rect.origin)
@@ -101,7 +101,7 @@ static bool narrow_to_rect(struct clrt_call *call, const char *name, struct rect
 }
 
 static bool buffer_rect_side(struct clrt_call *call, const char *name, cl_mem buffer, struct rect rect,
-                             const size_t *region, struct clrt_side *side, struct dev_extent *extent) {
+                             const size_t *region, struct clrt_side *side, struct dev_box *extent) {
     return clrt_buffer_side(call, name, buffer, 0, 0, side) && read_region(call, region, extent) &&
            narrow_to_rect(call, name, rect, *extent, side);
 }
@@ -110,7 +110,7 @@ static cl_int transfer_rect(struct clrt_call *call, cl_command_queue queue, enum
                             struct rect buffer_rect, const void *ptr, struct rect host_rect, const size_t *region) {
     struct clrt_side object;
     struct clrt_side host;
-    struct dev_extent extent;
+    struct dev_box extent;
     if (clrt_call_on_queue(call, queue) &&
         buffer_rect_side(call, "buffer", buffer, buffer_rect, region, &object, &extent) &&
         clrt_host_side(call, "ptr", ptr, &host) && narrow_to_rect(call, "ptr", host_rect, extent, &host))
@@ -155,7 +155,7 @@ cl_int clrt_EnqueueCopyBufferRect(cl_command_queue queue, cl_mem src_buffer, cl_
     const struct rect dst_rect = {dst_origin, dst_row_pitch, dst_slice_pitch};
     struct clrt_side from;
     struct clrt_side to;
-    struct dev_extent extent;
+    struct dev_box extent;
     if (clrt_call_on_queue(&call, queue) &&
         buffer_rect_side(&call, "src_buffer", src_buffer, src_rect, region, &from, &extent) &&
         buffer_rect_side(&call, "dst_buffer", dst_buffer, dst_rect, region, &to, &extent) &&

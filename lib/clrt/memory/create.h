@@ -20,4 +20,4 @@ struct clrt_mem *clrt_mem_create(struct clrt_call *call, const struct clrt_mem_r
 bool clrt_mem_acquire_bytes(struct clrt_call *call, struct clrt_mem *mem, void *host_ptr);
 
 /* Carries out CL_MEM_COPY_HOST_PTR. */
-void clrt_mem_copy_in(struct dev_view to, struct dev_view from, struct dev_extent extent);
+void clrt_mem_copy_in(struct dev_view to, struct dev_view from, struct dev_box extent);

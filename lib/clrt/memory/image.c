@@ -159,7 +159,7 @@ static bool check_source(struct clrt_call *call, const struct clrt_mem *image) {
 static bool acquire_pixels(struct clrt_call *call, struct clrt_mem *image, void *host_ptr) {
     struct kc_image *layout = &image->image;
     const struct dev_view given = {host_ptr, layout->row_pitch, layout->slice_pitch};
-    const struct dev_extent extent = {layout->width * clrt_pixel_bytes(image), layout->height, layout->depth};
+    const struct dev_box extent = {layout->width * clrt_pixel_bytes(image), layout->height, layout->depth};
     bool copied = !image->source && image->flags & CL_MEM_COPY_HOST_PTR;
     if (copied) {
         layout->row_pitch = extent.row_bytes;

@@ -10,7 +10,7 @@ static bool is_1d_array(const struct clrt_mem *image) {
 }
 
 static bool narrow_to_box(struct clrt_call *call, const char *name, const size_t *origin, const size_t *region,
-                          struct clrt_side *side, struct dev_extent *extent) {
+                          struct clrt_side *side, struct dev_box *extent) {
     const struct kc_image *layout = &side->mem->image;
     size_t sizes[] = {layout->width, layout->height, layout->depth};
     side->view = (struct dev_view){layout->data, layout->row_pitch, layout->slice_pitch};
@@ -27,23 +27,23 @@ static bool narrow_to_box(struct clrt_call *call, const char *name, const size_t
     size_t pixel_bytes = clrt_pixel_bytes(side->mem);
     side->view.data +=
         (origin[0] * pixel_bytes) + (origin[1] * side->view.row_pitch) + (origin[2] * side->view.slice_pitch);
-    *extent = (struct dev_extent){region[0] * pixel_bytes, region[1], region[2]};
+    *extent = (struct dev_box){region[0] * pixel_bytes, region[1], region[2]};
     return true;
 }
 
 bool clrt_image_side(struct clrt_call *call, const char *name, cl_mem handle, const size_t *origin,
-                     const size_t *region, struct clrt_side *side, struct dev_extent *extent) {
+                     const size_t *region, struct clrt_side *side, struct dev_box *extent) {
     side->mem = clrt_find_image(call, name, handle);
     return side->mem && clrt_check_pointer(call, "an origin", origin) && clrt_check_pointer(call, "region", region) &&
            narrow_to_box(call, name, origin, region, side, extent);
 }
 
 static bool set_host_pitches(struct clrt_call *call, const struct clrt_mem *image, size_t row_pitch, size_t slice_pitch,
-                             struct dev_extent extent, struct dev_view *view) {
+                             struct dev_box extent, struct dev_view *view) {
     if (!is_1d_array(image))
         return clrt_set_pitches(call, "ptr", row_pitch, clrt_image_has_slices(image->type) ? slice_pitch : 0, extent,
                                 view);
-    if (!clrt_set_pitches(call, "ptr", row_pitch, slice_pitch, dev_linear_extent(extent.row_bytes), view))
+    if (!clrt_set_pitches(call, "ptr", row_pitch, slice_pitch, dev_linear_box(extent.row_bytes), view))
         return false;
     view->row_pitch = view->slice_pitch;
     return true;
@@ -60,7 +60,7 @@ static cl_int transfer_pixels(struct clrt_call *call, cl_command_queue queue, en
                               cl_mem image, const size_t *origin, const size_t *region, struct host_pixels pixels) {
     struct clrt_side object;
     struct clrt_side host;
-    struct dev_extent extent;
+    struct dev_box extent;
     if (clrt_call_on_queue(call, queue) && clrt_image_side(call, "image", image, origin, region, &object, &extent) &&
         clrt_host_side(call, "ptr", pixels.ptr, &host) &&
         set_host_pitches(call, object.mem, pixels.row_pitch, pixels.slice_pitch, extent, &host.view))
@@ -95,7 +95,7 @@ cl_int clrt_EnqueueCopyImage(cl_command_queue queue, cl_mem src_image, cl_mem ds
     struct clrt_call call = clrt_command_call(CL_COMMAND_COPY_IMAGE, CL_FALSE, wait_count, wait_list, event);
     struct clrt_side from;
     struct clrt_side to;
-    struct dev_extent extent;
+    struct dev_box extent;
     if (clrt_call_on_queue(&call, queue) &&
         clrt_image_side(&call, "src_image", src_image, src_origin, region, &from, &extent) &&
         clrt_image_side(&call, "dst_image", dst_image, dst_origin, region, &to, &extent) &&
@@ -105,8 +105,8 @@ cl_int clrt_EnqueueCopyImage(cl_command_queue queue, cl_mem src_image, cl_mem ds
 }
 
 static bool packed_buffer_side(struct clrt_call *call, const char *name, cl_mem buffer, size_t offset,
-                               struct dev_extent extent, struct clrt_side *side) {
-    return clrt_buffer_side(call, name, buffer, offset, dev_extent_bytes(extent), side) &&
+                               struct dev_box extent, struct clrt_side *side) {
+    return clrt_buffer_side(call, name, buffer, offset, dev_box_bytes(extent), side) &&
            clrt_set_pitches(call, name, 0, 0, extent, &side->view);
 }
 
@@ -121,7 +121,7 @@ cl_int clrt_EnqueueCopyImageToBuffer(cl_command_queue queue, cl_mem src_image, c
     struct clrt_call call = clrt_command_call(CL_COMMAND_COPY_IMAGE_TO_BUFFER, CL_FALSE, wait_count, wait_list, event);
     struct clrt_side from;
     struct clrt_side to;
-    struct dev_extent extent;
+    struct dev_box extent;
     if (clrt_call_on_queue(&call, queue) &&
         clrt_image_side(&call, "src_image", src_image, src_origin, region, &from, &extent) &&
         packed_buffer_side(&call, "dst_buffer", dst_buffer, dst_offset, extent, &to) &&
@@ -136,7 +136,7 @@ cl_int clrt_EnqueueCopyBufferToImage(cl_command_queue queue, cl_mem src_buffer, 
     struct clrt_call call = clrt_command_call(CL_COMMAND_COPY_BUFFER_TO_IMAGE, CL_FALSE, wait_count, wait_list, event);
     struct clrt_side from;
     struct clrt_side to;
-    struct dev_extent extent;
+    struct dev_box extent;
     if (clrt_call_on_queue(&call, queue) &&
         clrt_image_side(&call, "dst_image", dst_image, dst_origin, region, &to, &extent) &&
         packed_buffer_side(&call, "src_buffer", src_buffer, src_offset, extent, &from) &&
@@ -149,7 +149,7 @@ cl_int clrt_EnqueueFillImage(cl_command_queue queue, cl_mem image, const void *f
                              const size_t *region, cl_uint wait_count, const cl_event *wait_list, cl_event *event) {
     struct clrt_call call = clrt_command_call(CL_COMMAND_FILL_IMAGE, CL_FALSE, wait_count, wait_list, event);
     struct clrt_side to;
-    struct dev_extent extent;
+    struct dev_box extent;
     if (!clrt_call_on_queue(&call, queue) || !clrt_image_side(&call, "image", image, origin, region, &to, &extent) ||
         !clrt_check_pointer(&call, "fill_color", fill_color))
         return call.status;

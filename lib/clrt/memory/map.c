@@ -110,7 +110,7 @@ void *clrt_EnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blockin
                            cl_uint wait_count, const cl_event *wait_list, cl_event *event, cl_int *errcode_ret) {
     struct clrt_call call = clrt_command_call(CL_COMMAND_MAP_IMAGE, blocking, wait_count, wait_list, event);
     struct clrt_side side;
-    struct dev_extent extent;
+    struct dev_box extent;
     if (!clrt_call_on_queue(&call, queue) || !clrt_image_side(&call, "image", image, origin, region, &side, &extent) ||
         !clrt_check_pointer(&call, "image_row_pitch", row_pitch) ||
         (clrt_image_has_slices(side.mem->type) && !clrt_check_pointer(&call, "image_slice_pitch", slice_pitch)) ||

@@ -95,10 +95,10 @@ bool clrt_mem_acquire_bytes(struct clrt_call *call, struct clrt_mem *mem, void *
     return true;
 }
 
-void clrt_mem_copy_in(struct dev_view to, struct dev_view from, struct dev_extent extent) {
+void clrt_mem_copy_in(struct dev_view to, struct dev_view from, struct dev_box extent) {
     static const struct hk_workers whole_pool;
     const struct dev_transfer copy = {.extent = extent, .to = to, .from = from};
-    dev_transfer_run(&copy, dev_extent_bytes(extent) >= MIN_PARALLEL_COPY_IN_BYTES ? &whole_pool : NULL);
+    dev_transfer_run(&copy, dev_box_bytes(extent) >= MIN_PARALLEL_COPY_IN_BYTES ? &whole_pool : NULL);
 }
 
 cl_int clrt_RetainMemObject(cl_mem memobj) {

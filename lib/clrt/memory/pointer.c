@@ -44,7 +44,7 @@ cl_int clrt_pointer_copy(struct clrt_call *call, cl_command_queue queue, void *d
     struct clrt_side from;
     if (clrt_call_on_queue(call, queue) && pointer_side(call, "dst_ptr", dst_ptr, size, &to) &&
         pointer_side(call, "src_ptr", src_ptr, size, &from))
-        clrt_submit_copy(call, &to, &from, dev_linear_extent(size));
+        clrt_submit_copy(call, &to, &from, dev_linear_box(size));
     return call->status;
 }
 
@@ -53,6 +53,6 @@ cl_int clrt_pointer_fill(struct clrt_call *call, cl_command_queue queue, void *d
     struct clrt_side to;
     if (clrt_call_on_queue(call, queue) && pointer_side(call, "the pointer to fill", dst_ptr, size, &to) &&
         clrt_check_pattern(call, pattern, pattern_size, (uintptr_t)dst_ptr, size))
-        clrt_submit_fill(call, &to, dev_linear_extent(size), pattern, pattern_size);
+        clrt_submit_fill(call, &to, dev_linear_box(size), pattern, pattern_size);
     return call->status;
 }

@@ -30,7 +30,7 @@ static void release_transfer(void *payload) {
 
 /* Leaves the pattern's bytes alone, as clearing them would show in the cost of a small copy. */
 static void describe(struct transfer *transfer, const struct clrt_side *to, const struct clrt_side *from,
-                     struct dev_extent extent) {
+                     struct dev_box extent) {
     transfer->objects[0] = to->mem;
     transfer->objects[1] = from->mem;
     transfer->work.extent = extent;
@@ -48,7 +48,7 @@ static void submit(struct clrt_call *call, const struct transfer *transfer) {
 }
 
 void clrt_submit_host_transfer(struct clrt_call *call, enum clrt_host_access access, const struct clrt_side *object,
-                               const struct clrt_side *host, struct dev_extent extent) {
+                               const struct clrt_side *host, struct dev_box extent) {
     if (!clrt_check_host_access(call, object->mem, access))
         return;
     struct transfer transfer;
@@ -66,7 +66,7 @@ static const struct clrt_mem *owner_of(const struct clrt_mem *mem) {
 }
 
 void clrt_submit_copy(struct clrt_call *call, const struct clrt_side *to, const struct clrt_side *from,
-                      struct dev_extent extent) {
+                      struct dev_box extent) {
     if (owner_of(to->mem) == owner_of(from->mem) && dev_views_overlap(to->view, from->view, extent)) {
         call->status = clrt_fail(call->context, CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
         return;
@@ -76,7 +76,7 @@ void clrt_submit_copy(struct clrt_call *call, const struct clrt_side *to, const 
     submit(call, &transfer);
 }
 
-void clrt_submit_fill(struct clrt_call *call, const struct clrt_side *to, struct dev_extent extent, const void *pattern,
+void clrt_submit_fill(struct clrt_call *call, const struct clrt_side *to, struct dev_box extent, const void *pattern,
                       size_t pattern_size) {
     struct transfer transfer;
     describe(&transfer, to, &(struct clrt_side){0}, extent);
@@ -109,7 +109,7 @@ static bool choose_pitch(struct clrt_call *call, const char *name, const char *k
 }
 
 bool clrt_set_pitches(struct clrt_call *call, const char *name, size_t row_pitch, size_t slice_pitch,
-                      struct dev_extent extent, struct dev_view *view) {
+                      struct dev_box extent, struct dev_view *view) {
     view->row_pitch = row_pitch;
     view->slice_pitch = slice_pitch;
     return choose_pitch(call, name, "row", extent.row_bytes, 1, &view->row_pitch) &&

@@ -16,7 +16,7 @@ enum {
 
 /* A transfer made ready to run in any number of pieces. */
 struct plan {
-    struct dev_extent extent;
+    struct dev_box extent;
     struct dev_view to;
     struct dev_view from;
     enum { COPY, FILL_BYTES, FILL_PATTERN } kind;
@@ -29,7 +29,7 @@ static unsigned char *row_start(struct dev_view view, size_t row, size_t slice) 
 }
 
 /* Whether any row of a box overlaps a range of one row's length. Only the last row to start before its end can. */
-static bool hits_row(struct dev_view view, struct dev_extent extent, uintptr_t start) {
+static bool hits_row(struct dev_view view, struct dev_box extent, uintptr_t start) {
     uintptr_t last = start + extent.row_bytes - 1;
     if (last < (uintptr_t)view.data)
         return false;
@@ -40,8 +40,8 @@ static bool hits_row(struct dev_view view, struct dev_extent extent, uintptr_t s
     return (uintptr_t)row_start(view, row, slice) + extent.row_bytes > start;
 }
 
-bool dev_views_overlap(struct dev_view a, struct dev_view b, struct dev_extent extent) {
-    if (!dev_extent_bytes(extent))
+bool dev_views_overlap(struct dev_view a, struct dev_view b, struct dev_box extent) {
+    if (!dev_box_bytes(extent))
         return false;
     uintptr_t a_end = (uintptr_t)row_start(a, extent.rows - 1, extent.slices - 1) + extent.row_bytes;
     uintptr_t b_end = (uintptr_t)row_start(b, extent.rows - 1, extent.slices - 1) + extent.row_bytes;
@@ -86,9 +86,9 @@ static void run_range(const struct plan *plan, size_t column, size_t row, size_t
 static void run_chunks(void *context, uint64_t begin, uint64_t end, unsigned worker) {
     (void)worker;
     const struct plan *plan = context;
-    struct dev_extent extent = plan->extent;
+    struct dev_box extent = plan->extent;
     size_t first = begin * CHUNK_BYTES;
-    size_t left = HK_MIN(end * CHUNK_BYTES, dev_extent_bytes(extent)) - first;
+    size_t left = HK_MIN(end * CHUNK_BYTES, dev_box_bytes(extent)) - first;
     size_t column = first % extent.row_bytes;
     size_t row = first / extent.row_bytes % extent.rows;
     size_t slice = first / extent.row_bytes / extent.rows;
@@ -108,12 +108,12 @@ static void run_chunks(void *context, uint64_t begin, uint64_t end, unsigned wor
 
 /* Joins rows, and then slices, that lie end to end on both sides. */
 static void join_rows(struct plan *plan) {
-    struct dev_extent *extent = &plan->extent;
+    struct dev_box *extent = &plan->extent;
     for (int pass = 0; pass < 2; pass++) {
         bool adjacent = plan->to.row_pitch == extent->row_bytes && plan->from.row_pitch == extent->row_bytes;
         if (extent->rows > 1 && !adjacent)
             return;
-        *extent = (struct dev_extent){extent->row_bytes * extent->rows, extent->slices, 1};
+        *extent = (struct dev_box){extent->row_bytes * extent->rows, extent->slices, 1};
         plan->to.row_pitch = plan->to.slice_pitch;
         plan->from.row_pitch = plan->from.slice_pitch;
     }
@@ -132,12 +132,12 @@ static bool copies_onto_itself(const struct dev_transfer *transfer) {
 }
 
 size_t dev_transfer_cost(const struct dev_transfer *transfer) {
-    struct dev_extent extent = transfer->extent;
+    struct dev_box extent = transfer->extent;
     return copies_onto_itself(transfer) ? 0 : (extent.row_bytes + ROW_COST_BYTES) * extent.rows * extent.slices;
 }
 
 void dev_transfer_run(const struct dev_transfer *transfer, const struct hk_workers *workers) {
-    size_t bytes = dev_extent_bytes(transfer->extent);
+    size_t bytes = dev_box_bytes(transfer->extent);
     if (!bytes || copies_onto_itself(transfer))
         return;
     if (bytes <= CHUNK_BYTES && bytes == transfer->extent.row_bytes && !transfer->pattern_size) {

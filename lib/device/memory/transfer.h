@@ -15,7 +15,7 @@ struct dev_view {
     size_t slice_pitch;
 };
 
-struct dev_extent {
+struct dev_box {
     size_t row_bytes;
     size_t rows;
     size_t slices;
@@ -23,23 +23,23 @@ struct dev_extent {
 
 /* A copy's two sides are apart, or else the very same. A fill's rows hold whole patterns. */
 struct dev_transfer {
-    struct dev_extent extent;
+    struct dev_box extent;
     struct dev_view to;
     struct dev_view from;
     size_t pattern_size; /* 0 for a copy; else a power of two. */
     unsigned char pattern[DEV_MAX_PATTERN_SIZE];
 };
 
-static inline struct dev_extent dev_linear_extent(size_t bytes) {
-    return (struct dev_extent){.row_bytes = bytes, .rows = 1, .slices = 1};
+static inline struct dev_box dev_linear_box(size_t bytes) {
+    return (struct dev_box){.row_bytes = bytes, .rows = 1, .slices = 1};
 }
 
-static inline size_t dev_extent_bytes(struct dev_extent extent) {
+static inline size_t dev_box_bytes(struct dev_box extent) {
     return extent.row_bytes * extent.rows * extent.slices;
 }
 
 /* Whether two boxes share a byte. Within each, rows and slices follow one another without overlap. */
-bool dev_views_overlap(struct dev_view a, struct dev_view b, struct dev_extent extent);
+bool dev_views_overlap(struct dev_view a, struct dev_view b, struct dev_box extent);
 
 /* The size of a plain copy that would take about as long. */
 size_t dev_transfer_cost(const struct dev_transfer *transfer);

@@ -1,20 +1,20 @@
 /* get_image_*. */
 #include "compiler/builtins/library/image/types.h"
 
-#define DEFINE_QUERY(result, name, type, answer)                                                                       \
-    BUILTIN result name(const global struct type *handle) {                                                            \
-        image_ptr image = (image_ptr)handle;                                                                           \
-        return answer;                                                                                                 \
+#define DEFINE_QUERY(result, name, type, answer)            \
+    BUILTIN result name(const global struct type *handle) { \
+        image_ptr image = (image_ptr)handle;                \
+        return answer;                                      \
     }
 
-#define DEFINE_COMMON_QUERIES(type, ...)                                                                               \
-    DEFINE_QUERY(int, get_image_width, type, image->width)                                                             \
-    DEFINE_QUERY(int, get_image_channel_order, type, CLK_R + FORMAT_FIELD(image, KC_FORMAT_ORDER, KC_FORMAT_TYPE))     \
-    DEFINE_QUERY(int, get_image_channel_data_type, type,                                                               \
+#define DEFINE_COMMON_QUERIES(type, ...)                                                                           \
+    DEFINE_QUERY(int, get_image_width, type, image->width)                                                         \
+    DEFINE_QUERY(int, get_image_channel_order, type, CLK_R + FORMAT_FIELD(image, KC_FORMAT_ORDER, KC_FORMAT_TYPE)) \
+    DEFINE_QUERY(int, get_image_channel_data_type, type,                                                           \
                  CLK_SNORM_INT8 + FORMAT_FIELD(image, KC_FORMAT_TYPE, KC_FORMAT_ENCODING))
 
-#define DEFINE_PLANE_QUERIES(type, ...)                                                                                \
-    DEFINE_QUERY(int, get_image_height, type, image->height)                                                           \
+#define DEFINE_PLANE_QUERIES(type, ...)                      \
+    DEFINE_QUERY(int, get_image_height, type, image->height) \
     DEFINE_QUERY(int2, get_image_dim, type, ((int2){image->width, image->height}))
 
 COLOR_IMAGES(DEFINE_COMMON_QUERIES)

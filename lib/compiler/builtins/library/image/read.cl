@@ -193,30 +193,30 @@ static uint4 sample_uint(image_ptr image, uint sampler, float3 coord, int axes) 
 }
 
 /* `finish` turns four channels of `kind` into the result. */
-#define DEFINE_PLAIN_READ(result, name, kind, finish, type, n, axes, xyz)                                              \
-    BUILTIN result name(const global struct type *image, int##n coord) {                                               \
-        image_ptr source = (image_ptr)image;                                                                           \
-        return finish(kind##_color(source, fetch(source, KC_SAMPLER_ADDRESS_NONE, (int3)xyz, axes)));                  \
+#define DEFINE_PLAIN_READ(result, name, kind, finish, type, n, axes, xyz)                             \
+    BUILTIN result name(const global struct type *image, int##n coord) {                              \
+        image_ptr source = (image_ptr)image;                                                          \
+        return finish(kind##_color(source, fetch(source, KC_SAMPLER_ADDRESS_NONE, (int3)xyz, axes))); \
     }
 
-#define DEFINE_SAMPLED_READS(result, name, kind, finish, type, n, axes, xyz)                                           \
-    BUILTIN result name(const global struct type *image, constant struct ocl_sampler *sampler, int##n coord) {         \
-        image_ptr source = (image_ptr)image;                                                                           \
-        return finish(kind##_color(source, fetch(source, (uint)(ulong)sampler, (int3)xyz, axes)));                     \
-    }                                                                                                                  \
-    BUILTIN result name(const global struct type *image, constant struct ocl_sampler *sampler, float##n coord) {       \
-        return finish(sample_##kind((image_ptr)image, (uint)(ulong)sampler, (float3)xyz, axes));                       \
+#define DEFINE_SAMPLED_READS(result, name, kind, finish, type, n, axes, xyz)                                     \
+    BUILTIN result name(const global struct type *image, constant struct ocl_sampler *sampler, int##n coord) {   \
+        image_ptr source = (image_ptr)image;                                                                     \
+        return finish(kind##_color(source, fetch(source, (uint)(ulong)sampler, (int3)xyz, axes)));               \
+    }                                                                                                            \
+    BUILTIN result name(const global struct type *image, constant struct ocl_sampler *sampler, float##n coord) { \
+        return finish(sample_##kind((image_ptr)image, (uint)(ulong)sampler, (float3)xyz, axes));                 \
     }
 
-#define FOR_COLOR_RESULTS(define, ...)                                                                                 \
-    define(float4, read_imagef, float, , __VA_ARGS__) define(half4, read_imageh, float, convert_half4, __VA_ARGS__)    \
+#define FOR_COLOR_RESULTS(define, ...)                                                                              \
+    define(float4, read_imagef, float, , __VA_ARGS__) define(half4, read_imageh, float, convert_half4, __VA_ARGS__) \
         define(int4, read_imagei, int, , __VA_ARGS__) define(uint4, read_imageui, uint, , __VA_ARGS__)
 
 #define DEFINE_PLAIN_COLOR_READS(...) FOR_COLOR_RESULTS(DEFINE_PLAIN_READ, __VA_ARGS__)
 #define DEFINE_SAMPLED_COLOR_READS(...) FOR_COLOR_RESULTS(DEFINE_SAMPLED_READS, __VA_ARGS__)
 #define RED(color) (color).x
-#define DEFINE_DEPTH_READS(...)                                                                                        \
-    DEFINE_PLAIN_READ(float, read_imagef, float, RED, __VA_ARGS__)                                                     \
+#define DEFINE_DEPTH_READS(...)                                    \
+    DEFINE_PLAIN_READ(float, read_imagef, float, RED, __VA_ARGS__) \
     DEFINE_SAMPLED_READS(float, read_imagef, float, RED, __VA_ARGS__)
 
 COLOR_IMAGES(DEFINE_PLAIN_COLOR_READS)

@@ -65,15 +65,15 @@ static uint4 encode_uint(image_ptr image, uint4 color) {
 }
 
 /* `widen` turns the argument into four channels of `kind`. */
-#define DEFINE_WRITE(argument, name, kind, widen, type, n, axes, xyz)                                                  \
-    BUILTIN void name(const global struct type *image, int##n coord, argument color) {                                 \
-        store((image_ptr)image, (int3)xyz, encode_##kind((image_ptr)image, widen(color)));                             \
+#define DEFINE_WRITE(argument, name, kind, widen, type, n, axes, xyz)                      \
+    BUILTIN void name(const global struct type *image, int##n coord, argument color) {     \
+        store((image_ptr)image, (int3)xyz, encode_##kind((image_ptr)image, widen(color))); \
     }
 
-#define DEFINE_COLOR_WRITES(...)                                                                                       \
-    DEFINE_WRITE(float4, write_imagef, float, , __VA_ARGS__)                                                           \
-    DEFINE_WRITE(half4, write_imageh, float, convert_float4, __VA_ARGS__)                                              \
-    DEFINE_WRITE(int4, write_imagei, int, , __VA_ARGS__)                                                               \
+#define DEFINE_COLOR_WRITES(...)                                          \
+    DEFINE_WRITE(float4, write_imagef, float, , __VA_ARGS__)              \
+    DEFINE_WRITE(half4, write_imageh, float, convert_float4, __VA_ARGS__) \
+    DEFINE_WRITE(int4, write_imagei, int, , __VA_ARGS__)                  \
     DEFINE_WRITE(uint4, write_imageui, uint, , __VA_ARGS__)
 #define DEFINE_DEPTH_WRITE(...) DEFINE_WRITE(float, write_imagef, float, (float4), __VA_ARGS__)
 
