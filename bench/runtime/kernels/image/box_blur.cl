@@ -1,0 +1,10 @@
+__constant sampler_t sampler = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+
+__kernel void box_blur(__write_only image2d_t out, __read_only image2d_t in) {
+    int2 at = (int2)(get_global_id(0), get_global_id(1));
+    float4 sum = 0;
+    for (int dy = -1; dy <= 1; dy++)
+        for (int dx = -1; dx <= 1; dx++)
+            sum += read_imagef(in, sampler, at + (int2)(dx, dy));
+    write_imagef(out, at, sum / 9);
+}

@@ -1,0 +1,20 @@
+/* Runs one row on every contender, taking turns. */
+#pragma once
+
+#include "contender.h"
+
+struct race {
+    struct runtime runtimes[MAX_RUNTIMES]; /* The subject, then its peers. */
+    int runtime_count;
+    int data_file;
+    int rounds; /* 0 only verifies. */
+};
+
+/* A runtime at its best setting that gave the right result. */
+struct result {
+    enum outcome outcome;
+    double figure; /* Seconds or bytes. */
+    const char *setting;
+};
+
+void race_row(struct race *race, int class_number, int row_number, struct result results[MAX_RUNTIMES]);
