@@ -30,7 +30,7 @@ static bool follow_store(struct trace *trace, LLVMValueRef store, LLVMValueRef p
         return LLVMIsAAllocaInst(slot);
     if (!kc_spir_is_plain_slot(slot))
         return false;
-    KC_EACH_USE(use, slot) {
+    KC_EACH_USE (use, slot) {
         if (LLVMIsALoadInst(LLVMGetUser(use)))
             follow(trace, LLVMGetUser(use));
     }
@@ -71,7 +71,7 @@ static bool follow_user(struct trace *trace, LLVMValueRef user, LLVMValueRef poi
         follow(trace, user);
         return true;
     case LLVMRet:
-        KC_EACH_USE(use, LLVMGetBasicBlockParent(LLVMGetInstructionParent(user))) {
+        KC_EACH_USE (use, LLVMGetBasicBlockParent(LLVMGetInstructionParent(user))) {
             if (LLVMIsACallInst(LLVMGetUser(use)))
                 follow(trace, LLVMGetUser(use));
         }
@@ -90,7 +90,7 @@ static bool is_never_written(struct kc_job *job, LLVMValueRef parameter) {
     follow(&trace, parameter);
     for (size_t i = 0; i < trace.pending.size / sizeof(LLVMValueRef); i++) {
         LLVMValueRef pointer = ((LLVMValueRef *)trace.pending.data)[i];
-        KC_EACH_USE(use, pointer) {
+        KC_EACH_USE (use, pointer) {
             if (!follow_user(&trace, LLVMGetUser(use), pointer))
                 return false;
         }

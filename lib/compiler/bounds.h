@@ -3,7 +3,7 @@
 
 enum {
     KC_MAX_FILE_BYTES = 64 << 20, /* Of the source, and of each file that it includes. */
-    KC_MAX_TOKENS = 1 << 24,      /* Counted at each step of macro expansion. */
+    KC_MAX_TOKENS = 1 << 23,      /* Counted at each step of macro expansion. */
     KC_MAX_MACRO_EXPANSIONS = 1 << 22,
     KC_MAX_STATEMENT_OPERATORS = 1 << 17, /* Clang recurses once for each operator of an expression. */
     KC_MAX_PARSER_STACK_BYTES = 64 << 20, /* Bounds every other kind of nesting. */

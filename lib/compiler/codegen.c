@@ -19,7 +19,7 @@ static const char *private_symbol(struct kc_job *job, const char *name) {
 }
 
 static void internalize_functions(struct kc_job *job, LLVMModuleRef module) {
-    KC_EACH_FUNCTION(function, module) {
+    KC_EACH_FUNCTION (function, module) {
         if (LLVMIsDeclaration(function))
             continue;
         const char *symbol = private_symbol(job, kc_spir_symbol(function));
@@ -46,9 +46,9 @@ static void forget_inlining_hints(LLVMModuleRef module) {
     static const char *const hints[] = {"noinline", "optnone", "cold", "noduplicate", "naked", "minsize", "optsize"};
     for (size_t i = 0; i < HK_COUNT(hints); i++) {
         unsigned kind = kc_spir_attribute_kind(hints[i]);
-        KC_EACH_FUNCTION(function, module) {
+        KC_EACH_FUNCTION (function, module) {
             LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, kind);
-            KC_EACH_USE(use, function) {
+            KC_EACH_USE (use, function) {
                 if (LLVMIsACallInst(LLVMGetUser(use)))
                     LLVMRemoveCallSiteEnumAttribute(LLVMGetUser(use), LLVMAttributeFunctionIndex, kind);
             }
@@ -79,7 +79,7 @@ static LLVMModuleRef build_kernel(struct kc_job *job, LLVMModuleRef program, con
 
 /* Only a block literal holds the address of a function, and blocks are called directly. */
 static LLVMModuleRef build_variables(struct kc_job *job, LLVMModuleRef program) {
-    KC_EACH_FUNCTION(function, program) {
+    KC_EACH_FUNCTION (function, program) {
         LLVMReplaceAllUsesWith(function, LLVMConstNull(LLVMTypeOf(function)));
     }
     LLVMModuleRef module = keep_reachable(job, program);

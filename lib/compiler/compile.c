@@ -115,7 +115,7 @@ static struct kc_buffer list_files(struct kc_job *job, const struct kc_source *s
 
 /* In C99 a function marked only `inline` needs another definition somewhere. Kernels never give one. */
 static void keep_inline_definitions(LLVMModuleRef module) {
-    KC_EACH_FUNCTION(function, module) {
+    KC_EACH_FUNCTION (function, module) {
         if (LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage)
             LLVMSetLinkage(function, LLVMWeakAnyLinkage);
     }

@@ -33,9 +33,9 @@ void kc_retarget(struct kc_job *job, LLVMModuleRef module) {
     LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(job->machine);
     LLVMSetModuleDataLayout(module, layout);
     LLVMDisposeTargetData(layout);
-    KC_EACH_FUNCTION(function, module) {
+    KC_EACH_FUNCTION (function, module) {
         LLVMSetFunctionCallConv(function, LLVMCCallConv);
-        KC_EACH_USE(use, function) {
+        KC_EACH_USE (use, function) {
             if (LLVMIsACallInst(LLVMGetUser(use)))
                 LLVMSetInstructionCallConv(LLVMGetUser(use), LLVMCCallConv);
         }

@@ -123,14 +123,14 @@ void kc_publish_program_info(struct kc_job *job, LLVMModuleRef module) {
         kc_error(job, "inline assembly is not supported");
 
     struct kc_program_info header = {.global_variable_bytes = kc_check_variables(job, module)};
-    KC_EACH_FUNCTION(function, module) {
+    KC_EACH_FUNCTION (function, module) {
         header.kernel_count += kc_spir_is_kernel(function);
     }
     struct kc_buffer block = {0};
     kc_append(job, &block, &header, sizeof header);
     size_t place = kc_append(job, &block, NULL, header.kernel_count * sizeof(struct kc_kernel_info));
     struct kc_survey survey = {.job = job, .module = module};
-    KC_EACH_FUNCTION(function, module) {
+    KC_EACH_FUNCTION (function, module) {
         if (!kc_spir_is_kernel(function))
             continue;
         struct kc_kernel_info info = describe_kernel(&survey, &block, function);

@@ -74,18 +74,13 @@ if get_option('buildtype') not in ['debug', 'custom']
   kc_link_args += '-Wl,--strip-debug'
 endif
 
-if kc_builtin_sources.length() > 0 and kc_vectorizer_sources.length() > 0
-  compiler_module = shared_library('hetkit-compiler', kc_sources, kc_builtin_sources, kc_vectorizer_sources,
-    dependencies: [llvm_static_dep, core_base_dep, m_dep, dependency('libxxhash', static: true),
-                   get_variable('kc_builtin_deps', [])],
-    cpp_args: ['-fno-exceptions', '-fno-rtti', '-DNDEBUG', '-g0'],
-    gnu_symbol_visibility: 'inlineshidden',
-    link_args: kc_link_args,
-    link_depends: 'module.map',
-    install: true,
-    install_dir: get_option('libdir') / 'hetkit',
-    install_tag: 'compiler',
-  )
-else
-  compiler_module = []
-endif
+compiler_module = shared_library('hetkit-compiler', kc_sources, kc_builtin_sources, kc_vectorizer_sources,
+  dependencies: [llvm_static_dep, core_base_dep, m_dep, dependency('libxxhash', static: true)],
+  cpp_args: ['-fno-exceptions', '-fno-rtti', '-DNDEBUG', '-g0'],
+  gnu_symbol_visibility: 'inlineshidden',
+  link_args: kc_link_args,
+  link_depends: 'module.map',
+  install: true,
+  install_dir: get_option('libdir') / 'hetkit',
+  install_tag: 'compiler',
+)

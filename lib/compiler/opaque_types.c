@@ -66,7 +66,7 @@ static LLVMModuleRef rewrite(struct kc_job *job, LLVMModuleRef module) {
 }
 
 LLVMModuleRef kc_lower_opaque_types(struct kc_job *job, LLVMModuleRef module) {
-    KC_EACH_FUNCTION(function, module) {
+    KC_EACH_FUNCTION (function, module) {
         if (uses_opaque_types(function))
             return rewrite(job, module);
     }

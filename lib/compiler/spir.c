@@ -98,7 +98,7 @@ static bool only_accesses_whole(LLVMValueRef user, LLVMValueRef slot) {
 bool kc_spir_is_plain_slot(LLVMValueRef pointer) {
     if (!LLVMIsAAllocaInst(pointer))
         return false;
-    KC_EACH_USE(use, pointer) {
+    KC_EACH_USE (use, pointer) {
         if (!only_accesses_whole(LLVMGetUser(use), pointer))
             return false;
     }

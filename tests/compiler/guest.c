@@ -20,7 +20,8 @@ static const char program[] = "float deep(float x) { return ((((((((((((((((((((
 /* 0 after any failure; this runs on threads that cmocka does not know. */
 static uint64_t hash_of_object(uint64_t cpu_features, uint32_t flags) {
     struct result built = build(program, NULL);
-    struct kc_codegen request = {built.out.ir, "k", {.flags = flags}, cpu_features};
+    struct kc_codegen request = {
+        built.out.ir, "k", {.flags = flags, .extent_hint = {KC_MAX_LANES, 1, 1}}, cpu_features};
     struct result code;
     code.status = compiler()->codegen(&request, &code.out);
     uint64_t hash = code.status == KC_OK ? XXH3_64bits(code.out.object.data, code.out.object.size) : 0;

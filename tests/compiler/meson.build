@@ -14,4 +14,4 @@ foreach name : ['guest', 'info', 'refusals', 'source']
 endforeach
 
 test('language', executable('language', 'language.c', dependencies: cl_test_dep),
-  env: test_env, suite: 'compiler')
+  depends: [clrt_library, compiler_module], env: test_env, suite: 'compiler')
