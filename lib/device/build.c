@@ -3,6 +3,7 @@
 #include "core/log.h"
 #include "device/cache.h"
 #include "device/file.h"
+#include "device/stack.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,9 @@
 /* The sections of a manifest, which holds a built program, and those of a code entry. */
 enum { MANIFEST_LOG, MANIFEST_IR, MANIFEST_INFO, MANIFEST_DEPENDENCIES };
 enum { CODE_LOG, CODE_OBJECT, CODE_COMPILE_NS };
+
+/* For paths and the dynamic linker. The compiler has a stack of its own. */
+enum { NEEDED_STACK_BYTES = 256 << 10 };
 
 static bool start_key(const char *kind, struct dev_hash *key) {
     if (!hk_env()->cache || !dev_compiler_identify(key))
@@ -75,7 +79,6 @@ static bool read_manifest(struct dev_hash key, struct kc_output *out) {
 /* Exactly one of `source` and `link` is given. `key` is NULL to leave the cache alone. */
 static enum dev_status build_program(const struct kc_source *source, const struct kc_link *link,
                                      const struct dev_hash *key, struct kc_output *out) {
-    *out = (struct kc_output){0};
     if (key && read_manifest(*key, out))
         return DEV_OK;
     const struct kc_module *module;
@@ -91,7 +94,7 @@ static enum dev_status build_program(const struct kc_source *source, const struc
     return status;
 }
 
-enum dev_status dev_build_source(const struct kc_source *source, struct kc_output *out) {
+static enum dev_status build_source(const struct kc_source *source, struct kc_output *out) {
     struct dev_hash key;
     if (!start_key(source->executable ? "build" : "compile", &key))
         return build_program(source, NULL, NULL, out);
@@ -104,7 +107,7 @@ enum dev_status dev_build_source(const struct kc_source *source, struct kc_outpu
     return build_program(source, NULL, &key, out);
 }
 
-enum dev_status dev_build_link(const struct kc_link *link, struct kc_output *out) {
+static enum dev_status build_link(const struct kc_link *link, struct kc_output *out) {
     struct dev_hash key;
     if (!start_key(link->executable ? "link" : "library", &key))
         return build_program(NULL, link, NULL, out);
@@ -142,8 +145,7 @@ static bool read_code(struct dev_hash key, struct kc_output *out, uint64_t *comp
     return usable;
 }
 
-enum dev_status dev_build_code(const struct dev_code_request *request, struct kc_output *out, uint64_t *compile_ns) {
-    *out = (struct kc_output){0};
+static enum dev_status build_code(const struct dev_code_request *request, struct kc_output *out, uint64_t *compile_ns) {
     struct dev_hash key;
     bool keyed = code_key(request, &key);
     if (keyed && read_code(key, out, compile_ns))
@@ -163,4 +165,41 @@ enum dev_status dev_build_code(const struct dev_code_request *request, struct kc
                                                           [CODE_OBJECT] = out->object,
                                                           [CODE_COMPILE_NS] = {compile_ns, sizeof *compile_ns}}});
     return status;
+}
+
+/* One of the three calls. */
+struct call {
+    const struct kc_source *source;
+    const struct kc_link *link;
+    const struct dev_code_request *code;
+    uint64_t *compile_ns;
+    struct kc_output *out;
+    enum dev_status status;
+};
+
+static void answer(void *data) {
+    struct call *call = data;
+    if (call->source)
+        call->status = build_source(call->source, call->out);
+    else if (call->link)
+        call->status = build_link(call->link, call->out);
+    else
+        call->status = build_code(call->code, call->out, call->compile_ns);
+}
+
+static enum dev_status answer_with_stack(struct call call) {
+    *call.out = (struct kc_output){0};
+    return dev_call_with_stack(NEEDED_STACK_BYTES, answer, &call) ? DEV_NO_MEMORY : call.status;
+}
+
+enum dev_status dev_build_source(const struct kc_source *source, struct kc_output *out) {
+    return answer_with_stack((struct call){.source = source, .out = out});
+}
+
+enum dev_status dev_build_link(const struct kc_link *link, struct kc_output *out) {
+    return answer_with_stack((struct call){.link = link, .out = out});
+}
+
+enum dev_status dev_build_code(const struct dev_code_request *request, struct kc_output *out, uint64_t *compile_ns) {
+    return answer_with_stack((struct call){.code = request, .compile_ns = compile_ns, .out = out});
 }

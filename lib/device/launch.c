@@ -1,11 +1,11 @@
 #include "device/launch.h"
 
 #include "core/fpenv.h"
-#include "core/stack.h"
 #include "core/util.h"
 #include "device/arena.h"
 #include "device/printf.h"
 #include "device/shape.h"
+#include "device/stack.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -20,7 +20,6 @@ enum {
     NEEDED_SHARES = 4,
     /* Only spilled registers lie on the stack, but a large kernel has hundreds of kilobytes of them. */
     KERNEL_STACK_BYTES = 1536 << 10,
-    SPARE_STACK_BYTES = 16 << 20,
     ALWAYS_AFFORDABLE_BYTES = 1 << 20,
 };
 
@@ -83,13 +82,17 @@ static uint64_t private_bytes(const struct dev_launch *launch, const struct dev_
     return code->info.fixed_bytes + code->info.step_bytes;
 }
 
-static enum dev_status check_private_memory(const struct dev_launch *launch, char **reason) {
-    uint64_t bytes = private_bytes(launch, launch->code);
-    if (is_affordable(bytes))
-        return DEV_OK;
+static enum dev_status select_code(struct dev_launch *launch, char **reason) {
+    enum dev_status status = dev_variants_select(launch->kernel, &launch->facts, &launch->code, reason);
+    if (status || is_affordable(private_bytes(launch, launch->code)))
+        return status;
+    /* A hot variant may be wider, and so need more. */
+    status = dev_variants_select_base(launch->kernel, &launch->facts, &launch->code, reason);
+    if (status || is_affordable(private_bytes(launch, launch->code)))
+        return status;
     return dev_fail(reason, DEV_NO_RESOURCES,
                     "it needs %" PRIu64 " bytes of private memory on each of %u threads, more than half of all memory",
-                    bytes, hk_pool_size());
+                    private_bytes(launch, launch->code), hk_pool_size());
 }
 
 enum dev_status dev_launch_init(struct dev_launch *launch, const struct dev_args *args, const struct dev_range *range,
@@ -111,8 +114,7 @@ enum dev_status dev_launch_init(struct dev_launch *launch, const struct dev_args
         dev_launch_choose_local_size(kernel, range->global_size, launch->range.local_size);
     describe_range(&launch->range, sees_group, &launch->facts);
 
-    enum dev_status status = dev_variants_select(kernel, &launch->facts, &launch->code, reason);
-    return status ? status : check_private_memory(launch, reason);
+    return select_code(launch, reason);
 }
 
 void dev_launch_detach(struct dev_launch *launch, void *block) {
@@ -129,7 +131,7 @@ static uint64_t bound_ns(const struct dev_launch *launch, const struct dev_code 
 
 uint64_t dev_launch_cost_ns(const struct dev_launch *launch) {
     uint64_t ns = bound_ns(launch, launch->code);
-    bool may_compile = !launch->code->final && dev_variants_due(&launch->kernel->variants, 0);
+    bool may_compile = dev_variants_compile_is_due(&launch->kernel->variants, launch->code);
     return ns == UINT64_MAX || may_compile || has_flag(launch->kernel, KC_KERNEL_PRINTS) ? 0 : ns;
 }
 
@@ -179,7 +181,6 @@ static void run_groups(struct run *run, const struct dev_code *code, uint64_t fi
     dev_arena_return(memory, bytes);
 }
 
-/* A hot variant may be wider, and so need more private memory than was checked for. */
 static struct dev_code *best_code(struct run *run, uint64_t running_ns) {
     struct dev_code *code = dev_variants_improve(run->launch->kernel, &run->launch->facts, run->code, running_ns);
     if (code == run->code || !is_affordable(private_bytes(run->launch, code)))
@@ -263,6 +264,12 @@ static void run_on_workers(struct run *run, uint64_t worker_count) {
     share_out(run, 0, run->group_count / HK_MAX(claims, needed));
 }
 
+static unsigned count_workers(const struct hk_workers *workers) {
+    if (!workers)
+        return 1;
+    return workers->count ? workers->count : hk_pool_size();
+}
+
 /* Returns how long it took, if that is still of interest. */
 static uint64_t run_timed(struct run *run) {
     /* Reading the clock would cost more than many of these do. */
@@ -273,8 +280,9 @@ static uint64_t run_timed(struct run *run) {
         return ns;
     }
     run->start_ns = hk_now_ns();
-    if (run->workers)
-        run_on_workers(run, run->workers->count ? run->workers->count : hk_pool_size());
+    unsigned worker_count = count_workers(run->workers);
+    if (worker_count > 1)
+        run_on_workers(run, worker_count);
     else
         run_alone(run);
     return run->code->final || run->improved ? 0 : hk_now_ns() - run->start_ns;
@@ -299,10 +307,7 @@ enum dev_status dev_launch_run(const struct dev_launch *launch, const struct hk_
     }
 
     hk_fp_state host_state = hk_fp_enter();
-    size_t stack_bytes = hk_stack_remaining();
-    if (stack_bytes >= KERNEL_STACK_BYTES && stack_bytes != SIZE_MAX)
-        run_all(&run);
-    else if (hk_stack_call(SPARE_STACK_BYTES, run_all, &run))
+    if (dev_call_with_stack(KERNEL_STACK_BYTES, run_all, &run))
         run.failed = true;
     hk_fp_leave(host_state);
 

@@ -56,14 +56,15 @@ enum dev_status dev_tuning_extract(const char *options, struct dev_tuning *tunin
     char *end = *rest = calloc(strlen(next) + 1, 1);
     if (!end)
         return DEV_NO_MEMORY;
-    while (*(next += strspn(next, BLANKS))) {
-        char *word = end == *rest ? end : stpcpy(end, " ");
-        size_t length = word_length(next);
-        memcpy(word, next, length);
-        word[length] = '\0';
+    while (*next) {
+        size_t blanks = strspn(next, BLANKS);
+        size_t length = blanks + word_length(next + blanks);
+        memcpy(end, next, length);
+        end[length] = '\0';
         next += length;
+        const char *word = end + blanks;
         if (!starts_with(word, PREFIX))
-            end = word + length;
+            end += length;
         else if (!apply_option(word, tuning))
             return dev_fail(log, DEV_BAD_OPTIONS,
                             "error: '%s' is none of -hk-hot, -hk-quick, -hk-lanes=N (a power of two up to %d) and "

@@ -168,14 +168,15 @@ static struct dev_code *try_hot_variant(struct dev_kernel *kernel, const struct 
     return code;
 }
 
-static enum dev_status make_first_code(struct dev_kernel *kernel, const struct dev_facts *facts, struct dev_code **out,
-                                       char **reason) {
+enum dev_status dev_variants_select_base(struct dev_kernel *kernel, const struct dev_facts *facts,
+                                         struct dev_code **out, char **reason) {
     struct dev_variants *variants = &kernel->variants;
-    enum dev_tier tier = kernel->program->tuning.tier;
-    *out = tier == DEV_TIER_QUICK ? NULL : try_hot_variant(kernel, facts, tier != DEV_TIER_HOT);
-    if (*out || (*out = find_base(variants, facts)))
-        return DEV_OK;
-    return add_variant(kernel, &variants->base, next_base_variant(kernel, facts), false, out, reason);
+    enum dev_status status = DEV_OK;
+    pthread_mutex_lock(&variants->lock);
+    if (!(*out = find_base(variants, facts)))
+        status = add_variant(kernel, &variants->base, next_base_variant(kernel, facts), false, out, reason);
+    pthread_mutex_unlock(&variants->lock);
+    return status;
 }
 
 enum dev_status dev_variants_select(struct dev_kernel *kernel, const struct dev_facts *facts, struct dev_code **out,
@@ -186,10 +187,31 @@ enum dev_status dev_variants_select(struct dev_kernel *kernel, const struct dev_
     observe_words(&variants->words, facts);
     if ((*out = find_base(variants, facts)))
         return DEV_OK;
-    pthread_mutex_lock(&variants->lock);
-    enum dev_status status = make_first_code(kernel, facts, out, reason);
-    pthread_mutex_unlock(&variants->lock);
-    return status;
+
+    /* An earlier process may have left the hot variant in the cache. */
+    enum dev_tier tier = kernel->program->tuning.tier;
+    if (tier != DEV_TIER_QUICK) {
+        pthread_mutex_lock(&variants->lock);
+        *out = try_hot_variant(kernel, facts, tier != DEV_TIER_HOT);
+        pthread_mutex_unlock(&variants->lock);
+    }
+    return *out ? DEV_OK : dev_variants_select_base(kernel, facts, out, reason);
+}
+
+static uint64_t spent_ns(const struct dev_variants *variants, uint64_t running_ns) {
+    return atomic_load_explicit(&variants->spent_ns, memory_order_relaxed) + running_ns;
+}
+
+static bool is_due(const struct dev_variants *variants, uint64_t running_ns) {
+    return spent_ns(variants, running_ns) >= atomic_load_explicit(&variants->due_ns, memory_order_relaxed);
+}
+
+static uint64_t price_ns(const struct dev_code *base) {
+    return HOT_COMPILE_RATIO * base->compile_ns;
+}
+
+bool dev_variants_compile_is_due(const struct dev_variants *variants, const struct dev_code *code) {
+    return !code->final && is_due(variants, 0) && spent_ns(variants, 0) >= price_ns(code);
 }
 
 struct dev_code *dev_variants_improve(struct dev_kernel *kernel, const struct dev_facts *facts, struct dev_code *code,
@@ -197,18 +219,17 @@ struct dev_code *dev_variants_improve(struct dev_kernel *kernel, const struct de
     struct dev_variants *variants = &kernel->variants;
     struct dev_code *hot = find_hot(variants, facts);
     /* While one thread compiles, the others carry on. */
-    if (hot || !dev_variants_due(variants, running_ns) || pthread_mutex_trylock(&variants->lock))
+    if (hot || !is_due(variants, running_ns) || pthread_mutex_trylock(&variants->lock))
         return hot ? hot : code;
 
-    uint64_t spent_ns = variants->spent_ns + running_ns;
-    uint64_t price_ns = HOT_COMPILE_RATIO * code->compile_ns;
-    bool compile = spent_ns >= price_ns;
+    uint64_t spent = spent_ns(variants, running_ns);
+    bool compile = spent >= price_ns(code);
     hot = try_hot_variant(kernel, facts, !compile);
     if (hot) {
         variants->spent_ns = 0;
         variants->due_ns = FIRST_PROBE_NS;
     } else {
-        variants->due_ns = compile ? UINT64_MAX : HK_MIN(2 * spent_ns, price_ns);
+        variants->due_ns = compile ? UINT64_MAX : HK_MIN(2 * spent, price_ns(code));
     }
     pthread_mutex_unlock(&variants->lock);
     return hot ? hot : code;

@@ -49,11 +49,12 @@ void dev_variants_destroy(struct dev_kernel *kernel);
 enum dev_status dev_variants_select(struct dev_kernel *kernel, const struct dev_facts *facts, struct dev_code **out,
                                     char **reason);
 
-/* Whether dev_variants_improve() may take long. */
-static inline bool dev_variants_due(struct dev_variants *variants, uint64_t running_ns) {
-    return atomic_load_explicit(&variants->spent_ns, memory_order_relaxed) + running_ns >=
-           atomic_load_explicit(&variants->due_ns, memory_order_relaxed);
-}
+/* The same among the base variants. */
+enum dev_status dev_variants_select_base(struct dev_kernel *kernel, const struct dev_facts *facts,
+                                         struct dev_code **out, char **reason);
+
+/* Whether the next launch on `code` would start by compiling. */
+bool dev_variants_compile_is_due(const struct dev_variants *variants, const struct dev_code *code);
 
 /* For a launch that has run for `running_ns` on `code`, which is not final: returns a hot variant, made now if one is
  * due, or else `code`. */

@@ -1,5 +1,6 @@
 /* Queries on kernels. */
 #include "clrt/info.h"
+#include "clrt/private_queries.h"
 #include "clrt/program/kernel.h"
 #include "device/launch.h"
 
@@ -73,6 +74,8 @@ cl_int CL_API_CALL clrt_GetKernelArgInfo(cl_kernel handle, cl_uint index, cl_ker
         return CLRT_ANSWER(&answer, cl_kernel_arg_type_qualifier, type_qualifier(arg));
     case CL_KERNEL_ARG_TYPE_NAME:
         return clrt_answer_string(&answer, info_string(kernel, arg->type_name));
+    case CL_KERNEL_ARG_BASE_TYPE_NAME_HK:
+        return clrt_answer_string(&answer, info_string(kernel, arg->base_type_name));
     case CL_KERNEL_ARG_NAME:
         return clrt_answer_string(&answer, info_string(kernel, arg->name));
     default:

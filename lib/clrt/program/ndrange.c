@@ -2,6 +2,7 @@
 #include "clrt/command.h"
 #include "clrt/memory/memory.h"
 #include "clrt/program/kernel.h"
+#include "core/log.h"
 #include "device/launch.h"
 
 #include <inttypes.h>
@@ -29,7 +30,6 @@ struct target {
 /* A deferred launch keeps the executable rather than the kernel, so that the program may be rebuilt meanwhile. */
 struct payload {
     struct dev_launch launch;
-    const struct clrt_context *context;
     const struct clrt_kernel_arg *args; /* Until it is kept. */
     struct hk_object **held;            /* Ends with NULL. */
 };
@@ -40,10 +40,11 @@ static size_t held_offset(const struct dev_kernel *kernel) {
 
 static cl_int run_launch(const void *data, const struct clrt_run *run) {
     const struct payload *payload = data;
-    if (dev_launch_run(&payload->launch, run->alone ? NULL : &run->workers))
-        return clrt_fail(payload->context, CL_OUT_OF_RESOURCES, "there is no memory to run kernel '%s' in",
-                         payload->launch.kernel->name);
-    return CL_SUCCESS;
+    if (!dev_launch_run(&payload->launch, run->alone ? NULL : &run->workers))
+        return CL_SUCCESS;
+    /* Not to the context's callback, since the queue may be locked. */
+    hk_debug(HK_DEBUG_API, "there is no memory to run kernel '%s' in", payload->launch.kernel->name);
+    return CL_OUT_OF_RESOURCES;
 }
 
 static void keep_launch(void *data, void *extra) {
@@ -156,13 +157,13 @@ static cl_int read_local_size(const struct request *request, struct target *targ
 
 static cl_int describe_launch(const struct target *target, struct payload *payload, struct clrt_command *command) {
     const struct dev_kernel *kernel = target->values.kernel;
-    payload->context = target->queue->context;
     payload->args = target->kernel->args;
     char *reason = NULL;
     enum dev_status status = dev_launch_init(&payload->launch, &target->values, &target->range, &reason);
     if (status) {
         cl_int code = status == DEV_NO_MEMORY ? CL_OUT_OF_HOST_MEMORY : CL_OUT_OF_RESOURCES;
-        clrt_report(payload->context, code, "kernel '%s' cannot run: %s", kernel->name, reason ? reason : "no memory");
+        clrt_report(target->queue->context, code, "kernel '%s' cannot run: %s", kernel->name,
+                    reason ? reason : "no memory");
         free(reason);
         return code;
     }
