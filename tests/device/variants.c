@@ -1,0 +1,212 @@
+/* Which variant a launch gets. Time is charged by hand, so that nothing depends on the clock. */
+#include "device/launch.h"
+
+#include "scratch.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ITEMS = 1000 };
+#define AN_HOUR_NS UINT64_C(3600000000000)
+
+static const char source[] = "kernel void shift(global int *out, global const int *in, int step) {\n"
+                             "    size_t i = get_global_id(0);\n"
+                             "    int sum = in[i] + get_local_id(0);\n"
+                             "    out[i] = 0;\n"
+                             "    out[i] = sum + in[i] + step;\n"
+                             "}\n"
+                             "kernel void spin(global int *out, global const int *in, int step) {\n"
+                             "    size_t i = get_global_id(0);\n"
+                             "    for (int n = 0; n < in[i]; n++)\n"
+                             "        out[i] = out[i] * 3u + step;\n"
+                             "}\n";
+
+struct subject {
+    struct dev_program *program;
+    struct dev_args args;
+    struct dev_variants *variants;
+    int in[2 * ITEMS];
+    int out[2 * ITEMS];
+};
+
+struct shift {
+    int step;
+    uint64_t group;
+    uint64_t offset;
+    bool in_place;
+    bool huge;
+};
+
+static struct subject *open_subject(const char *name, const char *options) {
+    struct subject *subject = test_calloc(1, sizeof *subject);
+    char *log;
+    const struct kc_source request = {.text = source, .size = strlen(source), .options = options, .executable = true};
+    assert_int_equal(dev_program_compile(&request, &subject->program, &log), DEV_OK);
+    free(log);
+    assert_true(dev_args_init(&subject->args, dev_program_find_kernel(subject->program, name)));
+    subject->variants = &subject->args.kernel->variants;
+    return subject;
+}
+
+static void close_subject(struct subject *subject) {
+    dev_args_destroy(&subject->args);
+    dev_program_unref(subject->program);
+    test_free(subject);
+}
+
+static struct dev_launch prepare(struct subject *subject, struct shift shift) {
+    for (int i = 0; i < 2 * ITEMS; i++)
+        subject->in[i] = subject->out[i] = i;
+    int *out = subject->out;
+    int *in = shift.in_place ? out : subject->in;
+    struct dev_extent in_extent = {(uintptr_t)in, sizeof subject->in};
+    dev_args_set_memory(&subject->args, 0, &out, (struct dev_extent){(uintptr_t)out, sizeof subject->out});
+    dev_args_set_memory(&subject->args, 1, &in, shift.huge ? DEV_EXTENT_UNKNOWN : in_extent);
+    dev_args_set_value(&subject->args, 2, &shift.step);
+    const struct dev_range range = {1, {shift.offset}, {ITEMS, 1, 1}, {shift.group, 1, 1}};
+    struct dev_launch launch;
+    char *reason = NULL;
+    assert_int_equal(dev_launch_init(&launch, &subject->args, &range, &reason), DEV_OK);
+    return launch;
+}
+
+/* Checks the result, and returns the variant that was chosen when the launch was made. */
+static const struct kc_variant *run_shift(struct subject *subject, struct shift shift) {
+    struct dev_launch launch = prepare(subject, shift);
+    assert_int_equal(dev_launch_run(&launch, &(struct hk_workers){0}), DEV_OK);
+    for (uint64_t i = 0; i < 2 * ITEMS; i++) {
+        bool inside = i >= shift.offset && i < shift.offset + ITEMS;
+        uint64_t shifted = i + ((i - shift.offset) % shift.group) + (shift.in_place ? 0 : i) + shift.step;
+        assert_int_equal(subject->out[i], inside ? shifted : i);
+    }
+    return &launch.code->variant;
+}
+
+static const struct kc_variant *heat(struct subject *subject, struct shift shift) {
+    run_shift(subject, shift);
+    dev_variants_charge(subject->variants, AN_HOUR_NS);
+    run_shift(subject, shift);
+    return run_shift(subject, shift);
+}
+
+static void one_quick_variant_serves_different_launches(void **state) {
+    (void)state;
+    struct subject *subject = open_subject("shift", NULL);
+    const struct kc_variant *first = run_shift(subject, (struct shift){.step = 1, .group = 100});
+    assert_int_equal(first->flags, KC_SMALL_IDS | KC_SMALL_BUFFERS);
+    assert_ptr_equal(run_shift(subject, (struct shift){.step = 2, .group = 7, .offset = 5, .in_place = true}), first);
+    assert_int_equal(run_shift(subject, (struct shift){.group = 7, .huge = true})->flags, KC_SMALL_IDS);
+    assert_int_equal(subject->variants->hot.count, 0);
+    close_subject(subject);
+}
+
+static void a_hot_variant_serves_only_launches_that_keep_its_promises(void **state) {
+    (void)state;
+    struct subject *subject = open_subject("shift", NULL);
+    const struct kc_variant *hot = heat(subject, (struct shift){.step = 9, .group = 100});
+    assert_int_equal(hot->flags,
+                     KC_HOT | KC_SMALL_IDS | KC_SMALL_BUFFERS | KC_DISJOINT_BUFFERS | KC_WHOLE_GROUPS | KC_ZERO_OFFSET);
+    assert_int_equal(hot->local_size[0], 100);
+    assert_int_equal(hot->known_word_count, 1);
+    assert_int_equal(hot->known_words[0].value, 9);
+
+    const struct shift others[] = {
+        {.step = 8, .group = 100},
+        {.step = 9, .group = 125},
+        {.step = 9, .group = 100, .offset = 1},
+        {.step = 9, .group = 100, .in_place = true},
+        {.step = 9, .group = 100, .huge = true},
+    };
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
+        assert_ptr_not_equal(run_shift(subject, others[i]), hot);
+    assert_ptr_equal(run_shift(subject, (struct shift){.step = 9, .group = 100}), hot);
+    close_subject(subject);
+}
+
+static void an_integer_that_changes_is_not_fixed_again(void **state) {
+    (void)state;
+    struct subject *subject = open_subject("shift", "-hk-hot");
+    for (int step = 0; step < 20; step++)
+        assert_int_equal(run_shift(subject, (struct shift){.step = step, .group = 8})->known_word_count, step == 0);
+    assert_int_equal(subject->variants->hot.count, 2);
+    assert_int_equal(subject->variants->base.count, 0);
+    close_subject(subject);
+}
+
+static void variants_are_bounded_and_the_last_is_general(void **state) {
+    (void)state;
+    struct subject *subject = open_subject("shift", "-hk-hot -hk-lanes=1");
+    for (uint64_t group = 1; group < 40; group++) {
+        const struct kc_variant *variant = run_shift(subject, (struct shift){.group = group});
+        assert_int_equal(variant->local_size[0], group < DEV_MAX_VARIANTS ? group : 0);
+        assert_int_equal(variant->lanes, 1);
+    }
+    assert_int_equal(subject->variants->hot.count, DEV_MAX_VARIANTS);
+    assert_true(run_shift(subject, (struct shift){.group = 3, .huge = true})->flags & KC_HOT);
+    close_subject(subject);
+}
+
+static void hk_quick_never_makes_a_hot_variant(void **state) {
+    (void)state;
+    struct subject *subject = open_subject("shift", "-hk-quick");
+    assert_false(heat(subject, (struct shift){.group = 10})->flags & KC_HOT);
+    close_subject(subject);
+}
+
+static void a_hot_variant_in_the_cache_is_used_from_the_first_launch(void **state) {
+    (void)state;
+    const struct shift shift = {.step = 3, .group = 50};
+    struct subject *subject = open_subject("shift", NULL);
+    heat(subject, shift);
+    close_subject(subject);
+
+    subject = open_subject("shift", NULL);
+    assert_true(run_shift(subject, shift)->flags & KC_HOT);
+    assert_int_equal(subject->variants->base.count, 0);
+    close_subject(subject);
+}
+
+static void a_hot_variant_takes_over_in_the_middle_of_a_launch(void **state) {
+    (void)state;
+    for (int alone = 0; alone < 2; alone++) {
+        struct subject *subject = open_subject("spin", NULL);
+        struct dev_launch launch = prepare(subject, (struct shift){.step = alone, .group = 1});
+        assert_int_equal(dev_launch_cost_ns(&launch), 0);
+        assert_int_equal(launch.code->variant.local_size[0], 0);
+        launch.code->compile_ns = 1;
+        subject->variants->due_ns = 1;
+        assert_int_equal(dev_launch_run(&launch, alone ? NULL : &(struct hk_workers){0}), DEV_OK);
+        assert_int_equal(subject->variants->hot.count, 1);
+        for (unsigned i = 0; i < ITEMS; i++) {
+            unsigned wanted = i;
+            for (unsigned n = 0; n < i; n++)
+                wanted = (wanted * 3) + alone;
+            assert_int_equal((unsigned)subject->out[i], wanted);
+        }
+        close_subject(subject);
+    }
+}
+
+static void a_launch_that_would_compile_has_no_known_cost(void **state) {
+    (void)state;
+    struct subject *subject = open_subject("shift", NULL);
+    struct dev_launch launch = prepare(subject, (struct shift){.group = 100});
+    assert_true(dev_launch_cost_ns(&launch) > 0);
+    dev_variants_charge(subject->variants, AN_HOUR_NS);
+    assert_int_equal(dev_launch_cost_ns(&launch), 0);
+    close_subject(subject);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        IN_SCRATCH(one_quick_variant_serves_different_launches),
+        IN_SCRATCH(a_hot_variant_serves_only_launches_that_keep_its_promises),
+        IN_SCRATCH(an_integer_that_changes_is_not_fixed_again),
+        IN_SCRATCH(variants_are_bounded_and_the_last_is_general),
+        IN_SCRATCH(hk_quick_never_makes_a_hot_variant),
+        IN_SCRATCH(a_hot_variant_in_the_cache_is_used_from_the_first_launch),
+        IN_SCRATCH(a_hot_variant_takes_over_in_the_middle_of_a_launch),
+        IN_SCRATCH(a_launch_that_would_compile_has_no_known_cost),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

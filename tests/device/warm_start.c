@@ -1,0 +1,139 @@
+/* What a new process finds in the cache. Each start is a child, since the compiler is loaded for good. */
+#include "compiler/compiler.h"
+#include "scratch.h"
+#include "support.h"
+
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { COMPILED = 64 }; /* In a child's exit status, beside the kernel's result. */
+
+static const char source[] = "#include \"value.h\"\n"
+                             "kernel void get(global int *out) { *out = VALUE + EXTRA; }\n";
+
+static int is_compiler(struct dl_phdr_info *info, size_t size, void *data) {
+    (void)size, (void)data;
+    return strstr(info->dlpi_name, KC_MODULE_FILE) != NULL;
+}
+
+static cl_program load_binary(const struct cl_test *cl) {
+    static unsigned char bytes[1 << 16];
+    FILE *file = fopen("binary", "r");
+    size_t size = file ? fread(bytes, 1, sizeof bytes, file) : 0;
+    assert_true(file && !fclose(file));
+    const unsigned char *binary = bytes;
+    cl_program program = CL_CREATE(clCreateProgramWithBinary, cl->context, 1, &cl->device, &size, &binary, NULL);
+    assert_cl(clBuildProgram(program, 0, NULL, "-DIGNORED", NULL, NULL));
+    return program;
+}
+
+static void save_binary(cl_program program) {
+    size_t size = CL_INFO(size_t, clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
+    unsigned char *binary = malloc(size);
+    assert_cl(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL));
+    scratch_write("binary", binary, size);
+    free(binary);
+}
+
+/* Without options, builds from the binary that the last start saved. */
+static int child(const char *options) {
+    void *state;
+    cl_test_setup(&state);
+    const struct cl_test *cl = state;
+    cl_program program = options ? cl_test_program(cl, source, options) : load_binary(cl);
+    save_binary(program);
+    cl_int result;
+    cl_mem buffer = cl_test_buffer(cl, sizeof result, NULL);
+    cl_test_run(cl, CL_CREATE(clCreateKernel, program, "get"), &buffer, 1, 1, 0);
+    cl_test_read(cl, buffer, sizeof result, &result);
+    return result + (dl_iterate_phdr(is_compiler, NULL) ? COMPILED : 0);
+}
+
+static int start(const char *options) {
+    pid_t pid = fork();
+    if (!pid) {
+        setenv("CMOCKA_TEST_ABORT", "1", 1);
+        _exit(child(options));
+    }
+    int status = 0;
+    assert_int_equal(waitpid(pid, &status, 0), pid);
+    assert_true(WIFEXITED(status));
+    return WEXITSTATUS(status);
+}
+
+static void write_header(const char *directory, int value) {
+    char text[32];
+    mkdir(directory, S_IRWXU);
+    assert_int_equal(chdir(directory), 0);
+    scratch_write("value.h", text, snprintf(text, sizeof text, "#define VALUE %d\n", value));
+    assert_int_equal(chdir(".."), 0);
+}
+
+static void a_warm_start_never_loads_the_compiler(void **state) {
+    (void)state;
+    write_header("a", 1);
+    assert_int_equal(start("-Ia -DEXTRA=10"), 11 + COMPILED);
+    assert_int_equal(start("-Ia -DEXTRA=10"), 11);
+    assert_int_equal(start(NULL), 11);
+    assert_int_equal(start("-Ia -DEXTRA=20"), 21 + COMPILED);
+    assert_int_equal(start("-Ia -DEXTRA=10"), 11);
+}
+
+static void a_header_that_changes_or_is_shadowed_is_noticed(void **state) {
+    (void)state;
+    const char *options = "-Ia -Ib -DEXTRA=0";
+    write_header("b", 1);
+    assert_int_equal(start(options), 1 + COMPILED);
+    write_header("b", 2);
+    assert_int_equal(start(options), 2 + COMPILED);
+    write_header("b", 2);
+    assert_int_equal(start(options), 2);
+    write_header("a", 3);
+    assert_int_equal(start(options), 3 + COMPILED);
+    assert_int_equal(unlink("a/value.h"), 0);
+    assert_int_equal(start(options), 2 + COMPILED);
+    write_header("a", 4);
+    assert_int_equal(start(options), 4 + COMPILED);
+}
+
+static void a_damaged_cache_only_costs_a_compile(void **state) {
+    (void)state;
+    write_header("a", 5);
+    assert_int_equal(start("-Ia -DEXTRA=0"), 5 + COMPILED);
+    scratch_visit_cache(scratch_flip_last_byte);
+    assert_int_equal(start("-Ia -DEXTRA=0"), 5 + COMPILED);
+    assert_int_equal(start("-Ia -DEXTRA=0"), 5);
+}
+
+static void a_source_that_reads_the_clock_is_always_compiled(void **state) {
+    (void)state;
+    write_header("a", 0);
+    assert_int_equal(start("-Ia -DEXTRA=sizeof(__TIME__)"), 9 + COMPILED);
+    assert_int_equal(start("-Ia -DEXTRA=sizeof(__TIME__)"), 9 + COMPILED);
+}
+
+static void hk_cache_0_writes_nothing(void **state) {
+    (void)state;
+    write_header("a", 6);
+    setenv("HK_CACHE", "0", 1);
+    int status = start("-Ia -DEXTRA=0");
+    unsetenv("HK_CACHE");
+    assert_int_equal(status, 6 + COMPILED);
+    assert_int_equal(scratch_visit_cache(NULL), 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        IN_SCRATCH(a_warm_start_never_loads_the_compiler),
+        IN_SCRATCH(a_header_that_changes_or_is_shadowed_is_noticed),
+        IN_SCRATCH(a_damaged_cache_only_costs_a_compile),
+        IN_SCRATCH(a_source_that_reads_the_clock_is_always_compiled),
+        IN_SCRATCH(hk_cache_0_writes_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
