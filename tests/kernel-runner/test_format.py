@@ -1,0 +1,187 @@
+"""The corners of the .sim format and of the command line: what each gives, or how it is refused."""
+import random
+import struct
+import tempfile
+import unittest
+from pathlib import Path
+
+from runner import main, run
+
+PROGRAM = """
+typedef struct { int a, b; } pair;
+typedef uint4 quad;
+kernel void ints(global int *v) {}
+kernel void floats(global float *v) {}
+kernel void anything(global void *v) {}
+kernel void quads(global quad *v) {}
+kernel void pairs(global pair *v) {}
+kernel void table(constant int *v) {}
+kernel void scratch(local int *v) {}
+kernel void value(int v) {}
+kernel void picture(read_only image2d_t v) {}
+kernel void none() { printf("%u\\n", get_work_dim()); }
+"""
+
+# The kernel, its argument, and the values dumped.
+DUMPS = [
+    ("ints", "<size=8 dump>1#one\n2", "1 2"),
+    ("ints", "<size=8 uint dump> -1 0xFFFFFFFE", "4294967295 4294967294"),
+    ("ints", "<size=8 dump> 0xffffffff -0x10", "-1 -16"),
+    ("ints", "<size=2 char hex dump> ff -2", "0xff 0xfe"),
+    ("ints", "<size=12 uint range=4:-2:0 dump>", "4 2 0"),
+    ("ints", "<size=12 range=1:-1 dump>", "1 0 -1"),
+    ("ints", "<size=8 range=7:0:7 dump>", "7 7"),
+    ("ints", "<size=3 char hex range=ff:1:01 dump>", "0xff 0x00 0x01"),
+    ("ints", "<size=16 ulong range=0:18446744073709551615:18446744073709551615 dump>", "0 18446744073709551615"),
+    ("ints", "<size=20 fill=-3 dump>", "-3 -3 -3 -3 -3"),
+    ("floats", "<size=20 range=-0.3:0.1:0.1 dump>", "-0.3 -0.2 -0.1 0 0.1"),
+    ("floats", "<size=16 range=0:0.333333:1 dump>", "0 0.333333 0.666666 1"),
+    ("floats", "<size=20 dump> 0x10 inf nan 1e-45 -999999", "16 inf nan 1.4013e-45 -999999"),
+    ("anything", "<size=2 dump> 255 1", "255 1"),
+    ("quads", "<size=16 fill=-1 dump>", "4294967295 " * 4),
+]
+
+# The kernel, its argument (which starts on line 5), the line blamed, and part of the message.
+BAD_ARGUMENTS = [
+    ("ints", "", 4, "too few arguments"),
+    ("ints", "<null>\n<null>", 6, "too many arguments"),
+    ("ints", "size=4", 5, "unexpected 'size=4'"),
+    ("ints", "<size=4> 1 >", 5, "unexpected '>'"),
+    ("ints", "<size=4\nfill=0>", 5, "lacks a '>'"),
+    ("ints", "<fill=0>", 5, "lacks size="),
+    ("ints", "<size = 4>", 5, "needs a value"),
+    ("ints", "<size=4 dump=1>", 5, "takes no value"),
+    ("ints", "<size=0>", 5, "above zero"),
+    ("ints", "<size=6 fill=0>", 5, "not a multiple of 4"),
+    ("ints", "<size=99999999999999999999 fill=0>", 5, "64 bits"),
+    ("ints", "<size=1000000000000000 fill=0>", 5, "more than"),
+    ("ints", "<size=4 size=4>", 5, "twice"),
+    ("ints", "<size=4 fill=0 noinit>", 5, "cannot go with"),
+    ("ints", "<size=4 ro wo>", 5, "cannot go with"),
+    ("ints", "<dump null>", 5, "cannot go with"),
+    ("ints", "<null>\n1", 6, "no values can follow"),
+    ("ints", "<size=4 fill=0>\n\n1", 7, "no values can follow"),
+    ("ints", "<size=4>", 5, "too few values"),
+    ("ints", "<size=4>\r\n1\r\n2", 7, "too many values"),
+    ("ints", "<size=8>\n1\n2.5", 7, "'2.5' is not a decimal integer"),
+    ("ints", "<size=8> 1, 2", 5, "separated by spaces"),
+    ("ints", "<size=4> 2147483648", 5, "out of range for int"),
+    ("ints", "<size=1 uchar> 256", 5, "out of range for uchar"),
+    ("ints", "<size=1 char hex> 100", 5, "out of range for char"),
+    ("ints", "<size=16 range=0:1:4>", 5, "has 5 values"),
+    ("ints", "<size=16 range=0:2:7>", 5, "never lands"),
+    ("ints", "<size=16 range=0:0:3>", 5, "never lands"),
+    ("ints", "<size=16 range=0:-1:3>", 5, "never lands"),
+    ("ints", "<size=16 range=3>", 5, "neither"),
+    ("ints", "<size=16 range=0::3>", 5, "not a decimal integer"),
+    ("floats", "<size=16 range=0:0.3:1>", 5, "never lands"),
+    ("floats", "<size=16 range=0:nan:1>", 5, "never lands"),
+    ("floats", "<size=4> 1e39", 5, "out of range for float"),
+    ("floats", "<size=4> 1.5f", 5, "not a number"),
+    ("floats", "<size=4 hex> 1", 5, "type word uint"),
+    ("pairs", "<size=8 fill=0>", 5, "needs a type word"),
+    ("table", "<size=4 ro fill=0>", 5, "a constant buffer"),
+    ("scratch", "<size=4 fill=0>", 5, "local memory"),
+    ("scratch", "<size=4> 1", 5, "no values can follow"),
+    ("scratch", "<size=1000000000000>", 5, "local memory"),
+    ("value", "<size=8> 1 2", 5, "argument 'v' of type int"),
+    ("value", "<size=4 dump> 1", 5, "passed by value"),
+    ("value", "<null>", 5, "passed by value"),
+    ("picture", "<size=4 fill=0>", 5, "cannot describe"),
+]
+
+# A whole file, the line blamed, and part of the message.
+BAD_PREAMBLES = [
+    ("", 1, "the program's file is missing"),
+    ("k.cl\nnone\n1 1 1\n", 3, "the local size is missing"),
+    ("gone.cl\nnone\n1\n1", 1, "cannot find"),
+    (".\nnone\n1\n1", 1, "cannot read"),
+    ("k.cl\nnothing\n1\n1", 2, "its kernels are: ints"),
+    ("k.cl\nno ne\n1\n1", 2, "the kernel's name"),
+    ("k.cl\nnone\n1 1 1 1\n1", 3, "at most three"),
+    ("k.cl\nnone\n-8\n1", 3, "above zero"),
+    ("k.cl\nnone\n8\n0", 4, "above zero"),
+    ("k.cl\nnone\n8 8\n4", 4, "dimensions"),
+    ("k.cl\nnone\n8\n3", 4, "cannot launch"),
+    ("k.cl\nnone\n1048576\n1048576", 4, "cannot launch"),
+    ("k.cl\nnone\n8\n4\n2", 5, "unexpected '2'"),
+]
+
+
+class Format(unittest.TestCase):
+    def setUp(self):
+        temporary = tempfile.TemporaryDirectory()
+        self.addCleanup(temporary.cleanup)
+        self.folder = Path(temporary.name)
+        (self.folder / "k.cl").write_text(PROGRAM)
+
+    def run_text(self, text, encoding="utf-8"):
+        (self.folder / "t.sim").write_bytes(text.encode(encoding))
+        return run("t.sim", cwd=self.folder)
+
+    def dump(self, kernel, argument, program="k.cl"):
+        result = self.run_text(f"{program}\n{kernel}\n1\n1\n{argument}")
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+        return result.stdout.split()[6::3]
+
+    def assert_refused(self, result, *parts):
+        self.assertEqual((result.returncode, result.stdout or ""), (1, ""), result.stderr)
+        for part in parts:
+            self.assertIn(part, result.stderr)
+
+    def test_dumps(self):
+        for kernel, argument, values in DUMPS:
+            with self.subTest(argument):
+                self.assertEqual(self.dump(kernel, argument), values.split())
+
+    def test_bad_files_are_refused_at_their_line(self):
+        files = [(f"k.cl\n{kernel}\n1\n1\n{argument}", *rest) for kernel, argument, *rest in BAD_ARGUMENTS]
+        for text, line, message in files + BAD_PREAMBLES:
+            with self.subTest(text):
+                self.assert_refused(self.run_text(text), f"t.sim:{line}: ", message)
+        self.assert_refused(self.run_text("k.cl\nnone\n1\n1", "utf-16"), "UTF-8")
+
+    def test_layouts_of_the_preamble(self):
+        for text, dimensions in [("k.cl none 1 1 1 1 1 1", 3), ("k.cl\rnone\r1 1 # two\r1 1\r", 2)]:
+            self.assertEqual(self.run_text(text).stdout, f"{dimensions}\n")
+        self.assertEqual(run("/dev/stdin", cwd=self.folder, input="k.cl\nnone\n1\n1").stdout, "1\n")
+
+    def test_many_random_values_come_back_as_printf_gives_them(self):
+        generator = random.Random(1)
+        integers = [str(generator.randrange(-2**63, 2**63) >> generator.randrange(64)) for _ in range(50000)]
+        self.assertEqual(self.dump("ints", f"<size=400000 long dump> {' '.join(integers)}"), integers)
+        reals = [round(generator.uniform(-1, 1) * 10**generator.randrange(9), generator.randrange(3)) for _ in integers]
+        reals = struct.unpack("50000f", struct.pack("50000f", *reals))
+        self.assertEqual(self.dump("floats", f"<size=200000 dump> {' '.join(map(repr, reals))}"),
+                         [f"{real:g}" for real in reals])
+
+    def test_includes_and_errors_belong_to_the_programs_folder(self):
+        inner = self.folder / 'it\'s "here"'
+        inner.mkdir()
+        (inner / "seven.h").write_text("#define SEVEN 7")
+        source = '\ufeff#include "seven.h"\r\nkernel void k(global int *v) { *v = %s; }'
+        (inner / "p.cl").write_text(source % "SEVEN")
+        self.assertEqual(self.dump("k", "<size=4 noinit dump>", f"{inner.name}/p.cl"), ["7"])
+        (inner / "p.cl").write_text(source % "EIGHT")
+        self.assert_refused(self.run_text(f"{inner.name}/p.cl\nk\n1\n1"), f"{inner.name}/p.cl:2:", "EIGHT")
+
+    def test_binary_programs_are_named_and_refused(self):
+        for magic, name in [(b"BC\xc0\xde", "SPIR bitcode"), (b"\x03\x02\x23\x07", "SPIR-V"), (b"\x7fELF", "NUL")]:
+            (self.folder / "program").write_bytes(magic + bytes(16))
+            self.assert_refused(self.run_text("program\nk\n1\n1"), name)
+
+    def test_command_line(self):
+        self.assertIn("--build-options TEXT", run("--help").stdout)
+        self.assertRegex(run("-v").stdout, r"^kernel-runner \(hetkit\) \d+\.\d+\.\d+\n$")
+        self.assert_refused(run(), "one .sim file")
+        self.assert_refused(run("a.sim", "b.sim"), "one .sim file")
+        self.assert_refused(run("--fast", "a.sim"), "--fast")
+        self.assert_refused(run("--data-races", "a.sim"), "--data-races is not available")
+        self.assert_refused(run("missing.sim"), "cannot open 'missing.sim'")
+        self.run_text("k.cl\nnone\n1\n1")
+        self.assert_refused(run("--build-options", "-bogus", self.folder / "t.sim"), "-bogus")
+        with open("/dev/full", "w") as full:
+            self.assert_refused(run("--help", stdout=full), "cannot write")
+
+
+main()

@@ -1,0 +1,116 @@
+#include "text.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { MAX_FILE_MIB = 1024, FIRST_READ_BYTES = 1 << 16 };
+
+/* Returns 0 or an errno. */
+static int read_stream(FILE *file, struct sim_contents *out) {
+    const size_t limit = (size_t)MAX_FILE_MIB << 20;
+    struct stat status;
+    if (fstat(fileno(file), &status) != 0)
+        return errno;
+    if ((size_t)status.st_size > limit)
+        return EFBIG;
+    for (size_t capacity = status.st_size + FIRST_READ_BYTES;; capacity = HK_MIN(2 * capacity, limit + 1)) {
+        out->bytes = sim_allocated(realloc(out->bytes, capacity + 1));
+        out->size += fread(out->bytes + out->size, 1, capacity - out->size, file);
+        out->bytes[out->size] = '\0';
+        if (ferror(file))
+            return errno; // NOLINT(clang-analyzer-unix.Errno): fread sets it along with the error flag.
+        if (out->size > limit)
+            return EFBIG;
+        if (feof(file))
+            return 0;
+    }
+}
+
+bool sim_read_file(const char *path, struct sim_place place, struct sim_contents *out) {
+    static const char mark[] = "\xEF\xBB\xBF";
+    *out = (struct sim_contents){0};
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return SIM_FAIL(place, "cannot open '%s': %s", path, strerror(errno));
+    const int error = read_stream(file, out);
+    fclose(file);
+    if (error) {
+        free(out->bytes);
+        *out = (struct sim_contents){0};
+        return error == EFBIG ? SIM_FAIL(place, "'%s' is larger than the limit of %d MiB", path, MAX_FILE_MIB)
+                              : SIM_FAIL(place, "cannot read '%s': %s", path, strerror(error));
+    }
+    if (out->size >= strlen(mark) && memcmp(out->bytes, mark, strlen(mark)) == 0) {
+        out->size -= strlen(mark);
+        memmove(out->bytes, out->bytes + strlen(mark), out->size + 1);
+    }
+    return true;
+}
+
+bool sim_check_text(const char *path, struct sim_contents contents) {
+    return !memchr(contents.bytes, '\0', contents.size) ||
+           SIM_FAIL((struct sim_place){.path = path}, "holds NUL bytes; if it is UTF-16 text, save it as UTF-8");
+}
+
+enum character_kind { WORD, BLANK, NEWLINE, COMMENT, BRACKET, END };
+
+static enum character_kind kind_of(char character) {
+    static const unsigned char kinds[256] = {
+        [' '] = BLANK,    ['\t'] = BLANK,  ['\f'] = BLANK,  ['\v'] = BLANK,  ['\n'] = NEWLINE,
+        ['\r'] = NEWLINE, ['#'] = COMMENT, ['<'] = BRACKET, ['>'] = BRACKET, ['\0'] = END,
+    };
+    return kinds[(unsigned char)character];
+}
+
+static void skip_to_token(struct sim_cursor *cursor) {
+    for (;;) {
+        const char *at = cursor->next;
+        switch (kind_of(*at)) {
+        case NEWLINE:
+            cursor->place.line += at[0] != '\r' || at[1] != '\n';
+            /* fallthrough */
+        case BLANK:
+            cursor->next++;
+            break;
+        case COMMENT:
+            cursor->next += strcspn(at, "\r\n");
+            break;
+        default:
+            return;
+        }
+    }
+}
+
+struct sim_token sim_next_word(struct sim_cursor *cursor) {
+    skip_to_token(cursor);
+    const char *start = cursor->next;
+    while (kind_of(*cursor->next) == WORD)
+        cursor->next++;
+    return (struct sim_token){start, cursor->next - start, cursor->place};
+}
+
+struct sim_token sim_next_token(struct sim_cursor *cursor) {
+    struct sim_token token = sim_next_word(cursor);
+    if (kind_of(*token.text) == BRACKET) {
+        token.length = 1;
+        cursor->next++;
+    }
+    return token;
+}
+
+bool sim_token_is(struct sim_token token, const char *text) {
+    return token.length == strlen(text) && memcmp(token.text, text, token.length) == 0;
+}
+
+struct sim_token sim_token_split(struct sim_token *rest, char separator) {
+    struct sim_token first = *rest;
+    const char *found = memchr(rest->text, separator, rest->length);
+    if (found)
+        first.length = found - first.text;
+    rest->text = found ? found + 1 : NULL;
+    rest->length = found ? rest->length - first.length - 1 : 0;
+    return first;
+}
