@@ -56,11 +56,15 @@ static const struct type {
     [KC_FLOAT] = {KC_FLOATING, 32, 32},
 };
 
+static size_t pixel_bytes(struct dev_format format) {
+    return hk_div_up((uint64_t)orders[format.order].channels * types[format.type].bits, CHAR_BIT);
+}
+
 size_t dev_format_pixel_bytes(struct dev_format format) {
     if (format.order >= KC_ORDER_COUNT || format.type >= KC_CHANNEL_TYPE_COUNT ||
         !(orders[format.order].types >> format.type & 1))
         return 0;
-    return hk_div_up((uint64_t)orders[format.order].channels * types[format.type].bits, CHAR_BIT);
+    return pixel_bytes(format);
 }
 
 bool dev_format_is_writable(struct dev_format format) {
@@ -134,14 +138,14 @@ void dev_format_pack(struct dev_format format, const union dev_color *color, uns
 }
 
 size_t dev_image_span(const struct kc_image *image, struct dev_format format) {
-    return (image->width * dev_format_pixel_bytes(format)) + ((image->height - 1) * image->row_pitch) +
+    return (image->width * pixel_bytes(format)) + ((image->height - 1) * image->row_pitch) +
            ((image->depth - 1) * image->slice_pitch);
 }
 
 void dev_image_set_format(struct kc_image *image, struct dev_format format) {
     const struct type *type = &types[format.type];
     image->format = format.order << KC_FORMAT_ORDER | format.type << KC_FORMAT_TYPE |
-                    type->encoding << KC_FORMAT_ENCODING | dev_format_pixel_bytes(format) << KC_FORMAT_PIXEL_BYTES |
+                    type->encoding << KC_FORMAT_ENCODING | pixel_bytes(format) << KC_FORMAT_PIXEL_BYTES |
                     type->bits << KC_FORMAT_CHANNEL_BITS | type->green_bits << KC_FORMAT_GREEN_BITS |
                     (unsigned)orders[format.order].srgb << KC_FORMAT_SRGB |
                     (unsigned)(dev_image_span(image, format) > INT_MAX) << KC_FORMAT_LARGE;

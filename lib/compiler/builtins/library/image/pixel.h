@@ -33,6 +33,11 @@ static inline uint4 channel_masks(image_ptr image) {
     return (uint4)UINT_MAX >> (32 - channel_bits(image));
 }
 
+/* The code of a normalized channel that stands for 1. */
+static inline uint4 code_of_one(image_ptr image) {
+    return channel_masks(image) >> (encoding(image) == KC_SNORM ? 1 : 0);
+}
+
 /* Offsets stay in an int where they fit, which halves the work of a gather. */
 static inline global uchar *pixel_address(image_ptr image, int3 at) {
     int bytes = pixel_bytes(image);

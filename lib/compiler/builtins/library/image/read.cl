@@ -64,25 +64,30 @@ static float3 srgb_to_linear(float3 color) {
     return color <= 0.04045F ? color * (1 / 12.92F) : base * base * power;
 }
 
+static bool is_srgb(image_ptr image) {
+    return FORMAT_FIELD(image, KC_FORMAT_SRGB, KC_FORMAT_LARGE);
+}
+
+/* Linear values, ready for filtering. Their scaling is left to complete_float, which does it once for all taps. */
 static float4 decode_float(image_ptr image, uint4 pixel) {
     uint4 channels = unsigned_channels(image, pixel);
-    if (encoding(image) == KC_UNORM) {
-        float4 color = small_to_float(channels) * (1 / small_to_float(channel_masks(image)));
-        if (FORMAT_FIELD(image, KC_FORMAT_SRGB, KC_FORMAT_LARGE))
-            color.xyz = srgb_to_linear(color.xyz);
-        return color;
+    if (is_srgb(image)) {
+        float4 color = small_to_float(channels) * (1 / 255.0F);
+        return (float4)(srgb_to_linear(color.xyz), color.w);
     }
-    if (encoding(image) == KC_SNORM) {
-        int4 largest = as_int4(channel_masks(image) / 2);
-        int4 value = __builtin_elementwise_max(signed_channels(image, pixel), -largest);
-        return __builtin_convertvector(value, float4) * (1 / __builtin_convertvector(largest, float4));
-    }
+    if (encoding(image) == KC_UNORM)
+        return small_to_float(channels);
+    if (encoding(image) == KC_SNORM)
+        return __builtin_convertvector(
+            __builtin_elementwise_max(signed_channels(image, pixel), -as_int4(code_of_one(image))), float4);
     if (channel_bits(image).x == 16)
         return convert_float4(as_half4(__builtin_convertvector(channels, ushort4)));
     return as_float4(channels);
 }
 
 static float4 complete_float(image_ptr image, float4 color) {
+    if (encoding(image) != KC_FLOATING && !is_srgb(image))
+        color *= 1 / small_to_float(code_of_one(image));
     return absent_channels(image) ? (float4)(0, 0, 0, 1) : color;
 }
 

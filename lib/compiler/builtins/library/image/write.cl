@@ -34,22 +34,19 @@ static void store(image_ptr image, int3 at, uint4 channels) {
         *address = (uchar)pixel.x;
 }
 
-/* A NaN goes to `low`. */
+/* Adding 1.5 * 2^23 rounds a value and leaves it in the low bits, which alone are stored. A NaN goes to `low`. */
 static uint4 round_within(float4 value, float4 low, float4 high) {
     value = value > low ? value : low;
     value = value < high ? value : high;
-    return as_uint4(__builtin_convertvector(__builtin_elementwise_rint(value), int4));
+    return as_uint4(value + 0x1.8p23F);
 }
 
 static uint4 encode_float(image_ptr image, float4 color) {
-    if (encoding(image) == KC_UNORM) {
-        float4 largest = small_to_float(channel_masks(image));
-        return round_within(color * largest, 0, largest);
-    }
-    if (encoding(image) == KC_SNORM) {
-        float4 largest = small_to_float(channel_masks(image) / 2);
-        return round_within(color == color ? color * largest : 0, -largest - 1, largest);
-    }
+    float4 one = small_to_float(code_of_one(image));
+    if (encoding(image) == KC_UNORM)
+        return round_within(color * one, 0, one);
+    if (encoding(image) == KC_SNORM)
+        return round_within(color == color ? color * one : 0, -one - 1, one);
     if (channel_bits(image).x == 16)
         return __builtin_convertvector(as_ushort4(convert_half4(color)), uint4);
     return as_uint4(color);
