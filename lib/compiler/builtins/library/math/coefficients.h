@@ -1,4 +1,4 @@
-/* Written by fit.py. Terms run from the constant one up; errors are relative, with the terms as rounded. */
+/* Written by fit.py. Terms run from the constant one up; errors are relative, after rounding. */
 #pragma once
 
 #if REAL_BITS == 32

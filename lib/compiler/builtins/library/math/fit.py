@@ -207,7 +207,7 @@ def print_double_constants():
 
 
 def main():
-    print("/* Written by fit.py. Terms run from the constant one up; errors are relative, with the terms as rounded. */")
+    print("/* Written by fit.py. Terms run from the constant one up; errors are relative, after rounding. */")
     print("#pragma once\n\n#if REAL_BITS == 32\n")
     print_constants(FLOAT)
     for fit in float_fits():
