@@ -200,13 +200,33 @@ static void variables_belong_to_a_build_and_are_shared_by_its_kernels(void **sta
     assert_cl(clReleaseProgram(first) | clReleaseProgram(second));
 }
 
-static void each_device_has_its_own_build(void **state) {
-    const struct cl_test *cl = *state;
+static void split_in_two(const struct cl_test *cl, cl_device_id devices[2]) {
     if (CL_INFO(cl_uint, clGetDeviceInfo, cl->device, CL_DEVICE_MAX_COMPUTE_UNITS) < 2)
         skip();
     const cl_device_partition_property counts[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1, 1, 0, 0};
-    cl_device_id devices[2];
     assert_cl(clCreateSubDevices(cl->device, counts, 2, devices, NULL));
+}
+
+static void a_sub_device_without_a_build_uses_its_parents(void **state) {
+    const struct cl_test *cl = *state;
+    cl_device_id devices[3] = {cl->device};
+    split_in_two(cl, devices + 1);
+    struct cl_test part = {.device = devices[1], .context = CL_CREATE(clCreateContext, NULL, 3, devices, NULL, NULL)};
+    part.queue = cl_test_queue(&part, 0);
+    cl_program program = from_source(&part, getter);
+    assert_cl(clBuildProgram(program, 1, &cl->device, "-DVALUE=8", NULL, NULL));
+    assert_build(&part, program, CL_BUILD_SUCCESS, CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
+    assert_int_equal(result_of(&part, program), 8);
+    assert_cl(clBuildProgram(program, 1, &part.device, "-DVALUE=9", NULL, NULL));
+    assert_int_equal(result_of(&part, program), 9);
+    assert_cl(clReleaseProgram(program) | clReleaseCommandQueue(part.queue) | clReleaseContext(part.context));
+    assert_cl(clReleaseDevice(devices[1]) | clReleaseDevice(devices[2]));
+}
+
+static void each_device_has_its_own_build(void **state) {
+    const struct cl_test *cl = *state;
+    cl_device_id devices[2];
+    split_in_two(cl, devices);
     struct cl_test parts = {.context = CL_CREATE(clCreateContext, NULL, 2, devices, NULL, NULL)};
     cl_program program = from_source(&parts, getter);
     assert_cl(clBuildProgram(program, 1, &devices[0], "-DVALUE=0", NULL, NULL));
@@ -231,6 +251,7 @@ int main(void) {
         cmocka_unit_test(objects_and_libraries_link_even_through_binaries),
         cmocka_unit_test(a_damaged_binary_is_refused),
         cmocka_unit_test(variables_belong_to_a_build_and_are_shared_by_its_kernels),
+        cmocka_unit_test(a_sub_device_without_a_build_uses_its_parents),
         cmocka_unit_test(each_device_has_its_own_build),
     };
     return cmocka_run_group_tests(tests, cl_test_setup, cl_test_teardown);

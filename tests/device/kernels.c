@@ -145,6 +145,36 @@ static void a_clone_starts_with_the_same_arguments_and_then_has_its_own(void **s
     assert_cl(clReleaseKernel(kernel) | clReleaseKernel(clone));
 }
 
+static void images_and_samplers_are_checked_and_may_change_between_launches(void **state) {
+    const struct cl_test *cl = *state;
+    const char *reader = "kernel void pick(global uint *out, read_only image2d_t image, sampler_t sampler) {\n"
+                         "    *out = read_imageui(image, sampler, (int2)(5, 0)).x;\n"
+                         "}\n";
+    cl_kernel kernel = cl_test_kernel(cl, reader, NULL, "pick");
+    cl_mem out = cl_test_buffer(cl, sizeof(cl_uint), NULL);
+    assert_cl_error(clSetKernelArg(kernel, 1, sizeof(cl_mem), &out), CL_INVALID_MEM_OBJECT);
+    assert_cl_error(clSetKernelArg(kernel, 2, sizeof(cl_sampler), NULL), CL_INVALID_SAMPLER);
+
+    /* More combinations than there may be variants. */
+    static const cl_channel_type types[] = {CL_UNSIGNED_INT8, CL_UNSIGNED_INT16, CL_UNSIGNED_INT32};
+    static const cl_uint first_channels[] = {0x01, 0x0201, 0x04030201};
+    cl_uint pixel[4] = {0x04030201};
+    for (int i = 0; i < 12; i++) {
+        const cl_image_format format = {i < 6 ? CL_RGBA : CL_R, types[i % 3]};
+        bool to_edge = i % 2;
+        cl_mem image = CL_CREATE(clCreateImage2D, cl->context, CL_MEM_COPY_HOST_PTR, &format, 1, 1, 0, pixel);
+        cl_sampler sampler = CL_CREATE(clCreateSampler, cl->context, CL_FALSE,
+                                       to_edge ? CL_ADDRESS_CLAMP_TO_EDGE : CL_ADDRESS_CLAMP, CL_FILTER_NEAREST);
+        assert_cl(clSetKernelArg(kernel, 2, sizeof(cl_sampler), &sampler));
+        cl_test_run(cl, kernel, (cl_mem[]){out, image}, 2, 1, 0);
+        cl_uint result;
+        cl_test_read(cl, out, sizeof result, &result);
+        assert_int_equal(result, to_edge ? first_channels[i % 3] : 0);
+        assert_cl(clReleaseSampler(sampler) | clReleaseMemObject(image));
+    }
+    assert_cl(clReleaseMemObject(out) | clReleaseKernel(kernel));
+}
+
 struct native_args {
     cl_long value;
     void *buffer;
@@ -180,6 +210,7 @@ int main(void) {
         cmocka_unit_test(a_released_buffer_is_not_launched_on),
         cmocka_unit_test(a_waiting_launch_keeps_its_arguments_and_buffers),
         cmocka_unit_test(a_clone_starts_with_the_same_arguments_and_then_has_its_own),
+        cmocka_unit_test(images_and_samplers_are_checked_and_may_change_between_launches),
         cmocka_unit_test(a_native_kernel_gets_a_copy_of_its_arguments),
     };
     return cmocka_run_group_tests(tests, cl_test_setup, cl_test_teardown);

@@ -21,7 +21,12 @@ endforeach
 # These go through the ICD loader.
 foreach name : ['builds', 'kernels', 'launches', 'warm_start']
   test(name,
-    executable('device-' + name, name + '.c', dependencies: [cl_test_dep, m_dep], link_with: device_test_support),
+    executable('device-' + name, name + '.c', dependencies: [cl_test_dep, m_dep], link_with: device_test_support,
+      c_args: [
+        '-DRUNTIME_PATH="@0@"'.format(clrt_library.full_path()),
+        '-DCOMPILER_PATH="@0@"'.format(compiler_module.full_path()),
+      ],
+    ),
     depends: [clrt_library, compiler_module],
     env: test_env,
     suite: 'device',

@@ -3,10 +3,12 @@
 #include "scratch.h"
 #include "support.h"
 
+#include <fcntl.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -117,6 +119,48 @@ static void a_source_that_reads_the_clock_is_always_compiled(void **state) {
     assert_int_equal(start("-Ia -DEXTRA=sizeof(__TIME__)"), 9 + COMPILED);
 }
 
+static void copy_file(const char *from, const char *to) {
+    int input = open(from, O_RDONLY);
+    int output = open(to, O_WRONLY | O_CREAT, S_IRWXU);
+    ssize_t count = 1;
+    while (input >= 0 && output >= 0 && count > 0)
+        count = sendfile(output, input, NULL, 1 << 30);
+    assert_int_equal(count, 0);
+    close(input);
+    close(output);
+}
+
+static void change_build_id(const char *path) {
+    static const char note[] = {NT_GNU_BUILD_ID, 0, 0, 0, 'G', 'N', 'U', 0};
+    char head[4096];
+    int file = open(path, O_RDWR);
+    assert_int_equal(pread(file, head, sizeof head, 0), sizeof head);
+    char *found = memmem(head, sizeof head, note, sizeof note);
+    assert_non_null(found);
+    found[sizeof note] ^= 1;
+    assert_int_equal(pwrite(file, head, sizeof head, 0), sizeof head);
+    close(file);
+}
+
+/* Selects another runtime for good, so it comes last. */
+static void an_installed_compiler_of_another_build_shares_binaries_but_no_entries(void **state) {
+    (void)state;
+    write_header("a", 7);
+    assert_int_equal(start("-Ia -DEXTRA=0"), 7 + COMPILED);
+
+    assert_false(mkdir("lib", S_IRWXU) || mkdir("lib/hetkit", S_IRWXU));
+    copy_file(RUNTIME_PATH, "lib/libclrt.so");
+    copy_file(COMPILER_PATH, "lib/hetkit/" KC_MODULE_FILE);
+    scratch_write("lib/clrt.icd", "lib/libclrt.so", strlen("lib/libclrt.so"));
+    setenv("OCL_ICD_VENDORS", "./lib", 1);
+    assert_int_equal(start("-Ia -DEXTRA=0"), 7);
+
+    change_build_id("lib/hetkit/" KC_MODULE_FILE);
+    assert_int_equal(start(NULL), 7 + COMPILED);
+    assert_int_equal(start("-Ia -DEXTRA=0"), 7 + COMPILED);
+    assert_int_equal(start("-Ia -DEXTRA=0"), 7);
+}
+
 static void hk_cache_0_writes_nothing(void **state) {
     (void)state;
     write_header("a", 6);
@@ -134,6 +178,7 @@ int main(void) {
         IN_SCRATCH(a_damaged_cache_only_costs_a_compile),
         IN_SCRATCH(a_source_that_reads_the_clock_is_always_compiled),
         IN_SCRATCH(hk_cache_0_writes_nothing),
+        IN_SCRATCH(an_installed_compiler_of_another_build_shares_binaries_but_no_entries),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -162,6 +162,6 @@ cl_int CL_API_CALL clrt_ReleaseKernel(cl_kernel handle) {
 }
 
 struct dev_kernel *clrt_kernel_for_device(const struct clrt_kernel *kernel, const void *device) {
-    const struct clrt_build *build = clrt_program_build_for(kernel->program, device);
+    const struct clrt_build *build = clrt_program_build_serving(kernel->program, device);
     return build ? kernel->compiled[build - kernel->program->builds] : NULL;
 }

@@ -93,7 +93,7 @@ cl_int CL_API_CALL clrt_SetKernelArg(cl_kernel handle, cl_uint index, size_t siz
         return status;
     if (arg->kind == KC_ARG_LOCAL)
         return set_local(kernel, index, size, value);
-    if (!value && !is_buffer(arg))
+    if (!value && !is_buffer(arg) && arg->kind != KC_ARG_SAMPLER)
         return refuse_arg(kernel, index, CL_INVALID_ARG_VALUE, "arg_value is NULL");
     size_t wanted_size = arg->kind == KC_ARG_VALUE ? arg->size : sizeof(cl_mem);
     if (size != wanted_size)

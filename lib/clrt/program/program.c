@@ -59,6 +59,15 @@ struct clrt_build *clrt_program_build_for(const struct clrt_program *program, co
     return NULL;
 }
 
+const struct clrt_build *clrt_program_build_serving(const struct clrt_program *program, const void *device) {
+    const struct clrt_build *own = clrt_program_build_for(program, device);
+    if (own && (own->status != CL_BUILD_NONE || own->binary))
+        return own;
+    const struct clrt_device *part = clrt_device_from_handle(device);
+    const struct clrt_build *above = part ? clrt_program_build_serving(program, part->base.parent) : NULL;
+    return above && (!own || above->status != CL_BUILD_NONE) ? above : own;
+}
+
 struct dev_program *clrt_program_executable(const struct clrt_program *program) {
     struct dev_program *executable = NULL;
     for (cl_uint i = 0; i < program->build_count && !executable; i++)

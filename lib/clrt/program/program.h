@@ -39,6 +39,10 @@ cl_int clrt_program_check_devices(const struct clrt_context *context, cl_uint co
 /* NULL if the program is not for that device. Any pointer may be passed. */
 struct clrt_build *clrt_program_build_for(const struct clrt_program *program, const void *device);
 
+/* The same, but a sub-device that has not been built for is served by the nearest device above it that has.
+ * The caller holds the lock, or a kernel. */
+const struct clrt_build *clrt_program_build_serving(const struct clrt_program *program, const void *device);
+
 /* NULL unless the last build made an executable. */
 static inline struct dev_program *clrt_build_executable(const struct clrt_build *build) {
     return build->result && build->result->kind == DEV_PROGRAM_EXECUTABLE ? build->result : NULL;
