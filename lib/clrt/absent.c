@@ -20,7 +20,7 @@ cl_mem clrt_CreatePipe(cl_context context, cl_mem_flags flags, cl_uint pipe_pack
 
 cl_int clrt_GetPipeInfo(cl_mem pipe, cl_pipe_info param_name, size_t param_value_size, void *param_value,
                         size_t *param_value_size_ret) {
-    return refuse(pipe, CL_INVALID_OPERATION, "pipes");
+    return refuse(pipe, CL_INVALID_MEM_OBJECT, "pipes");
 }
 
 cl_int clrt_SetDefaultDeviceCommandQueue(cl_context context, cl_device_id device, cl_command_queue command_queue) {

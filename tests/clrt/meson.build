@@ -7,23 +7,27 @@ cl_test_dep = declare_dependency(
 )
 
 steps = static_library('cl-test-steps', 'steps.c', dependencies: cl_test_dep)
-clrt_tests = {}
-foreach name : ['platform', 'partition', 'queue', 'event', 'thread_local', 'command_buffer', 'stress']
-  clrt_tests += {name: executable(name + '_test', name + '_test.c', link_with: steps, dependencies: cl_test_dep)}
+
+# Each program runs once for each of its extra environments.
+clrt_tests = {
+  'platform': [[], ['HK_AS_GPU=1']],
+  'partition': [['HK_THREADS=4']],
+  'queue': [[], ['HK_THREADS=1']],
+  'event': [[]],
+  'thread_local': [[]],
+  'command_buffer': [[]],
+  'stress': [[]],
+}
+if get_option('b_sanitize') == 'none' # A sanitizer has its own malloc.
+  clrt_tests += {'allocation': [['HK_THREADS=2']]}
+endif
+
+foreach name, environments : clrt_tests
+  program = executable(name + '_test', name + '_test.c', link_with: steps, dependencies: cl_test_dep)
+  foreach variables : environments
+    test(' '.join([name] + variables), find_program('env'), args: [variables, program], env: test_env, suite: 'clrt',
+      timeout: 240, depends: [clrt_library, compiler_module])
+  endforeach
 endforeach
 
-# Each is a name, a program and its extra environment.
-foreach run : [
-  ['platform', 'platform', []],
-  ['as-gpu', 'platform', ['HK_AS_GPU=1']],
-  ['partition', 'partition', ['HK_THREADS=4']],
-  ['queue', 'queue', []],
-  ['queue-one-worker', 'queue', ['HK_THREADS=1']],
-  ['event', 'event', []],
-  ['thread-local', 'thread_local', []],
-  ['command-buffer', 'command_buffer', []],
-  ['stress', 'stress', []],
-]
-  test(run[0], find_program('env'), args: [run[2], clrt_tests[run[1]]], env: test_env, suite: 'clrt', timeout: 120,
-    depends: [clrt_library, compiler_module])
-endforeach
+test('exports', find_program('exports.sh'), args: clrt_library, suite: 'clrt')

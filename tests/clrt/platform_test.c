@@ -30,6 +30,9 @@ static void absent_features_are_refused(void **state) {
     assert_false(CL_INFO(cl_bool, clGetDeviceInfo, cl->device, CL_DEVICE_PIPE_SUPPORT));
     assert_cl_refused(CL_INVALID_OPERATION, clCreatePipe, cl->context, 0, 4, 4, NULL);
     assert_non_null(strstr(cl->reason, "pipes"));
+    cl_mem buffer = cl_test_buffer(cl, 4, NULL);
+    assert_cl_error(clGetPipeInfo(buffer, CL_PIPE_PACKET_SIZE, 0, NULL, NULL), CL_INVALID_MEM_OBJECT);
+    assert_cl(clReleaseMemObject(buffer));
     assert_cl_refused(CL_INVALID_CONTEXT, clCreateFromGLBuffer, cl->context, CL_MEM_READ_ONLY, 1);
     assert_cl_error(clSetDefaultDeviceCommandQueue(cl->context, cl->device, cl->queue), CL_INVALID_OPERATION);
     assert_non_null(strstr(cl->reason, "device-side"));
