@@ -56,6 +56,7 @@ static cl_int begin(const cl_context_properties *properties, clrt_notify_fn noti
 static cl_int add_devices(struct clrt_context *context, cl_uint count, const cl_device_id *handles) {
     if (!count || !handles)
         return clrt_fail(context, CL_INVALID_VALUE, "devices is NULL or num_devices is 0");
+    context->device_count = 0;
     context->devices = (struct clrt_device **)calloc(count, sizeof(struct clrt_device *));
     if (!context->devices)
         return clrt_no_memory(context);

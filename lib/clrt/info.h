@@ -31,12 +31,14 @@ struct clrt_info {
 };
 
 /* A member of the object. Refuses to compile if it has another type. */
+// NOLINTBEGIN(bugprone-macro-parentheses): a type cannot be put in parentheses.
 #define CLRT_INFO_FIELD(query, type, owner, member) \
     {.name = (query), .size = sizeof(type), .offset = _Generic(((owner *)0)->member, type: offsetof(owner, member))}
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* A member that points to another API object. */
 #define CLRT_INFO_HANDLE(query, owner, member) \
-    {.name = (query), .size = sizeof(&((owner *)0)->member->base), .offset = offsetof(owner, member)}
+    {.name = (query), .size = sizeof(void *), .offset = offsetof(owner, member)}
 
 /* One value or, given several, an array. */
 #define CLRT_INFO_CONST(query, type, ...)                                                          \
