@@ -62,7 +62,8 @@ enum kc_variant_flags {
     KC_WHOLE_GROUPS = 1 << 3,     /* The local size divides the global size. */
     KC_ZERO_OFFSET = 1 << 4,
     /* Choices. */
-    KC_HOT = 1 << 5, /* Spend compile time on speed. */
+    KC_HOT = 1 << 5,           /* Spend compile time on speed. */
+    KC_EXCEEDS_CACHE = 1 << 6, /* The buffers are too large to stay in the last-level cache. */
 };
 
 #define KC_SMALL_LIMIT ((UINT64_C(1) << 31) - 65536)

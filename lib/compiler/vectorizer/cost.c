@@ -70,10 +70,14 @@ static struct price access_price(const struct model *model, LLVMValueRef instr, 
     unsigned fields = HK_MAX(HK_MIN(kc_part_count(type), size / 4), 1);
     int64_t distance = llabs(address.stride);
     bool is_linear = address.kind == KC_LINEAR;
+    if (kc_exchange_of(model->shapes, instr).index)
+        return (struct price){each + 1.5, 12};
     if (is_linear && distance <= size / fields)
         return (struct price){each * registers, 7};
     if (is_linear && (distance == size || (!is_store && distance <= 4 * size)))
         return (struct price){registers * (double)distance / (double)size * (each + (0.4 * log2(fields + 1))), 12};
+    if (size % 16 == 0)
+        return (struct price){(model->lanes * (is_linear ? 0 : 0.6)) + (registers * ((2 * each) + 1)), 16};
     double per_lane = (is_linear ? 0.7 : 1.1) + (is_store ? 0.5 : 0);
     return (struct price){(model->lanes * per_lane) + (fields > 1 ? registers * 1.5 : 0), 20};
 }

@@ -24,7 +24,7 @@ struct kc_mask {
 
 /* Counts of emitted operations, for HK_DEBUG=vectorize. */
 struct kc_emit_stats {
-    unsigned contiguous, interleaved, gathers, scatters, per_lane;
+    unsigned contiguous, interleaved, gathers, scatters, streams, per_lane;
 };
 
 struct kc_emitter {
@@ -37,7 +37,11 @@ struct kc_emitter {
     struct kc_map values;                 /* Scalar value -> struct kc_row[rows]. */
     struct kc_map local_variables;        /* Global -> its address in the arena. */
     LLVMValueRef queries[KC_QUERY_COUNT]; /* For lane 0 of row 0. */
+    struct kc_map streamed;               /* The parameters whose stores bypass the caches. */
     uint64_t private_row_bytes;
+    /* Narrower code that runs the step again from its start; NULL once that would repeat an effect. */
+    LLVMBasicBlockRef restart;
+    bool in_loop;
     void (*suspend)(struct kc_emitter *emitter, LLVMValueRef call);
     struct kc_emit_stats stats;
 };
@@ -61,8 +65,18 @@ LLVMValueRef *kc_splat_parts(const struct kc_emitter *emitter, LLVMValueRef scal
 LLVMValueRef kc_splat(const struct kc_emitter *emitter, LLVMValueRef scalar);
 /* Element i is first + i * stride. */
 LLVMValueRef kc_ramp(const struct kc_emitter *emitter, LLVMTypeRef element, int64_t first, int64_t stride);
+/* emit_shuffle.c. Picks count through `a` and then `b`, which may be NULL; a negative one is poison. */
+enum { KC_BLOCK_BYTES = 16, KC_MAX_BLOCK = 4 };
 LLVMValueRef kc_shuffle(const struct kc_emitter *emitter, LLVMValueRef a, LLVMValueRef b, const int *picks,
                         unsigned count);
+LLVMValueRef kc_pick_evenly(const struct kc_emitter *emitter, LLVMValueRef a, LLVMValueRef b, int first, int step,
+                            unsigned count);
+/* Pads with poison to a power of two of vectors. */
+LLVMValueRef kc_concatenate(const struct kc_emitter *emitter, const LLVMValueRef *vectors, unsigned count);
+/* Transposes each square of `size` elements in `size` vectors. Shuffles within KC_BLOCK_BYTES are the cheap ones. */
+void kc_transpose_blocks(const struct kc_emitter *emitter, LLVMValueRef *vectors, unsigned size);
+/* Lane l gets the lane of `values` that `sources` names, modulo the lanes. */
+LLVMValueRef kc_permute(const struct kc_emitter *emitter, LLVMValueRef values, LLVMValueRef sources);
 
 /* emit_mask.c. A NULL guard or mask is all true. */
 LLVMValueRef kc_both(const struct kc_emitter *emitter, LLVMValueRef a, LLVMValueRef b);
@@ -76,19 +90,6 @@ LLVMValueRef kc_row_is_live(const struct kc_emitter *emitter, unsigned row_bits,
 LLVMTypeRef kc_held_mask_type(const struct kc_emitter *emitter);
 LLVMValueRef kc_hold_mask(const struct kc_emitter *emitter, LLVMValueRef mask);
 LLVMValueRef kc_release_mask(const struct kc_emitter *emitter, LLVMValueRef held);
-
-/* An if-else in the emitted code. */
-struct kc_fork {
-    LLVMBasicBlockRef otherwise, join, then_end;
-};
-
-struct kc_fork kc_if(const struct kc_emitter *emitter, LLVMValueRef condition, bool likely);
-void kc_else(const struct kc_emitter *emitter, struct kc_fork *fork);
-/* Merges `count` results of the two sides into `then_values`. */
-void kc_end_if(const struct kc_emitter *emitter, struct kc_fork *fork, LLVMValueRef *then_values,
-               const LLVMValueRef *else_values, unsigned count);
-void kc_branch_likely(const struct kc_emitter *emitter, LLVMValueRef condition, LLVMBasicBlockRef likely,
-                      LLVMBasicBlockRef unlikely);
 
 /* emit_home.c: memory that carries a value over a join or a barrier. */
 struct kc_home {
@@ -151,6 +152,9 @@ struct kc_row kc_emit_lane_operation(struct kc_emitter *emitter, LLVMValueRef ca
 
 /* emit_block.c: a block's instructions, apart from its phis and its terminator. */
 void kc_emit_block(struct kc_emitter *emitter, LLVMBasicBlockRef block);
+
+/* Goes on only if the guard holds, and restarts the step if not. Returns false, having done nothing, if it cannot. */
+bool kc_insist_on(struct kc_emitter *emitter, LLVMValueRef guard);
 
 /* emit_flow.c: the whole function, whose parameters are defined. It starts at the empty block `full` with all
  * lanes, or at the end of `masked` under the current mask; either may be NULL. Leaves the builder where all lanes

@@ -1,5 +1,6 @@
 /* Atomics that need no lock, or that need only one for all lanes. */
 #include "compiler/vectorizer/emit.h"
+#include "compiler/vectorizer/privatise.h"
 
 static const struct update {
     LLVMAtomicRMWBinOp operation;
@@ -53,27 +54,13 @@ LLVMValueRef kc_emit_plain_atomic(const struct kc_emitter *emitter, LLVMValueRef
     return kc_insert_part(ir, kc_insert_part(ir, LLVMGetPoison(LLVMTypeOf(instr)), 0, old), 1, matches);
 }
 
-static int64_t neutral_operand(LLVMValueRef instr) {
-    uint64_t sign = UINT64_C(1) << (LLVMGetIntTypeWidth(LLVMTypeOf(instr)) - 1);
-    switch (LLVMGetAtomicRMWBinOp(instr)) {
-    case LLVMAtomicRMWBinOpAnd:
-    case LLVMAtomicRMWBinOpUMin:
-        return -1;
-    case LLVMAtomicRMWBinOpMax:
-        return (int64_t)sign;
-    case LLVMAtomicRMWBinOpMin:
-        return (int64_t)(sign - 1);
-    default:
-        return 0;
-    }
-}
-
 static LLVMValueRef active_operands(struct kc_emitter *emitter, LLVMValueRef instr, unsigned row) {
     LLVMValueRef operands = kc_parts(emitter, LLVMGetOperand(instr, 1), row)[0];
     if (!emitter->mask.rows[row])
         return operands;
-    return LLVMBuildSelect(emitter->builder, emitter->mask.rows[row], operands,
-                           kc_int(LLVMTypeOf(operands), neutral_operand(instr)), "");
+    return LLVMBuildSelect(
+        emitter->builder, emitter->mask.rows[row], operands,
+        kc_int(LLVMTypeOf(operands), kc_neutral_operand(LLVMGetAtomicRMWBinOp(instr), LLVMTypeOf(instr))), "");
 }
 
 static LLVMValueRef sums_of_lower_lanes(const struct kc_emitter *emitter, LLVMValueRef values) {
@@ -101,7 +88,7 @@ bool kc_emit_combined_atomic(struct kc_emitter *emitter, LLVMValueRef instr) {
 
     LLVMValueRef operands[KC_MAX_ROWS];
     LLVMValueRef before[KC_MAX_ROWS]; /* The total of the rows before each. */
-    LLVMValueRef total = kc_int(LLVMTypeOf(instr), neutral_operand(instr));
+    LLVMValueRef total = kc_int(LLVMTypeOf(instr), kc_neutral_operand(LLVMGetAtomicRMWBinOp(instr), LLVMTypeOf(instr)));
     for (unsigned row = 0; row < emitter->rows; row++) {
         operands[row] = active_operands(emitter, instr, row);
         before[row] = total;

@@ -34,8 +34,30 @@ static void emit_instruction(struct kc_emitter *emitter, LLVMValueRef instr) {
     }
 }
 
+static bool has_effect(LLVMValueRef instr) {
+    return kc_is_per_item(instr) ||
+           (kc_opcode(instr) == LLVMStore && kc_query_of(kc_spir_base_of(kc_access_pointer(instr))) != KC_FRAME);
+}
+
 void kc_emit_block(struct kc_emitter *emitter, LLVMBasicBlockRef block) {
-    KC_EACH_INSTR (instr, block)
-        if (!LLVMIsAPHINode(instr) && !LLVMIsATerminatorInst(instr))
-            emit_instruction(emitter, instr);
+    KC_EACH_INSTR (instr, block) {
+        if (LLVMIsAPHINode(instr) || LLVMIsATerminatorInst(instr))
+            continue;
+        /* A store with several rows has had an effect by the time that it tests the guard of its second. */
+        if (has_effect(instr) && kc_shape_of(emitter->shapes, instr).row_bits)
+            emitter->restart = NULL;
+        emit_instruction(emitter, instr);
+        if (has_effect(instr))
+            emitter->restart = NULL;
+    }
+}
+
+/* In a loop, a guard such as `i != k` may fail late and in every step. */
+bool kc_insist_on(struct kc_emitter *emitter, LLVMValueRef guard) {
+    if (!emitter->restart || emitter->in_loop)
+        return false;
+    LLVMBasicBlockRef holds = kc_new_block(emitter->ir, "holds");
+    kc_branch_likely(emitter->ir, LLVMBuildFreeze(emitter->builder, guard, ""), holds, emitter->restart);
+    LLVMPositionBuilderAtEnd(emitter->builder, holds);
+    return true;
 }

@@ -21,20 +21,6 @@ static LLVMValueRef read_lane(const struct kc_emitter *emitter, LLVMValueRef val
     return LLVMBuildExtractElement(emitter->builder, values, lane, "");
 }
 
-/* LLVM turns this into one permute, by constants or by a register. */
-static LLVMValueRef permute(const struct kc_emitter *emitter, LLVMValueRef values, LLVMValueRef sources) {
-    if (!LLVMIsAConstant(sources))
-        sources = LLVMBuildFreeze(emitter->builder, sources, "");
-    sources = LLVMBuildAnd(emitter->builder, sources, kc_int(LLVMTypeOf(sources), emitter->lanes - 1), "");
-    LLVMValueRef result = LLVMGetPoison(LLVMTypeOf(values));
-    for (unsigned lane = 0; lane < emitter->lanes; lane++) {
-        LLVMValueRef value =
-            LLVMBuildExtractElement(emitter->builder, values, kc_extract_part(emitter->ir, sources, lane), "");
-        result = kc_insert_part(emitter->ir, result, lane, value);
-    }
-    return result;
-}
-
 struct kc_row kc_emit_lane_operation(struct kc_emitter *emitter, LLVMValueRef call) {
     struct kc_row result = {.parts = kc_new_parts(emitter, LLVMTypeOf(call))};
     enum kc_lane_operation operation = kc_lane_operation_of(call);
@@ -48,7 +34,7 @@ struct kc_row kc_emit_lane_operation(struct kc_emitter *emitter, LLVMValueRef ca
         if (kc_shape_of(emitter->shapes, call).kind == KC_LINEAR)
             result.base = read_lane(emitter, values, kc_base(emitter, source, 0));
         else
-            result.parts[0] = permute(emitter, values, kc_parts(emitter, source, 0)[0]);
+            result.parts[0] = kc_permute(emitter, values, kc_parts(emitter, source, 0)[0]);
     }
     if (result.base)
         result.parts = NULL;

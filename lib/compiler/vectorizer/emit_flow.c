@@ -234,11 +234,17 @@ static void emit_terminator(const struct walk *walk, int node, const struct wait
         return;
     }
     if (shape.kind == KC_LINEAR && !emitter->mask.rows[0] && walk->may_copy) {
-        LLVMBasicBlockRef coherent = kc_new_block(emitter->ir, "coherent");
-        LLVMBasicBlockRef divergent = kc_new_block(emitter->ir, "divergent");
-        kc_branch_likely(emitter, is_coherent(emitter, condition), coherent, divergent);
-        LLVMPositionBuilderAtEnd(emitter->builder, coherent);
+        LLVMValueRef guard = is_coherent(emitter, condition);
+        LLVMBasicBlockRef divergent = NULL;
+        if (!kc_insist_on(emitter, guard)) {
+            LLVMBasicBlockRef coherent = kc_new_block(emitter->ir, "coherent");
+            divergent = kc_new_block(emitter->ir, "divergent");
+            kc_branch_likely(emitter->ir, guard, coherent, divergent);
+            LLVMPositionBuilderAtEnd(emitter->builder, coherent);
+        }
         branch_uniformly(walk, node, LLVMBuildFreeze(emitter->builder, kc_base(emitter, condition, 0), ""), waiting);
+        if (!divergent)
+            return;
         LLVMPositionBuilderAtEnd(emitter->builder, divergent);
     }
     branch_divergently(walk, node, condition, waiting);
@@ -316,6 +322,7 @@ static void emit_copy(struct walk *walk, int node, LLVMBasicBlockRef body, struc
     struct kc_home **homes = phi_homes(walk, node);
     KC_EACH_PHI (phi, nodes[node].block)
         kc_home_read(emitter, *homes++, phi);
+    emitter->in_loop = nodes[node].loop != KC_NO_LOOP;
     kc_emit_block(emitter, nodes[node].block);
     emit_terminator(walk, node, waiting);
 

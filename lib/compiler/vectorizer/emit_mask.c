@@ -1,8 +1,6 @@
-/* Masks, and the small branches on them that the other emitters need. */
+/* Masks: tests on them, and their form between blocks. */
 #include "compiler/cpu.h"
 #include "compiler/vectorizer/emit.h"
-
-#include <string.h>
 
 bool kc_has_mask_registers(const struct kc_emitter *emitter) {
     return emitter->ir->job->cpu_features & KC_CPU_AVX512;
@@ -61,40 +59,4 @@ LLVMValueRef kc_release_mask(const struct kc_emitter *emitter, LLVMValueRef held
     if (LLVMGetElementType(LLVMTypeOf(held)) == emitter->ir->i1)
         return held;
     return LLVMBuildICmp(emitter->builder, LLVMIntSLT, held, LLVMConstNull(LLVMTypeOf(held)), "");
-}
-
-void kc_branch_likely(const struct kc_emitter *emitter, LLVMValueRef condition, LLVMBasicBlockRef likely,
-                      LLVMBasicBlockRef unlikely) {
-    const struct kc_ir *ir = emitter->ir;
-    LLVMMetadataRef weights[] = {LLVMMDStringInContext2(ir->context, "branch_weights", strlen("branch_weights")),
-                                 LLVMValueAsMetadata(kc_int(ir->i32, 200)), LLVMValueAsMetadata(kc_int(ir->i32, 1))};
-    LLVMSetMetadata(LLVMBuildCondBr(ir->builder, condition, likely, unlikely),
-                    LLVMGetMDKindIDInContext(ir->context, "prof", strlen("prof")),
-                    LLVMMetadataAsValue(ir->context, LLVMMDNodeInContext2(ir->context, weights, HK_COUNT(weights))));
-}
-
-struct kc_fork kc_if(const struct kc_emitter *emitter, LLVMValueRef condition, bool likely) {
-    LLVMBasicBlockRef then = kc_new_block(emitter->ir, "then");
-    struct kc_fork fork = {kc_new_block(emitter->ir, "else"), kc_new_block(emitter->ir, "join"), NULL};
-    if (likely)
-        kc_branch_likely(emitter, condition, then, fork.otherwise);
-    else
-        LLVMBuildCondBr(emitter->builder, condition, then, fork.otherwise);
-    LLVMPositionBuilderAtEnd(emitter->builder, then);
-    return fork;
-}
-
-void kc_else(const struct kc_emitter *emitter, struct kc_fork *fork) {
-    fork->then_end = LLVMGetInsertBlock(emitter->builder);
-    LLVMBuildBr(emitter->builder, fork->join);
-    LLVMPositionBuilderAtEnd(emitter->builder, fork->otherwise);
-}
-
-void kc_end_if(const struct kc_emitter *emitter, struct kc_fork *fork, LLVMValueRef *then_values,
-               const LLVMValueRef *else_values, unsigned count) {
-    LLVMBasicBlockRef else_end = LLVMGetInsertBlock(emitter->builder);
-    LLVMBuildBr(emitter->builder, fork->join);
-    LLVMPositionBuilderAtEnd(emitter->builder, fork->join);
-    for (unsigned i = 0; i < count; i++)
-        then_values[i] = kc_phi_of(emitter->ir, then_values[i], fork->then_end, else_values[i], else_end);
 }

@@ -3,6 +3,8 @@
 #include "compiler/cpu.h"
 #include "compiler/vectorizer/emit.h"
 
+#include <stdlib.h>
+
 /* Beyond these strides, most of what a whole-vector access moves is not wanted. */
 enum { MAX_STRIDE_BYTES = KC_ARENA_SLACK / KC_MAX_LANES, MAX_STRIDE_PER_FIELD = 4 };
 
@@ -14,6 +16,7 @@ struct access {
     LLVMTypeRef type, element;
     unsigned fields, element_size, alignment;
     bool is_local;
+    bool streams;         /* A store that should bypass the caches. */
     LLVMValueRef *stored; /* A vector for each field; NULL for a load. */
 };
 
@@ -53,6 +56,24 @@ static LLVMValueRef load_vector(const struct access *access, LLVMValueRef pointe
     return load;
 }
 
+/* That takes an aligned address, and pays only for whole cache lines. */
+static void store_past_caches(const struct access *access, LLVMValueRef pointer, LLVMValueRef value) {
+    const struct kc_ir *ir = access->emitter->ir;
+    unsigned alignment = kc_cpu_vector_bytes(ir->job->cpu_features);
+    LLVMValueRef misalignment = LLVMBuildAnd(ir->builder, LLVMBuildPtrToInt(ir->builder, pointer, ir->i64, ""),
+                                             kc_int(ir->i64, alignment - 1), "");
+    struct kc_fork fork = kc_if(ir, LLVMBuildIsNull(ir->builder, misalignment, ""), false);
+    LLVMMetadataRef one = LLVMValueAsMetadata(kc_int(ir->i32, 1));
+    LLVMSetMetadata(kc_store(ir, value, pointer, alignment),
+                    LLVMGetMDKindIDInContext(ir->context, "nontemporal", strlen("nontemporal")),
+                    LLVMMetadataAsValue(ir->context, LLVMMDNodeInContext2(ir->context, &one, 1)));
+    kc_else(ir, &fork);
+    /* Volatile, or LLVM would merge the two. */
+    LLVMSetVolatile(kc_store(ir, value, pointer, access->alignment), true);
+    kc_end_if(ir, &fork, NULL, NULL, 0);
+    access->emitter->stats.streams++;
+}
+
 static void store_vector(const struct access *access, LLVMValueRef pointer, LLVMValueRef value, LLVMValueRef mask) {
     struct kc_emitter *emitter = access->emitter;
     if (mask && (!access->is_local || kc_has_mask_registers(emitter))) {
@@ -62,35 +83,14 @@ static void store_vector(const struct access *access, LLVMValueRef pointer, LLVM
     if (mask)
         value = LLVMBuildSelect(emitter->builder, mask, value,
                                 load_vector(access, pointer, LLVMGetVectorSize(LLVMTypeOf(value)), NULL), "");
-    LLVMSetVolatile(kc_store(emitter->ir, value, pointer, access->alignment), LLVMGetVolatile(access->instr));
-}
-
-/* Element i of the result is element first + i * step of a and b joined. */
-static LLVMValueRef pick_evenly(const struct kc_emitter *emitter, LLVMValueRef a, LLVMValueRef b, int first, int step,
-                                unsigned count) {
-    int *picks = KC_NEW(emitter->ir->job, int, count);
-    for (unsigned i = 0; i < count; i++)
-        picks[i] = first + ((int)i * step);
-    return kc_shuffle(emitter, a, b, picks, count);
+    if (access->streams)
+        store_past_caches(access, pointer, value);
+    else
+        LLVMSetVolatile(kc_store(emitter->ir, value, pointer, access->alignment), LLVMGetVolatile(access->instr));
 }
 
 static LLVMValueRef reversed(const struct kc_emitter *emitter, LLVMValueRef vector) {
-    return vector ? pick_evenly(emitter, vector, NULL, (int)emitter->lanes - 1, -1, emitter->lanes) : NULL;
-}
-
-/* Pads with poison to a power of two of vectors. */
-static LLVMValueRef concatenate(const struct kc_emitter *emitter, const LLVMValueRef *vectors, unsigned count,
-                                unsigned padded_count) {
-    if (padded_count == 1)
-        return vectors[0];
-    unsigned half = padded_count / 2;
-    LLVMValueRef low = concatenate(emitter, vectors, HK_MIN(count, half), half);
-    LLVMValueRef high = count > half ? concatenate(emitter, vectors + half, count - half, half) : NULL;
-    return pick_evenly(emitter, low, high, 0, 1, 2 * LLVMGetVectorSize(LLVMTypeOf(low)));
-}
-
-static unsigned power_of_two_above(unsigned count) {
-    return count > 1 ? 1U << (32 - __builtin_clz(count - 1)) : 1;
+    return vector ? kc_pick_evenly(emitter, vector, NULL, (int)emitter->lanes - 1, -1, emitter->lanes) : NULL;
 }
 
 /* Lays the fields of each lane side by side, `stride` elements apart. */
@@ -100,8 +100,7 @@ static LLVMValueRef interleave(const struct access *access, const LLVMValueRef *
     int *picks = KC_NEW(emitter->ir->job, int, count);
     for (unsigned i = 0; i < count; i++)
         picks[i] = i % stride < access->fields ? (int)((i % stride * emitter->lanes) + (i / stride)) : -1;
-    return kc_shuffle(emitter, concatenate(emitter, fields, access->fields, power_of_two_above(access->fields)), NULL,
-                      picks, count);
+    return kc_shuffle(emitter, kc_concatenate(emitter, fields, access->fields), NULL, picks, count);
 }
 
 /* The elements that active lanes touch; NULL if that is all of them. */
@@ -149,7 +148,7 @@ static LLVMValueRef *access_interleaved(const struct access *access, LLVMValueRe
     if (access->mask || access->is_local || stride == access->fields) {
         LLVMValueRef whole = load_vector(access, base, count, access->mask ? spread_mask(access, stride) : NULL);
         for (unsigned field = 0; field < access->fields; field++)
-            fields[field] = pick_evenly(emitter, whole, NULL, (int)field, (int)stride, emitter->lanes);
+            fields[field] = kc_pick_evenly(emitter, whole, NULL, (int)field, (int)stride, emitter->lanes);
         return fields;
     }
     /* The gaps between lanes are in the buffer, but the gap after the last may not be: the upper half ends early. */
@@ -166,10 +165,50 @@ static LLVMValueRef *access_interleaved(const struct access *access, LLVMValueRe
     return fields;
 }
 
-/* A scalar access for each lane, without branches. */
+/* The elements in a block, if each lane's fields are whole blocks. */
+static unsigned block_size(const struct access *access) {
+    unsigned size = KC_BLOCK_BYTES / access->element_size;
+    return size <= KC_MAX_BLOCK && access->fields % size == 0 && access->emitter->lanes >= size ? size : 0;
+}
+
+/* Vector j takes a block from each of the lanes j, j + size and so on, and a transposition makes fields of them. */
+static LLVMValueRef *access_blocks(const struct access *access, const LLVMValueRef *pointers, unsigned size) {
+    struct kc_emitter *emitter = access->emitter;
+    LLVMValueRef *fields = kc_new_parts(emitter, access->type);
+    unsigned blocks = emitter->lanes / size;
+    for (unsigned first = 0; first < access->fields; first += size) {
+        LLVMValueRef *vectors = &fields[first];
+        if (access->stored) {
+            memcpy(vectors, &access->stored[first], size * sizeof *vectors);
+            kc_transpose_blocks(emitter, vectors, size);
+            continue;
+        }
+        for (unsigned j = 0; j < size; j++) {
+            LLVMValueRef pieces[KC_MAX_LANES];
+            for (unsigned block = 0; block < blocks; block++)
+                pieces[block] = load_vector(access, offset_by(access, pointers[(block * size) + j], first), size, NULL);
+            vectors[j] = kc_concatenate(emitter, pieces, blocks);
+        }
+        kc_transpose_blocks(emitter, vectors, size);
+    }
+    for (unsigned lane = 0; access->stored && lane < emitter->lanes; lane++)
+        for (unsigned first = 0; first < access->fields; first += size)
+            store_vector(
+                access, offset_by(access, pointers[lane], first),
+                kc_pick_evenly(emitter, fields[first + (lane % size)], NULL, (int)(lane - (lane % size)), 1, size),
+                NULL);
+    return fields;
+}
+
+/* One access for each lane, without branches. */
 static LLVMValueRef *access_lanes(const struct access *access, LLVMValueRef *pointers) {
     struct kc_emitter *emitter = access->emitter;
     const struct kc_ir *ir = emitter->ir;
+    for (unsigned lane = 0; access->mask && lane < emitter->lanes; lane++)
+        pointers[lane] = LLVMBuildSelect(ir->builder, kc_extract_part(ir, access->mask, lane), pointers[lane],
+                                         dummy_pointer(access), "");
+    if (block_size(access))
+        return access_blocks(access, pointers, block_size(access));
     bool is_scalar = access->fields == 1;
     LLVMValueRef stored = NULL;
     if (access->stored)
@@ -177,27 +216,25 @@ static LLVMValueRef *access_lanes(const struct access *access, LLVMValueRef *poi
     LLVMValueRef loaded[KC_MAX_LANES];
     for (unsigned lane = 0; lane < emitter->lanes; lane++) {
         LLVMValueRef pointer = pointers[lane];
-        if (access->mask)
-            pointer = LLVMBuildSelect(ir->builder, kc_extract_part(ir, access->mask, lane), pointer,
-                                      dummy_pointer(access), "");
+
         if (!stored)
             loaded[lane] = kc_load(ir, is_scalar ? access->element : access->type, pointer, access->alignment);
         else if (is_scalar)
             kc_store(ir, kc_extract_part(ir, stored, lane), pointer, access->alignment);
         else
-            kc_store(ir, pick_evenly(emitter, stored, NULL, (int)(lane * access->fields), 1, access->fields), pointer,
-                     access->alignment);
+            kc_store(ir, kc_pick_evenly(emitter, stored, NULL, (int)(lane * access->fields), 1, access->fields),
+                     pointer, access->alignment);
     }
     LLVMValueRef *fields = kc_new_parts(emitter, access->type);
     if (stored)
         return fields;
     LLVMValueRef whole = is_scalar ? LLVMGetPoison(LLVMVectorType(access->element, emitter->lanes))
-                                   : concatenate(emitter, loaded, emitter->lanes, emitter->lanes);
+                                   : kc_concatenate(emitter, loaded, emitter->lanes);
     for (unsigned lane = 0; is_scalar && lane < emitter->lanes; lane++)
         whole = kc_insert_part(ir, whole, lane, loaded[lane]);
     for (unsigned field = 0; field < access->fields; field++)
         fields[field] =
-            is_scalar ? whole : pick_evenly(emitter, whole, NULL, (int)field, (int)access->fields, emitter->lanes);
+            is_scalar ? whole : kc_pick_evenly(emitter, whole, NULL, (int)field, (int)access->fields, emitter->lanes);
     return fields;
 }
 
@@ -232,7 +269,10 @@ static LLVMValueRef *access_scattered(const struct access *access) {
 }
 
 static LLVMValueRef *access_strided(const struct access *access, LLVMValueRef base, int64_t stride) {
-    count_scattered(access);
+    if (block_size(access))
+        access->emitter->stats.interleaved++;
+    else
+        count_scattered(access);
     if (access->mask && has_gather_for(access))
         return access_scattered(access);
     LLVMValueRef pointers[KC_MAX_LANES];
@@ -249,7 +289,7 @@ static LLVMValueRef *access_in_loop(const struct access *access) {
 
 static LLVMValueRef *merge_results(const struct access *access, struct kc_fork *fork, LLVMValueRef *then_fields,
                                    const LLVMValueRef *else_fields) {
-    kc_end_if(access->emitter, fork, then_fields, else_fields, access->stored ? 0 : access->fields);
+    kc_end_if(access->emitter->ir, fork, then_fields, else_fields, access->stored ? 0 : access->fields);
     return then_fields;
 }
 
@@ -258,11 +298,13 @@ static LLVMValueRef *access_close(const struct access *access, LLVMValueRef base
     if (access->mask && !access->is_local && !has_masked_vectors(access)) {
         struct access unmasked = *access;
         unmasked.mask = NULL;
-        struct kc_fork fork = kc_if(emitter, kc_all(emitter, access->mask), false);
+        struct kc_fork fork = kc_if(emitter->ir, kc_all(emitter, access->mask), false);
         LLVMValueRef *fields = access_close(&unmasked, base, step);
-        kc_else(emitter, &fork);
+        kc_else(emitter->ir, &fork);
         return merge_results(access, &fork, fields, access_in_loop(access));
     }
+    if (step > 1 && !access->mask && block_size(access) && !kc_has_mask_registers(emitter) && !access->streams)
+        return access_strided(access, base, step * access->element_size);
     return step == 1 || step == -1 ? access_consecutive(access, base, step < 0)
                                    : access_interleaved(access, base, (unsigned)step);
 }
@@ -296,8 +338,42 @@ static LLVMValueRef *access_linear(const struct access *access, int64_t stride) 
     return access_close(access, base, stride / access->element_size);
 }
 
+/* Lanes at `index ^ uniform` are an aligned vector in another order, and the same permutation undoes it. */
+static LLVMValueRef *access_exchanged(const struct access *access, struct kc_exchange exchange) {
+    struct kc_emitter *emitter = access->emitter;
+    const struct kc_ir *ir = emitter->ir;
+    LLVMBuilderRef builder = ir->builder;
+    LLVMValueRef index = kc_base(emitter, exchange.index, access->row);
+    LLVMValueRef flips = kc_base(emitter, exchange.flips, access->row);
+    LLVMValueRef low_bits = kc_int(LLVMTypeOf(index), emitter->lanes - 1);
+    LLVMValueRef aligned = LLVMBuildIsNull(builder, LLVMBuildAnd(builder, index, low_bits, ""), "");
+    LLVMValueRef live = kc_row_is_live(emitter, kc_shape_of(emitter->shapes, access->instr).row_bits, access->row);
+    struct kc_fork fork = kc_if(ir, LLVMBuildFreeze(builder, kc_both(emitter, aligned, live), ""), true);
+
+    LLVMValueRef first =
+        LLVMBuildAnd(builder, LLVMBuildXor(builder, index, flips, ""), LLVMBuildNot(builder, low_bits, ""), "");
+    first = LLVMBuildIntCast2(builder, first, ir->i64, exchange.is_signed, "");
+    LLVMValueRef base = kc_at_lane(emitter, kc_base(emitter, LLVMGetOperand(access->pointer, 0), access->row),
+                                   access->element_size, first);
+    LLVMValueRef order = LLVMBuildXor(builder, kc_ramp(emitter, ir->i32, 0, 1),
+                                      kc_splat(emitter, LLVMBuildTrunc(builder, flips, ir->i32, "")), "");
+    struct access whole = *access;
+    if (access->mask)
+        whole.mask = kc_release_mask(emitter, kc_permute(emitter, kc_hold_mask(emitter, access->mask), order));
+    LLVMValueRef stored = access->stored ? kc_permute(emitter, access->stored[0], order) : NULL;
+    whole.stored = stored ? &stored : NULL;
+    LLVMValueRef *fields = access_consecutive(&whole, base, false);
+    if (!stored)
+        fields[0] = kc_permute(emitter, fields[0], order);
+    kc_else(ir, &fork);
+    return merge_results(access, &fork, fields, access_in_loop(access));
+}
+
 static LLVMValueRef *access_any(const struct access *access) {
     struct kc_emitter *emitter = access->emitter;
+    struct kc_exchange exchange = kc_exchange_of(emitter->shapes, access->instr);
+    if (exchange.index)
+        return access_exchanged(access, exchange);
     struct kc_shape shape = kc_shape_of(emitter->shapes, access->pointer);
     struct kc_row forms = kc_row_of(emitter, access->pointer, access->row);
     /* If an index wrapped between two active lanes, they would be 4 GiB apart and not both in the buffer. */
@@ -310,17 +386,17 @@ static LLVMValueRef *access_any(const struct access *access) {
         count_scattered(access);
         return access_scattered(access);
     }
-    if (!guard)
+    if (!guard || kc_insist_on(emitter, guard))
         return access_linear(access, shape.stride);
-    struct kc_fork fork = kc_if(emitter, LLVMBuildFreeze(emitter->builder, guard, ""), true);
+    struct kc_fork fork = kc_if(emitter->ir, LLVMBuildFreeze(emitter->builder, guard, ""), true);
     LLVMValueRef *fields = access_linear(access, shape.stride);
-    kc_else(emitter, &fork);
+    kc_else(emitter->ir, &fork);
     bool is_rare = !forms.guard && !has_gather_for(access);
     return merge_results(access, &fork, fields, is_rare ? access_in_loop(access) : access_scattered(access));
 }
 
 /* Small elements travel packed in words, which shifts take apart more cheaply than shuffles. NULL: no vector form. */
-static LLVMTypeRef memory_type(const struct kc_ir *ir, LLVMTypeRef type) {
+static LLVMTypeRef memory_type(const struct kc_ir *ir, LLVMTypeRef type, int64_t stride) {
     LLVMTypeKind kind = LLVMGetTypeKind(type);
     if (kind == LLVMStructTypeKind || kind == LLVMArrayTypeKind)
         return NULL;
@@ -332,6 +408,8 @@ static LLVMTypeRef memory_type(const struct kc_ir *ir, LLVMTypeRef type) {
         return type;
     if (bits == element_bits)
         return LLVMGetElementType(type);
+    if (stride % (int64_t)HK_MIN(bits / 8, 4) && llabs(stride) <= MAX_STRIDE_PER_FIELD * (int64_t)bits / 8)
+        return type;
     if (element_bits < 32 && bits <= 32 && bits != 24)
         return LLVMIntTypeInContext(ir->context, bits);
     return element_bits < 32 && bits % 32 == 0 ? LLVMVectorType(ir->i32, bits / 32) : type;
@@ -339,8 +417,9 @@ static LLVMTypeRef memory_type(const struct kc_ir *ir, LLVMTypeRef type) {
 
 LLVMValueRef *kc_emit_access(struct kc_emitter *emitter, LLVMValueRef instr, unsigned row) {
     LLVMTypeRef type = kc_access_type(instr);
-    struct access access = {emitter, instr, kc_access_pointer(instr), .row = row,
-                            .type = memory_type(emitter->ir, type)};
+    struct access access = {emitter, instr, kc_access_pointer(instr), .row = row};
+    int64_t stride = kc_shape_of(emitter->shapes, access.pointer).stride;
+    access.type = memory_type(emitter->ir, type, stride);
     access.is_local = kc_spir_space_of(access.pointer) == KC_SPIR_LOCAL;
     if (!access.type || LLVMIsAtomic(instr) || (LLVMGetVolatile(instr) && !access.is_local))
         return kc_emit_each_lane(emitter, instr, row);
@@ -351,6 +430,9 @@ LLVMValueRef *kc_emit_access(struct kc_emitter *emitter, LLVMValueRef instr, uns
     access.alignment = HK_MIN(LLVMGetAlignment(instr), access.element_size);
     if (kc_opcode(instr) == LLVMLoad)
         return kc_bitcast_parts(emitter, access_any(&access), access.type, type);
+    access.streams = !access.mask && stride == (int64_t)access.fields * access.element_size &&
+                     stride * emitter->lanes % HK_CACHE_LINE == 0 &&
+                     kc_map_get(&emitter->streamed, kc_spir_base_of(access.pointer));
     access.stored = kc_bitcast_parts(emitter, kc_parts(emitter, LLVMGetOperand(instr, 0), row), type, access.type);
     return access_any(&access);
 }

@@ -83,12 +83,12 @@ struct kc_row kc_emit_uniform(struct kc_emitter *emitter, LLVMValueRef instr, un
     if (!may_be_dead || kc_is_pure(instr))
         return (struct kc_row){.base = kc_copy_operation(emitter, instr, operands, may_be_dead)};
 
-    struct kc_fork fork = kc_if(emitter, kc_row_is_live(emitter, row_bits, row), false);
+    struct kc_fork fork = kc_if(emitter->ir, kc_row_is_live(emitter, row_bits, row), false);
     LLVMValueRef result = kc_copy_operation(emitter, instr, operands, false);
-    kc_else(emitter, &fork);
+    kc_else(emitter->ir, &fork);
     bool has_result = LLVMTypeOf(instr) != emitter->ir->none;
     LLVMValueRef zero = has_result ? LLVMConstNull(LLVMTypeOf(instr)) : NULL;
-    kc_end_if(emitter, &fork, &result, &zero, has_result);
+    kc_end_if(emitter->ir, &fork, &result, &zero, has_result);
     return (struct kc_row){.base = result};
 }
 

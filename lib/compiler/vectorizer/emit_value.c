@@ -98,15 +98,6 @@ LLVMValueRef kc_ramp(const struct kc_emitter *emitter, LLVMTypeRef element, int6
     return LLVMConstVector(values, emitter->lanes);
 }
 
-LLVMValueRef kc_shuffle(const struct kc_emitter *emitter, LLVMValueRef a, LLVMValueRef b, const int *picks,
-                        unsigned count) {
-    LLVMValueRef *mask = KC_NEW(emitter->ir->job, LLVMValueRef, count);
-    for (unsigned i = 0; i < count; i++)
-        mask[i] = picks[i] < 0 ? LLVMGetPoison(emitter->ir->i32) : kc_int(emitter->ir->i32, picks[i]);
-    return LLVMBuildShuffleVector(emitter->builder, a, b ? b : LLVMGetPoison(LLVMTypeOf(a)),
-                                  LLVMConstVector(mask, count), "");
-}
-
 static LLVMValueRef *expand_linear(struct kc_emitter *emitter, LLVMValueRef base, int64_t stride) {
     if (!stride)
         return kc_splat_parts(emitter, base);

@@ -1,14 +1,7 @@
 /* The entry function's outer part: the launch, the arguments, local memory and the loop over groups. */
 #include "compiler/vectorizer/entry.h"
 
-#include <string.h>
-
 enum { LAUNCH, ARGS, ARENA, LOCAL_ARGS, FIRST_GROUP, END_GROUP, PARAMETER_COUNT };
-
-static void add_text_attribute(const struct kc_ir *ir, LLVMValueRef function, const char *name, const char *value) {
-    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                            LLVMCreateStringAttribute(ir->context, name, strlen(name), value, strlen(value)));
-}
 
 static LLVMValueRef open_function(const struct kc_ir *ir, uint64_t arg_bytes) {
     LLVMTypeRef local = LLVMPointerTypeInContext(ir->context, KC_SPIR_LOCAL);
@@ -23,8 +16,6 @@ static LLVMValueRef open_function(const struct kc_ir *ir, uint64_t arg_bytes) {
         kc_add_attribute(function, ARGS + 1, "dereferenceable", arg_bytes);
     kc_add_attribute(function, ARENA + 1, "align", KC_ARENA_ALIGNMENT);
     kc_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind", 0);
-    add_text_attribute(ir, function, "min-legal-vector-width", "512");
-    add_text_attribute(ir, function, "prefer-vector-width", "512");
     LLVMPositionBuilderAtEnd(ir->builder, LLVMAppendBasicBlockInContext(ir->context, function, "entry"));
     return function;
 }
@@ -119,7 +110,9 @@ static void measure_group(struct kc_entry *entry) {
     for (int dim = 0; dim < 3; dim++) {
         int64_t known;
         unsigned extent = kc_step_extent(plan, dim);
-        entry->is_ragged |= extent > 1 && (!kc_constant_value(entry->extents[dim], &known) || known % extent);
+        entry->starts[dim] = kc_int(ir->i64, 0);
+        entry->reach[dim] = kc_constant_value(entry->extents[dim], &known) ? known : 0;
+        entry->is_ragged |= extent > 1 && (!entry->reach[dim] || entry->reach[dim] % extent);
     }
 }
 
@@ -156,18 +149,87 @@ static void emit_groups(struct kc_entry *entry, LLVMValueRef first, LLVMValueRef
     LLVMAddIncoming(number, &next, &latch, 1);
     LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntULT, next, end, ""), group, after);
     LLVMPositionBuilderAtEnd(builder, after);
-    LLVMBuildRetVoid(builder);
 }
 
-struct kc_code_info kc_emit_entry(const struct kc_ir *ir, const struct kc_plan *plan, const struct kc_regions *regions,
-                                  const struct kc_arg_info *args, struct kc_private_layout private_layout,
-                                  struct kc_emit_stats *stats) {
+static void sweep_tables(const struct kc_entry *entry, const struct kc_list *accumulators, bool merges) {
+    for (unsigned i = 0; i < accumulators->count; i++) {
+        const struct kc_accumulator *accumulator = accumulators->items[i];
+        LLVMValueRef table = kc_map_get(&entry->emitter.local_variables, accumulator->table);
+        if (table)
+            kc_sweep_table(entry->emitter.ir, accumulator, table, entry->emitter.queries[KC_TABLE_BYTES],
+                           merges ? entry->parameters[accumulator->argument] : NULL);
+    }
+}
+
+static void emit_call_body(struct kc_entry *entry, LLVMValueRef function, const struct kc_list *accumulators) {
+    const struct kc_ir *ir = entry->emitter.ir;
+    LLVMValueRef first = LLVMGetParam(function, FIRST_GROUP);
+    LLVMValueRef end = LLVMGetParam(function, END_GROUP);
+    if (accumulators->count) {
+        LLVMValueRef items = LLVMBuildSub(ir->builder, end, first, "");
+        for (int dim = 0; dim < 3; dim++)
+            items = LLVMBuildMul(ir->builder, items, entry->emitter.queries[KC_ENQUEUED_LOCAL_SIZE + dim], "");
+        entry->emitter.queries[KC_TABLE_BYTES] = kc_table_bytes(ir, accumulators, items);
+    }
+    sweep_tables(entry, accumulators, false);
+    emit_groups(entry, first, end);
+    sweep_tables(entry, accumulators, true);
+    /* Stores that bypass the caches are not ordered by a release. */
+    if (entry->emitter.stats.streams)
+        LLVMBuildFence(ir->builder, LLVMAtomicOrderingSequentiallyConsistent, false, "");
+    LLVMBuildRetVoid(ir->builder);
+}
+
+static bool is_only_stored_to(LLVMValueRef pointer) {
+    KC_EACH_USE (use, pointer) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (kc_opcode(user) == LLVMGetElementPtr ? !is_only_stored_to(user)
+                                                 : kc_opcode(user) != LLVMStore || LLVMGetOperand(user, 0) == pointer)
+            return false;
+    }
+    return true;
+}
+
+/* Output that will not stay in the caches need not be read into them first. */
+static void choose_streamed_buffers(struct kc_entry *entry, const struct kc_arg_info *args) {
+    const struct kc_ir *ir = entry->emitter.ir;
+    uint32_t needed = KC_EXCEEDS_CACHE | KC_DISJOINT_BUFFERS;
+    if ((ir->variant->flags & needed) != needed || entry->regions->count > 1)
+        return;
+    LLVMValueRef kernel = entry->regions->all[0].function;
+    KC_EACH_INSTRUCTION (instr, kernel)
+        if (LLVMIsAtomic(instr))
+            return;
+    for (unsigned i = 0; i < LLVMCountParams(kernel); i++)
+        if (args[i].kind == KC_ARG_GLOBAL && is_only_stored_to(LLVMGetParam(kernel, i)))
+            kc_map_put(ir->job, &entry->emitter.streamed, LLVMGetParam(kernel, i), kernel);
+}
+
+/* One register of lanes, for the edges of a wide step. Private memory is laid out for the plan's lanes. */
+static const struct kc_shapes *narrow_shapes(const struct kc_ir *ir, const struct kc_kernel *kernel) {
+    struct kc_plan *plan = KC_NEW(ir->job, struct kc_plan, 1);
+    *plan = kernel->plan;
+    plan->repeats = plan->layers = 1;
+    if (!kernel->private_layout.row_bytes)
+        plan->lanes = HK_MIN(plan->lanes, kc_native_lanes(ir));
+    if (!(ir->variant->flags & KC_HOT) || kernel->regions.count > 1 || plan->linear_ids ||
+        plan->lanes == kernel->plan.lanes * kc_rows(&kernel->plan))
+        return NULL;
+    return kc_shapes_for(ir, plan, kernel->regions.all[0].function);
+}
+
+struct kc_code_info kc_emit_entry(const struct kc_ir *ir, const struct kc_kernel *kernel, struct kc_emit_stats *stats) {
+    const struct kc_plan *plan = &kernel->plan;
+    const struct kc_regions *regions = &kernel->regions;
+    const struct kc_arg_info *args = kernel->args;
+    struct kc_private_layout private_layout = kernel->private_layout;
     LLVMValueRef first_region = regions->all[0].function;
     unsigned arg_count = LLVMCountParams(first_region);
     struct kc_entry entry = {
         .emitter = {ir, plan, .builder = ir->builder, .lanes = plan->lanes, .rows = kc_rows(plan),
                     .private_row_bytes = private_layout.row_bytes},
         .regions = regions,
+        .narrow = narrow_shapes(ir, kernel),
         .parameters = KC_NEW(ir->job, LLVMValueRef, arg_count + 1),
     };
     LLVMValueRef function = open_function(ir, arg_count ? args[arg_count - 1].offset + args[arg_count - 1].size : 0);
@@ -189,7 +251,8 @@ struct kc_code_info kc_emit_entry(const struct kc_ir *ir, const struct kc_plan *
     for (unsigned dim = 0; dim < 3 && !plan->linear_ids; dim++)
         info.step_extent[dim] = kc_step_extent(plan, dim);
 
-    emit_groups(&entry, LLVMGetParam(function, FIRST_GROUP), LLVMGetParam(function, END_GROUP));
+    choose_streamed_buffers(&entry, args);
+    emit_call_body(&entry, function, &kernel->accumulators);
     *stats = entry.emitter.stats;
     return info;
 }

@@ -3,12 +3,20 @@
 
 #include "compiler/vectorizer/emit.h"
 #include "compiler/vectorizer/prepare.h"
+#include "compiler/vectorizer/privatise.h"
 #include "compiler/vectorizer/regions.h"
 
+/* What the passes have made of a kernel. */
+struct kc_kernel {
+    const struct kc_arg_info *args;
+    struct kc_plan plan;
+    struct kc_list accumulators;
+    struct kc_private_layout private_layout;
+    struct kc_regions regions;
+};
+
 /* Defines KC_ENTRY_SYMBOL, and returns all of the code's kc_code_info but its cost. */
-struct kc_code_info kc_emit_entry(const struct kc_ir *ir, const struct kc_plan *plan, const struct kc_regions *regions,
-                                  const struct kc_arg_info *args, struct kc_private_layout private_layout,
-                                  struct kc_emit_stats *stats);
+struct kc_code_info kc_emit_entry(const struct kc_ir *ir, const struct kc_kernel *kernel, struct kc_emit_stats *stats);
 
 /* The rest is shared by entry.c and steps.c. */
 struct kc_entry {
@@ -17,6 +25,9 @@ struct kc_entry {
     const struct kc_region *region; /* The one being emitted. */
     LLVMValueRef *parameters;       /* Of the kernel. */
     LLVMValueRef extents[3];        /* The work-items of this group, along each dimension of the step loops. */
+    LLVMValueRef starts[3];         /* Where those loops start: 0, except in the narrow code. */
+    unsigned reach[3];              /* The most items that they cover; 0 if that is not known. */
+    const struct kc_shapes *narrow; /* Of the code for steps that are ragged or have restarted, if there is such. */
     bool is_ragged;                 /* A step may reach past them. */
     LLVMValueRef frames;            /* Each step has a frame: its rows' private memory, then the slots. */
     uint64_t step_bytes;

@@ -184,3 +184,8 @@ int kc_node_of(const struct kc_flow *flow, LLVMBasicBlockRef block) {
     const struct kc_node *node = kc_map_get(&flow->by_block, block);
     return node ? (int)(node - flow->nodes) : -1;
 }
+
+bool kc_is_in_loop(const struct kc_flow *flow, LLVMValueRef value, int header) {
+    int node = LLVMIsAInstruction(value) ? kc_node_of(flow, LLVMGetInstructionParent(value)) : -1;
+    return node >= header && node < flow->nodes[header].end;
+}

@@ -36,14 +36,12 @@ struct kc_flow kc_flow_of(const struct kc_ir *ir, LLVMValueRef function);
 /* -1 for an unreachable block. */
 int kc_node_of(const struct kc_flow *flow, LLVMBasicBlockRef block);
 
+bool kc_is_in_loop(const struct kc_flow *flow, LLVMValueRef value, int header);
+
 static inline bool kc_is_header(const struct kc_flow *flow, int node) {
     return flow->nodes[node].loop == node;
 }
 
 static inline int kc_repeat_node(const struct kc_flow *flow, int header) {
     return flow->nodes[header].end - 1;
-}
-
-static inline int kc_outer_loop(const struct kc_flow *flow, int header) {
-    return flow->nodes[flow->nodes[header].parent].loop;
 }

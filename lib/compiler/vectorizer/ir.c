@@ -189,6 +189,17 @@ struct kc_gep kc_gep_terms(const struct kc_ir *ir, LLVMValueRef gep) {
     return result;
 }
 
+LLVMValueRef kc_add_gep_offset(const struct kc_ir *ir, LLVMValueRef offset, LLVMValueRef gep) {
+    struct kc_gep terms = kc_gep_terms(ir, gep);
+    offset = LLVMBuildAdd(ir->builder, offset, kc_int(ir->i32, terms.constant), "");
+    for (unsigned i = 0; i < terms.count; i++) {
+        LLVMValueRef index = LLVMBuildIntCast2(ir->builder, terms.terms[i].index, ir->i32, true, "");
+        offset = LLVMBuildAdd(ir->builder, offset,
+                              LLVMBuildMul(ir->builder, index, kc_int(ir->i32, terms.terms[i].scale), ""), "");
+    }
+    return offset;
+}
+
 static unsigned member_count(LLVMTypeRef type) {
     switch (LLVMGetTypeKind(type)) {
     case LLVMVectorTypeKind:
@@ -334,6 +345,15 @@ LLVMValueRef kc_new_variable(const struct kc_ir *ir, LLVMTypeRef type) {
     LLVMPositionBuilder(top, entry, LLVMGetFirstInstruction(entry));
     LLVMValueRef variable = LLVMBuildAlloca(top, type, "");
     LLVMDisposeBuilder(top);
+    return variable;
+}
+
+LLVMValueRef kc_add_local_variable(const struct kc_ir *ir, const char *name, uint64_t bytes) {
+    LLVMTypeRef type = LLVMArrayType2(ir->i8, bytes);
+    LLVMValueRef variable = LLVMAddGlobalInAddressSpace(ir->module, type, name, KC_SPIR_LOCAL);
+    LLVMSetInitializer(variable, LLVMGetUndef(type));
+    LLVMSetLinkage(variable, LLVMInternalLinkage);
+    LLVMSetAlignment(variable, HK_CACHE_LINE);
     return variable;
 }
 

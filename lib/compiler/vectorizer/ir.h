@@ -74,6 +74,8 @@ struct kc_gep {
 };
 
 struct kc_gep kc_gep_terms(const struct kc_ir *ir, LLVMValueRef gep);
+/* Adds the low 32 bits of a GEP's offset to an i32. */
+LLVMValueRef kc_add_gep_offset(const struct kc_ir *ir, LLVMValueRef offset, LLVMValueRef gep);
 
 /* A value's parts are its scalars: the elements of a vector, or the leaves of an aggregate. */
 unsigned kc_part_count(LLVMTypeRef type);
@@ -102,8 +104,31 @@ LLVMBasicBlockRef kc_new_block(const struct kc_ir *ir, const char *name);
 /* An alloca at the top of that function. */
 LLVMValueRef kc_new_variable(const struct kc_ir *ir, LLVMTypeRef type);
 
+LLVMValueRef kc_add_local_variable(const struct kc_ir *ir, const char *name, uint64_t bytes);
+
 void kc_replace(LLVMValueRef instr, LLVMValueRef replacement);
 /* Moves all before `instr` into a new block, which takes over the predecessors and has no terminator yet.
  * Leaves the builder at its end. */
 LLVMBasicBlockRef kc_split_before(const struct kc_ir *ir, LLVMValueRef instr);
 void kc_optimise_function(const struct kc_ir *ir, LLVMValueRef function, const char *pipeline);
+
+/* branch.c: an if-else, and a loop that counts an i64 and runs at least once. */
+struct kc_fork {
+    LLVMBasicBlockRef otherwise, join, then_end;
+};
+
+struct kc_fork kc_if(const struct kc_ir *ir, LLVMValueRef condition, bool likely);
+void kc_else(const struct kc_ir *ir, struct kc_fork *fork);
+/* Merges `count` results of the two sides into `then_values`. */
+void kc_end_if(const struct kc_ir *ir, struct kc_fork *fork, LLVMValueRef *then_values, const LLVMValueRef *else_values,
+               unsigned count);
+void kc_branch_likely(const struct kc_ir *ir, LLVMValueRef condition, LLVMBasicBlockRef likely,
+                      LLVMBasicBlockRef unlikely);
+
+struct kc_counter {
+    LLVMValueRef value;
+    LLVMBasicBlockRef body;
+};
+
+struct kc_counter kc_count_from(const struct kc_ir *ir, LLVMValueRef start);
+void kc_count_until(const struct kc_ir *ir, const struct kc_counter *counter, uint64_t step, LLVMValueRef end);

@@ -45,17 +45,11 @@ static void copy_piece(const struct kc_ir *ir, LLVMValueRef call, LLVMTypeRef ty
 }
 
 static void copy_in_loop(const struct kc_ir *ir, LLVMValueRef call, int64_t length, unsigned unit) {
-    LLVMBuilderRef builder = ir->builder;
-    LLVMBasicBlockRef after = LLVMGetInstructionParent(call);
-    LLVMBasicBlockRef before = kc_split_before(ir, call);
-    LLVMBasicBlockRef body = LLVMInsertBasicBlockInContext(ir->context, after, "copy");
-    LLVMBuildBr(builder, body);
-    LLVMPositionBuilderAtEnd(builder, body);
-    LLVMValueRef offset = kc_phi_of(ir, kc_int(ir->i64, 0), before, NULL, NULL);
-    copy_piece(ir, call, LLVMIntTypeInContext(ir->context, unit * 8), offset, unit);
-    LLVMValueRef next = LLVMBuildNUWAdd(builder, offset, kc_int(ir->i64, unit), "");
-    LLVMAddIncoming(offset, &next, &body, 1);
-    LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntNE, next, kc_int(ir->i64, length), ""), body, after);
+    kc_split_before(ir, call);
+    struct kc_counter offset = kc_count_from(ir, kc_int(ir->i64, 0));
+    copy_piece(ir, call, LLVMIntTypeInContext(ir->context, unit * 8), offset.value, unit);
+    kc_count_until(ir, &offset, unit, kc_int(ir->i64, length));
+    LLVMBuildBr(ir->builder, LLVMGetInstructionParent(call));
 }
 
 static void lower_copy(const struct kc_ir *ir, LLVMValueRef call) {
@@ -79,14 +73,9 @@ static void lower_copy(const struct kc_ir *ir, LLVMValueRef call) {
 static LLVMValueRef group_scratch(const struct kc_ir *ir) {
     static const char name[] = "__kc_scratch";
     LLVMValueRef scratch = LLVMGetNamedGlobal(ir->module, name);
-    if (scratch)
-        return scratch;
-    LLVMTypeRef type = LLVMArrayType2(ir->i8, (KC_MAX_GROUP_ITEMS * SCRATCH_BYTES_PER_ITEM) + SCRATCH_EXTRA_BYTES);
-    scratch = LLVMAddGlobalInAddressSpace(ir->module, type, name, KC_SPIR_LOCAL);
-    LLVMSetInitializer(scratch, LLVMGetUndef(type));
-    LLVMSetLinkage(scratch, LLVMInternalLinkage);
-    LLVMSetAlignment(scratch, HK_CACHE_LINE);
-    return scratch;
+    return scratch
+               ? scratch
+               : kc_add_local_variable(ir, name, (KC_MAX_GROUP_ITEMS * SCRATCH_BYTES_PER_ITEM) + SCRATCH_EXTRA_BYTES);
 }
 
 static bool is_hint(LLVMValueRef call) {

@@ -3,11 +3,15 @@
 
 #include "compiler/cpu.h"
 #include "compiler/vectorizer/cost.h"
+#include "compiler/vectorizer/merge.h"
 #include "compiler/vectorizer/progress.h"
 
 #include <math.h>
 
 #define SCALARIZE_PASSES "expand-reductions,scalarizer,instsimplify,adce," KC_FLOW_PASSES
+
+#define UNROLL_PASSES \
+    "loop-unroll<O1;no-partial;no-peeling;no-runtime;no-upperbound>,instsimplify,simplifycfg," KC_FLOW_PASSES
 
 enum {
     MAX_STEP_REGISTERS = 8,   /* Of 32-bit lanes, over all rows. */
@@ -34,7 +38,7 @@ static struct facts survey(const struct kc_ir *ir, LLVMValueRef kernel) {
     return facts;
 }
 
-static unsigned native_lanes(const struct kc_ir *ir) {
+unsigned kc_native_lanes(const struct kc_ir *ir) {
     return kc_cpu_vector_bytes(ir->job->cpu_features) / sizeof(float);
 }
 
@@ -60,7 +64,7 @@ static unsigned widest_dimension(const struct kc_ir *ir) {
 
 static struct kc_plan fixed_plan(const struct kc_ir *ir, struct facts facts) {
     const struct kc_variant *variant = ir->variant;
-    unsigned lanes = variant->lanes ? variant->lanes : native_lanes(ir);
+    unsigned lanes = variant->lanes ? variant->lanes : kc_native_lanes(ir);
     if (!variant->lanes && facts.private_bytes * lanes > MAX_STEP_PRIVATE_BYTES)
         lanes = 1;
     struct kc_plan plan = plan_along(ir, widest_dimension(ir), lanes);
@@ -84,8 +88,7 @@ static double items_per_step(const struct kc_ir *ir, unsigned dim, unsigned reac
 }
 
 static void consider(const struct kc_ir *ir, LLVMValueRef kernel, struct kc_plan plan, struct choice *best) {
-    struct kc_shapes *shapes = kc_shapes_create(ir, &plan, kernel);
-    kc_shapes_solve(shapes);
+    struct kc_shapes *shapes = kc_shapes_for(ir, &plan, kernel);
     double items =
         items_per_step(ir, plan.lane_dim, plan.lanes * plan.repeats) * items_per_step(ir, plan.layer_dim, plan.layers);
     /* A larger step must earn its code, and dimension 0 is what caches and tiles are laid out for. */
@@ -97,7 +100,7 @@ static void consider(const struct kc_ir *ir, LLVMValueRef kernel, struct kc_plan
 
 static void consider_rows(const struct kc_ir *ir, LLVMValueRef kernel, struct kc_plan plan, struct choice *best) {
     struct facts facts = survey(ir, kernel);
-    unsigned registers = HK_MAX(plan.lanes / native_lanes(ir), 1);
+    unsigned registers = HK_MAX(plan.lanes / kc_native_lanes(ir), 1);
     for (plan.layers = 1; plan.layers <= extent_of(ir, plan.layer_dim); plan.layers *= 2) {
         for (plan.repeats = 1; plan.repeats == 1 || plan.repeats * plan.lanes <= extent_of(ir, plan.lane_dim);
              plan.repeats *= 2) {
@@ -111,29 +114,41 @@ static void consider_rows(const struct kc_ir *ir, LLVMValueRef kernel, struct kc
     }
 }
 
-static void consider_vectors(const struct kc_ir *ir, LLVMValueRef kernel, struct choice *best) {
-    for (unsigned dim = 0; dim < 3; dim++) {
-        unsigned extent = extent_of(ir, dim);
-        for (unsigned lanes = 2; lanes <= KC_MAX_LANES && lanes < 2 * extent; lanes *= 2)
-            if (lanes >= native_lanes(ir) / 2 || lanes >= extent)
-                consider_rows(ir, kernel, plan_along(ir, dim, lanes), best);
+static void consider_vectors(const struct kc_ir *ir, LLVMValueRef kernel, unsigned dim, struct choice *best) {
+    unsigned extent = extent_of(ir, dim);
+    for (unsigned lanes = 2; lanes <= KC_MAX_LANES && lanes < 2 * extent; lanes *= 2)
+        if (lanes >= kc_native_lanes(ir) / 2 || lanes >= extent)
+            consider_rows(ir, kernel, plan_along(ir, dim, lanes), best);
+}
+
+/* What only code with several lanes gains from. */
+static void prepare_for_lanes(const struct kc_ir *ir, LLVMValueRef kernel, struct facts facts, struct kc_plan plan) {
+    if (facts.has_vector_types)
+        kc_optimise_function(ir, kernel, SCALARIZE_PASSES);
+    if (!(ir->variant->flags & KC_HOT))
+        return;
+    struct kc_shapes *shapes = kc_shapes_for(ir, &plan, kernel);
+    if (kc_mark_row_walks(shapes)) {
+        kc_optimise_function(ir, kernel, UNROLL_PASSES);
+        shapes = kc_shapes_for(ir, &plan, kernel);
     }
+    kc_merge_accesses(shapes);
+    kc_optimise_function(ir, kernel, "adce," KC_FLOW_PASSES);
 }
 
 static struct kc_plan best_plan(const struct kc_ir *ir, LLVMValueRef kernel, struct facts facts) {
     struct choice best = {.cycles = INFINITY};
     consider_rows(ir, kernel, plan_along(ir, widest_dimension(ir), 1), &best);
-    if (!facts.has_vector_types) {
-        consider_vectors(ir, kernel, &best);
-        return best.plan;
+    for (unsigned dim = 0; dim < 3; dim++) {
+        if (extent_of(ir, dim) == 1)
+            continue;
+        /* The preparation cannot be undone, so it is tried on a copy. */
+        struct kc_ir trial = kc_ir_open(ir->job, LLVMCloneModule(ir->module), ir->variant);
+        LLVMValueRef copy = LLVMGetNamedFunction(trial.module, kc_spir_symbol(kernel));
+        prepare_for_lanes(&trial, copy, facts, plan_along(ir, dim, kc_native_lanes(ir)));
+        consider_vectors(&trial, copy, dim, &best);
+        LLVMDisposeModule(trial.module);
     }
-    /* Scalarizing cannot be undone, so it is tried on a copy. */
-    size_t length;
-    struct kc_ir trial = kc_ir_open(ir->job, LLVMCloneModule(ir->module), ir->variant);
-    LLVMValueRef copy = LLVMGetNamedFunction(trial.module, LLVMGetValueName2(kernel, &length));
-    kc_optimise_function(&trial, copy, SCALARIZE_PASSES);
-    consider_vectors(&trial, copy, &best);
-    LLVMDisposeModule(trial.module);
     return best.plan;
 }
 
@@ -152,8 +167,8 @@ static struct kc_plan pick_plan(const struct kc_ir *ir, LLVMValueRef kernel, str
 struct kc_plan kc_choose_plan(const struct kc_ir *ir, LLVMValueRef kernel, unsigned sub_group_size) {
     struct facts facts = survey(ir, kernel);
     struct kc_plan plan = pick_plan(ir, kernel, facts, sub_group_size);
-    if (plan.lanes > 1 && facts.has_vector_types)
-        kc_optimise_function(ir, kernel, SCALARIZE_PASSES);
+    if (plan.lanes > 1)
+        prepare_for_lanes(ir, kernel, facts, plan);
     return plan;
 }
 

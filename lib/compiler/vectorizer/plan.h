@@ -17,6 +17,9 @@ static inline unsigned kc_rows(const struct kc_plan *plan) {
     return plan->repeats * plan->layers;
 }
 
+/* The 32-bit lanes in one vector register. */
+unsigned kc_native_lanes(const struct kc_ir *ir);
+
 /* Weighs the ways to run the kernel, and scalarizes its vector types unless one lane is best. A `sub_group_size`
  * other than 0 dictates the lanes.
  * Needs and keeps: the form of KC_FLOW_PASSES. */

@@ -76,22 +76,6 @@ static bool can_interleave(struct variable *variable) {
     return true;
 }
 
-static LLVMValueRef offset_of(struct variable *variable, LLVMValueRef pointer);
-
-static LLVMValueRef offset_of_gep(struct variable *variable, LLVMValueRef pointer) {
-    const struct kc_ir *ir = variable->ir;
-    LLVMValueRef offset = offset_of(variable, LLVMGetOperand(pointer, 0));
-    struct kc_gep gep = kc_gep_terms(ir, pointer);
-    LLVMPositionBuilderBefore(ir->builder, pointer);
-    offset = LLVMBuildAdd(ir->builder, offset, kc_int(ir->i32, gep.constant), "");
-    for (unsigned i = 0; i < gep.count; i++) {
-        LLVMValueRef index = LLVMBuildIntCast2(ir->builder, gep.terms[i].index, ir->i32, true, "");
-        offset = LLVMBuildAdd(ir->builder, offset,
-                              LLVMBuildMul(ir->builder, index, kc_int(ir->i32, gep.terms[i].scale), ""), "");
-    }
-    return offset;
-}
-
 static LLVMValueRef offset_of(struct variable *variable, LLVMValueRef pointer) {
     const struct kc_ir *ir = variable->ir;
     LLVMValueRef offset = kc_map_get(&variable->offsets, pointer);
@@ -107,7 +91,9 @@ static LLVMValueRef offset_of(struct variable *variable, LLVMValueRef pointer) {
         LLVMPositionBuilderBefore(ir->builder, pointer);
         offset = LLVMBuildSelect(ir->builder, LLVMGetOperand(pointer, 0), first, second, "");
     } else if (opcode == LLVMGetElementPtr) {
-        offset = offset_of_gep(variable, pointer);
+        offset = offset_of(variable, LLVMGetOperand(pointer, 0));
+        LLVMPositionBuilderBefore(ir->builder, pointer);
+        offset = kc_add_gep_offset(ir, offset, pointer);
     } else {
         offset = opcode == LLVMAlloca ? kc_int(ir->i32, 0) : offset_of(variable, LLVMGetOperand(pointer, 0));
     }

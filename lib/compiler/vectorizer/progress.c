@@ -5,13 +5,8 @@
 
 enum { MAX_ADDRESS_DEPTH = 8 };
 
-static bool is_in_loop(const struct kc_flow *flow, LLVMValueRef value, int header) {
-    int node = LLVMIsAInstruction(value) ? kc_node_of(flow, LLVMGetInstructionParent(value)) : -1;
-    return node >= header && node < flow->nodes[header].end;
-}
-
 static bool is_invariant(const struct kc_flow *flow, LLVMValueRef value, int header, unsigned depth) {
-    if (!is_in_loop(flow, value, header))
+    if (!kc_is_in_loop(flow, value, header))
         return true;
     if (!depth || !kc_is_pure(value))
         return false;
@@ -26,7 +21,7 @@ static bool decides_branch(const struct kc_ir *ir, const struct kc_flow *flow, L
     struct kc_list work = kc_users(ir, read);
     while (work.count) {
         LLVMValueRef user = work.items[--work.count];
-        if (!is_in_loop(flow, user, header) || kc_map_get(&seen, user))
+        if (!kc_is_in_loop(flow, user, header) || kc_map_get(&seen, user))
             continue;
         if (LLVMIsATerminatorInst(user))
             return true;

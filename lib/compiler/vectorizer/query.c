@@ -69,6 +69,7 @@ LLVMValueRef kc_build_query(const struct kc_ir *ir, int what) {
         return bounded_query(ir, what, 0, KC_MAX_LANES);
     case KC_LINE_ID:
         return bounded_query(ir, what, 0, KC_MAX_GROUP_ITEMS);
+    case KC_TABLE_BYTES:
     case KC_PRINTF_STREAM:
     case KC_LOCAL_START:
     case KC_PRIVATE_START:

@@ -14,9 +14,10 @@ enum kc_lane_operation kc_lane_operation_of(LLVMValueRef value);
 enum {
     KC_GROUP_ORIGIN = KC_PUBLIC_QUERY_COUNT, /* The global id of the group's first item; takes a dimension. */
     KC_LANE = KC_GROUP_ORIGIN + 3,
-    KC_LINE_ID, /* The local linear id, under a plan with linear ids. */
-    KC_ARENA,   /* A local pointer to the start of the arena. */
-    KC_FRAME,   /* A local pointer to the private memory of this row. */
+    KC_LINE_ID,     /* The local linear id, under a plan with linear ids. */
+    KC_ARENA,       /* A local pointer to the start of the arena. */
+    KC_FRAME,       /* A local pointer to the private memory of this row. */
+    KC_TABLE_BYTES, /* See privatise.h. */
     KC_QUERY_COUNT,
 };
 

@@ -180,12 +180,12 @@ static void find_live_values(struct cutter *cutter) {
 
 /* Solves a region if its slots have widened, and widens the slots that it writes. */
 static bool refresh_shapes(const struct kc_regions *regions, struct kc_region *region, bool is_first) {
-    unsigned own = LLVMCountParams(region->function) - region->slots.count;
+
     bool changed = is_first;
     for (unsigned i = 0; i < region->slots.count; i++) {
         struct kc_slot *slot = region->slots.items[i];
         slot->shape.guard_depth = slot->shape.guard_depth > 0;
-        changed |= kc_shape_widen(region->shapes, LLVMGetParam(region->function, own + i), slot->shape);
+        changed |= kc_shape_widen(region->shapes, kc_slot_parameter(region, i), slot->shape);
     }
     if (!changed)
         return false;
@@ -219,6 +219,44 @@ static void solve_shapes(struct kc_regions *regions, const struct kc_plan *plan)
     }
 }
 
+static bool can_share(const struct kc_regions *regions, const struct kc_slot *a, const struct kc_slot *b) {
+    if (a == b || LLVMTypeOf(a->value) != LLVMTypeOf(b->value) || a->shape.kind != KC_VARYING ||
+        b->shape.kind != KC_VARYING || a->shape.row_bits != b->shape.row_bits)
+        return false;
+    for (unsigned i = 0; i < regions->count; i++)
+        if (kc_slot_index(&regions->all[i], a) >= 0 && kc_slot_index(&regions->all[i], b) >= 0)
+            return false;
+    return true;
+}
+
+static void replace_slot(struct kc_regions *regions, struct kc_slot *old, struct kc_slot *shared) {
+    old->value = NULL;
+    for (unsigned i = 0; i < regions->count; i++) {
+        int index = kc_slot_index(&regions->all[i], old);
+        if (index >= 0)
+            regions->all[i].slots.items[index] = shared;
+    }
+}
+
+/* A sum that goes round a loop is another value at each barrier. In one slot, it is not copied between them. */
+static void share_slots(struct kc_regions *regions, struct kc_region *region, LLVMValueRef suspend) {
+    const struct kc_list *targets = &regions->all[kc_suspend_target(suspend)].slots;
+    for (unsigned to = 0; to < targets->count; to++) {
+        LLVMValueRef value = LLVMGetOperand(suspend, to + 1);
+        for (unsigned from = 0; LLVMIsAArgument(value) && from < region->slots.count; from++)
+            if (kc_slot_parameter(region, from) == value &&
+                can_share(regions, region->slots.items[from], targets->items[to]))
+                replace_slot(regions, targets->items[to], region->slots.items[from]);
+    }
+}
+
+int kc_slot_index(const struct kc_region *region, const struct kc_slot *slot) {
+    for (unsigned i = 0; i < region->slots.count; i++)
+        if (region->slots.items[i] == slot)
+            return (int)i;
+    return -1;
+}
+
 struct kc_regions kc_cut_regions(const struct kc_ir *ir, const struct kc_plan *plan, LLVMValueRef kernel) {
     struct cutter cutter = {.ir = ir};
     kc_yield_while_polling(ir, kernel);
@@ -248,5 +286,8 @@ struct kc_regions kc_cut_regions(const struct kc_ir *ir, const struct kc_plan *p
         region->shapes = kc_shapes_create(ir, plan, region->function);
     }
     solve_shapes(regions, plan);
+    for (unsigned i = 0; i < regions->count; i++)
+        for (unsigned j = 0; j < regions->all[i].suspends.count; j++)
+            share_slots(regions, &regions->all[i], regions->all[i].suspends.items[j]);
     return *regions;
 }

@@ -20,7 +20,7 @@ void kc_build_cut(const struct kc_ir *ir, enum kc_cut_kind kind);
 
 /* A value that lives across a cut. */
 struct kc_slot {
-    LLVMValueRef value; /* In the uncut kernel. */
+    LLVMValueRef value; /* In the uncut kernel; NULL if another slot has taken over. */
     struct kc_shape shape;
     struct kc_home *home; /* The last two belong to the entry function. */
     uint64_t *frame_offsets;
@@ -45,6 +45,13 @@ struct kc_regions {
 
 /* Needs: the form of KC_FLOW_PASSES. */
 struct kc_regions kc_cut_regions(const struct kc_ir *ir, const struct kc_plan *plan, LLVMValueRef kernel);
+
+/* -1 if the slot is not live at the region's start. */
+int kc_slot_index(const struct kc_region *region, const struct kc_slot *slot);
+
+static inline LLVMValueRef kc_slot_parameter(const struct kc_region *region, unsigned index) {
+    return LLVMGetParam(region->function, LLVMCountParams(region->function) - region->slots.count + index);
+}
 
 static inline unsigned kc_suspend_target(LLVMValueRef suspend) {
     return LLVMConstIntGetZExtValue(LLVMGetOperand(suspend, 0));

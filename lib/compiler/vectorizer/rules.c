@@ -1,5 +1,6 @@
 /* Which operations keep their result linear across lanes, exactly or under a guard. A guard is a guess that is tested
  * at run time: that a clamp does not bite, that a vector lies within one row of a matrix, that a branch is coherent. */
+#include "compiler/cpu.h"
 #include "compiler/vectorizer/shape.h"
 
 static const struct kc_rule no_rule = {.kind = KC_RULE_NONE};
@@ -235,4 +236,31 @@ struct kc_rule kc_rule_of(const struct kc_shapes *shapes, LLVMValueRef instr) {
         return (struct kc_rule){.kind = KC_RULE_UNIFORM};
     struct kc_rule rule = moving_rule(&op);
     return op.bits == 1 && rule.stride ? no_rule : rule;
+}
+
+struct kc_exchange kc_exchange_of(const struct kc_shapes *shapes, LLVMValueRef access) {
+    const struct kc_ir *ir = shapes->ir;
+    struct kc_exchange none = {0};
+    LLVMValueRef pointer = kc_access_pointer(access);
+    LLVMTypeRef type = kc_access_type(access);
+    uint64_t size = kc_size_of(ir, type);
+    bool can_permute = (ir->job->cpu_features & KC_CPU_AVX2) && size >= sizeof(float) &&
+                       shapes->plan->lanes * size <= kc_cpu_vector_bytes(ir->job->cpu_features);
+    if (!can_permute || !(ir->variant->flags & KC_HOT) || kc_part_count(type) != 1 ||
+        kc_opcode(pointer) != LLVMGetElementPtr || !kc_is_uniform(kc_shape_of(shapes, LLVMGetOperand(pointer, 0))))
+        return none;
+    struct kc_gep gep = kc_gep_terms(ir, pointer);
+    if (gep.count != 1 || gep.constant || gep.terms[0].scale != (int64_t)size)
+        return none;
+    LLVMValueRef mixed = gep.terms[0].index;
+    bool is_signed = kc_opcode(mixed) != LLVMZExt;
+    if (kc_opcode(mixed) == LLVMZExt || kc_opcode(mixed) == LLVMSExt)
+        mixed = LLVMGetOperand(mixed, 0);
+    for (int side = 0; side < 2 && kc_opcode(mixed) == LLVMXor && kc_integer_bits(LLVMTypeOf(mixed)) >= 32; side++) {
+        struct kc_shape index = kc_shape_of(shapes, LLVMGetOperand(mixed, side));
+        if (index.stride == 1 && !index.guard_depth &&
+            kc_is_uniform(kc_shape_of(shapes, LLVMGetOperand(mixed, 1 - side))))
+            return (struct kc_exchange){LLVMGetOperand(mixed, side), LLVMGetOperand(mixed, 1 - side), is_signed};
+    }
+    return none;
 }

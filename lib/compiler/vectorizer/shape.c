@@ -238,3 +238,9 @@ void kc_shapes_solve(struct kc_shapes *shapes) {
         }
     }
 }
+
+struct kc_shapes *kc_shapes_for(const struct kc_ir *ir, const struct kc_plan *plan, LLVMValueRef function) {
+    struct kc_shapes *shapes = kc_shapes_create(ir, plan, function);
+    kc_shapes_solve(shapes);
+    return shapes;
+}

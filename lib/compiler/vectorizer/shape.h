@@ -40,6 +40,8 @@ struct kc_shapes {
 struct kc_shapes *kc_shapes_create(const struct kc_ir *ir, const struct kc_plan *plan, LLVMValueRef function);
 /* May be called again after more widening. */
 void kc_shapes_solve(struct kc_shapes *shapes);
+/* Both of the above. */
+struct kc_shapes *kc_shapes_for(const struct kc_ir *ir, const struct kc_plan *plan, LLVMValueRef function);
 /* Makes the value's shape cover `shape` too. Returns whether it changed. */
 bool kc_shape_widen(struct kc_shapes *shapes, LLVMValueRef value, struct kc_shape shape);
 struct kc_shape kc_shape_of(const struct kc_shapes *shapes, LLVMValueRef value);
@@ -76,6 +78,14 @@ struct kc_rule {
 };
 
 struct kc_rule kc_rule_of(const struct kc_shapes *shapes, LLVMValueRef instr);
+
+/* An access to element `index ^ flips` of a uniform array, where the lanes' indices are consecutive. */
+struct kc_exchange {
+    LLVMValueRef index, flips; /* NULL if the access is something else. */
+    bool is_signed;
+};
+
+struct kc_exchange kc_exchange_of(const struct kc_shapes *shapes, LLVMValueRef access);
 
 /* The operands that are data: for a call, its arguments. */
 unsigned kc_operand_count(LLVMValueRef instr);

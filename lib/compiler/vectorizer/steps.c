@@ -26,6 +26,8 @@ uint64_t kc_lay_out_frame(struct kc_entry *entry, unsigned alignment) {
         entry->places_offset = reserve(emitter, &used, places_type(emitter), emitter->rows);
     for (unsigned i = 0; i < entry->regions->slots.count; i++) {
         struct kc_slot *slot = entry->regions->slots.items[i];
+        if (!slot->value)
+            continue;
         struct kc_home *home = slot->home = kc_home_create(emitter, LLVMTypeOf(slot->value), slot->shape);
         if (!slot->shape.by_step) {
             kc_home_use_variables(emitter, home);
@@ -53,24 +55,18 @@ static const struct kc_home *home_here(const struct kc_emitter *emitter, const s
     return home;
 }
 
-static LLVMValueRef slot_parameter(const struct kc_region *region, unsigned index) {
-    return LLVMGetParam(region->function, LLVMCountParams(region->function) - region->slots.count + index);
-}
-
 /* A shared slot is read before the step loops, since the first step already writes its next value. */
 static void read_slots(struct kc_entry *entry, bool by_step) {
     for (unsigned i = 0; i < entry->region->slots.count; i++) {
         const struct kc_slot *slot = entry->region->slots.items[i];
         if (slot->shape.by_step == by_step)
-            kc_home_read(&entry->emitter, home_here(&entry->emitter, slot), slot_parameter(entry->region, i));
+            kc_home_read(&entry->emitter, home_here(&entry->emitter, slot), kc_slot_parameter(entry->region, i));
     }
 }
 
 static bool is_unchanged(const struct kc_region *region, const struct kc_slot *slot, LLVMValueRef value) {
-    for (unsigned i = 0; LLVMIsAArgument(value) && i < region->slots.count; i++)
-        if (region->slots.items[i] == slot)
-            return slot_parameter(region, i) == value;
-    return false;
+    int index = LLVMIsAArgument(value) ? kc_slot_index(region, slot) : -1;
+    return index >= 0 && kc_slot_parameter(region, index) == value;
 }
 
 static LLVMValueRef place_address(const struct kc_entry *entry, unsigned row) {
@@ -155,15 +151,46 @@ static void emit_resumed_step(struct kc_entry *entry, unsigned region) {
     LLVMValueRef runs = kc_any(emitter, kc_row_mask(emitter, &emitter->mask, 0, 0));
     if (entry->region->cut == KC_JOIN_CUT)
         runs = LLVMBuildXor(emitter->builder, runs, wait_for_stragglers(entry, region, runs), "");
-    struct kc_fork fork = kc_if(emitter, runs, false);
+    struct kc_fork fork = kc_if(emitter->ir, runs, false);
     set_places(entry, &emitter->mask, FINISHED);
     read_slots(entry, true);
     LLVMBasicBlockRef full = kc_new_block(emitter->ir, "whole");
     LLVMBasicBlockRef masked = kc_new_block(emitter->ir, "partial");
     LLVMBuildCondBr(emitter->builder, kc_all(emitter, common), full, masked);
     kc_emit_function(emitter, full, masked);
-    kc_else(emitter, &fork);
-    kc_end_if(emitter, &fork, NULL, NULL, 0);
+    kc_else(emitter->ir, &fork);
+    kc_end_if(emitter->ir, &fork, NULL, NULL, 0);
+}
+
+static void emit_steps(struct kc_entry *entry, const struct kc_shapes *shapes);
+
+/* The wide code needs no masks for edges: it leaves those to narrow steps over the same box. */
+static void emit_wide_step(struct kc_entry *entry, const LLVMValueRef positions[3], LLVMValueRef fits) {
+    const struct kc_ir *ir = entry->emitter.ir;
+    LLVMBasicBlockRef wide = kc_new_block(ir, "wide");
+    LLVMBasicBlockRef restart = entry->emitter.restart = kc_new_block(ir, "narrow");
+    kc_branch_likely(ir, entry->is_ragged ? fits : kc_int(ir->i1, 1), wide, restart);
+    kc_emit_function(&entry->emitter, wide, NULL);
+    LLVMBasicBlockRef done = kc_new_block(ir, "step.done");
+    LLVMBuildBr(ir->builder, done);
+
+    LLVMPositionBuilderAtEnd(ir->builder, restart);
+    struct kc_entry narrow = *entry;
+    narrow.narrow = NULL;
+    narrow.emitter.plan = entry->narrow->plan;
+    narrow.emitter.lanes = entry->narrow->plan->lanes;
+    narrow.emitter.rows = 1;
+    narrow.emitter.restart = NULL;
+    narrow.emitter.values = narrow.emitter.streamed = (struct kc_map){0};
+    for (unsigned dim = 0; dim < 3; dim++) {
+        narrow.starts[dim] = positions[dim];
+        narrow.reach[dim] = kc_step_extent(entry->emitter.plan, dim);
+        LLVMValueRef end = LLVMBuildAdd(ir->builder, positions[dim], kc_int(ir->i64, narrow.reach[dim]), "");
+        narrow.extents[dim] = kc_call_intrinsic(ir, "llvm.umin", (LLVMValueRef[]){end, entry->extents[dim]}, 2);
+    }
+    emit_steps(&narrow, entry->narrow);
+    LLVMBuildBr(ir->builder, done);
+    LLVMPositionBuilderAtEnd(ir->builder, done);
 }
 
 static void emit_step(struct kc_entry *entry, const LLVMValueRef positions[3]) {
@@ -186,10 +213,14 @@ static void emit_step(struct kc_entry *entry, const LLVMValueRef positions[3]) {
             fits =
                 kc_both(emitter, fits, LLVMBuildICmp(ir->builder, LLVMIntUGE, room[dim], kc_int(ir->i64, extent), ""));
     }
+    if (entry->narrow) {
+        emit_wide_step(entry, positions, fits);
+        return;
+    }
     LLVMBasicBlockRef full = !entry->is_ragged || (ir->variant->flags & KC_HOT) ? kc_new_block(ir, "whole") : NULL;
-    LLVMBasicBlockRef masked = entry->is_ragged ? kc_new_block(ir, "partial") : NULL;
+    LLVMBasicBlockRef masked = entry->is_ragged && fits ? kc_new_block(ir, "partial") : NULL;
     if (full && masked)
-        kc_branch_likely(emitter, fits, full, masked);
+        kc_branch_likely(emitter->ir, fits, full, masked);
     else
         LLVMBuildBr(ir->builder, full ? full : masked);
     if (masked) {
@@ -216,41 +247,33 @@ static void emit_step_loops(struct kc_entry *entry, int depth, LLVMValueRef posi
         return;
     }
     unsigned dim = (unsigned[]){3 - plan->lane_dim - plan->layer_dim, plan->layer_dim, plan->lane_dim}[depth];
-    LLVMValueRef extent = kc_int(ir->i64, kc_step_extent(plan, dim));
-    int64_t known;
-    bool repeats = !kc_constant_value(entry->extents[dim], &known) || known > kc_step_extent(plan, dim);
-    LLVMBasicBlockRef before = LLVMGetInsertBlock(ir->builder);
-    LLVMBasicBlockRef body = repeats ? kc_new_block(ir, "step") : NULL;
-    LLVMValueRef position = kc_int(ir->i64, 0);
-    if (repeats) {
-        LLVMBuildBr(ir->builder, body);
-        LLVMPositionBuilderAtEnd(ir->builder, body);
-        position = kc_phi_of(ir, position, before, NULL, NULL);
-    }
-    positions[dim] = emitter->queries[KC_LOCAL_ID + dim] = position;
+    unsigned extent = kc_step_extent(plan, dim);
+    bool repeats = !entry->reach[dim] || entry->reach[dim] > extent;
+    struct kc_counter position =
+        repeats ? kc_count_from(ir, entry->starts[dim]) : (struct kc_counter){entry->starts[dim], NULL};
+    positions[dim] = emitter->queries[KC_LOCAL_ID + dim] = position.value;
     emitter->queries[KC_GLOBAL_ID + dim] =
-        LLVMBuildAdd(ir->builder, emitter->queries[KC_GROUP_ORIGIN + dim], position, "");
+        LLVMBuildAdd(ir->builder, emitter->queries[KC_GROUP_ORIGIN + dim], position.value, "");
     emit_step_loops(entry, depth + 1, positions, frame_variable);
-    if (!repeats)
-        return;
-    LLVMValueRef next = LLVMBuildNUWAdd(ir->builder, position, extent, "");
-    LLVMBasicBlockRef latch = LLVMGetInsertBlock(ir->builder);
-    LLVMBasicBlockRef after = kc_new_block(ir, "steps.done");
-    LLVMAddIncoming(position, &next, &latch, 1);
-    LLVMBuildCondBr(ir->builder, LLVMBuildICmp(ir->builder, LLVMIntULT, next, entry->extents[dim], ""), body, after);
-    LLVMPositionBuilderAtEnd(ir->builder, after);
+    if (repeats)
+        kc_count_until(ir, &position, extent, entry->extents[dim]);
 }
 
-static void emit_region(struct kc_entry *entry, unsigned index) {
+static void emit_steps(struct kc_entry *entry, const struct kc_shapes *shapes) {
     struct kc_emitter *emitter = &entry->emitter;
-    const struct kc_region *region = entry->region = &entry->regions->all[index];
-    emitter->shapes = region->shapes;
+    const struct kc_region *region = entry->region;
+    emitter->shapes = shapes;
     for (unsigned i = 0; i < LLVMCountParams(region->function) - region->slots.count; i++)
         kc_define(emitter, LLVMGetParam(region->function, i))->base = entry->parameters[i];
     read_slots(entry, false);
     LLVMValueRef frame_variable = kc_new_variable(emitter->ir, emitter->ir->i64);
     LLVMBuildStore(emitter->builder, kc_int(emitter->ir->i64, 0), frame_variable);
     emit_step_loops(entry, 0, (LLVMValueRef[3]){0}, frame_variable);
+}
+
+static void emit_region(struct kc_entry *entry, unsigned index) {
+    entry->region = &entry->regions->all[index];
+    emit_steps(entry, entry->region->shapes);
 }
 
 /* The regions are the nodes of an ordinary control-flow graph, so a loop around a barrier is outside the steps. */

@@ -11,6 +11,7 @@
     "early-cse,simplifycfg," COMBINE                                                                   \
     ",sroa,simplifycfg,loop-mssa(licm,loop-rotate,licm),loop(indvars,loop-deletion,loop-unroll-full)," \
     "sroa,early-cse<memssa>,simplifycfg," COMBINE ",gvn,loop-mssa(licm),dse,adce,simplifycfg"
+#define TIDY_PASSES "early-cse,adce," KC_FLOW_PASSES
 #define QUICK_VECTOR_PASSES "globaldce,function(mem2reg,early-cse,adce,simplifycfg)"
 #define HOT_VECTOR_PASSES                                            \
     "globaldce,function(mem2reg,early-cse,adce,simplifycfg," COMBINE \
@@ -63,23 +64,26 @@ void kc_vectorize(struct kc_job *job, LLVMValueRef kernel, const struct kc_arg_i
     kc_checkpoint(job, ir.module, "scalar clean-up");
 
     uint32_t item_cost = kc_item_cost(&ir, kernel);
-    struct kc_plan plan = kc_choose_plan(&ir, kernel, sub_group_size);
-    struct kc_private_layout private_layout = kc_place_private_memory(&ir, kernel, plan.lanes);
-    if (plan.linear_ids)
+    struct kc_kernel made = {args, .accumulators = kc_privatise_atomics(&ir, kernel, args)};
+    if (made.accumulators.count)
+        kc_optimise_function(&ir, kernel, TIDY_PASSES);
+    made.plan = kc_choose_plan(&ir, kernel, sub_group_size);
+    made.private_layout = kc_place_private_memory(&ir, kernel, made.plan.lanes);
+    if (made.plan.linear_ids)
         kc_use_line_ids(&ir, kernel);
-    if (private_layout.row_bytes || plan.linear_ids)
-        kc_optimise_function(&ir, kernel, "early-cse,adce," KC_FLOW_PASSES);
-    struct kc_regions regions = kc_cut_regions(&ir, &plan, kernel);
+    if (made.private_layout.row_bytes || made.plan.linear_ids)
+        kc_optimise_function(&ir, kernel, TIDY_PASSES);
+    made.regions = kc_cut_regions(&ir, &made.plan, kernel);
     kc_checkpoint(job, ir.module, "regions");
 
     struct kc_emit_stats stats;
-    struct kc_code_info info = kc_emit_entry(&ir, &plan, &regions, args, private_layout, &stats);
+    struct kc_code_info info = kc_emit_entry(&ir, &made, &stats);
     info.item_cost = item_cost;
     define_code_info(&ir, &info);
-    explain(&ir, &plan, &regions, &stats);
-    for (unsigned i = 0; i < regions.count; i++)
-        if (regions.all[i].function != kernel)
-            LLVMDeleteFunction(regions.all[i].function);
+    explain(&ir, &made.plan, &made.regions, &stats);
+    for (unsigned i = 0; i < made.regions.count; i++)
+        if (made.regions.all[i].function != kernel)
+            LLVMDeleteFunction(made.regions.all[i].function);
     LLVMDeleteFunction(kernel);
     kc_checkpoint(job, ir.module, "emission");
 

@@ -1,0 +1,288 @@
+/* Addresses are compared modulo 2^32, which is exact within a buffer below 2 GiB and sees through any 32-bit index. */
+#include "compiler/vectorizer/merge.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <stdlib.h>
+
+enum {
+    MAX_TERMS = 8,
+    MAX_DEPTH = 24,
+    MAX_OPEN_GROUPS = 32,
+    MAX_MERGED_BYTES = 64,
+    WALK_BYTES = 32,
+    MAX_WALK_UNROLL = 16,
+    MAX_UNROLLED_SIZE = 480,
+};
+
+struct address {
+    struct term {
+        LLVMValueRef value;
+        uint32_t scale;
+    } terms[MAX_TERMS];
+    unsigned count; /* Above MAX_TERMS if there are too many. */
+    uint32_t constant;
+};
+
+static void add_term(struct address *address, LLVMValueRef value, uint32_t scale) {
+    for (unsigned i = 0; i < HK_MIN(address->count, MAX_TERMS); i++) {
+        if (address->terms[i].value == value) {
+            address->terms[i].scale += scale;
+            return;
+        }
+    }
+    if (address->count++ < MAX_TERMS)
+        address->terms[address->count - 1] = (struct term){value, scale};
+}
+
+static void expand(const struct kc_ir *ir, struct address *address, LLVMValueRef value, uint32_t scale, int depth) {
+    int64_t constant;
+    LLVMOpcode opcode = depth > 0 && address->count <= MAX_TERMS ? kc_opcode(value) : 0;
+    LLVMValueRef first = opcode && opcode != LLVMPHI ? LLVMGetOperand(value, 0) : NULL;
+    bool is_cast = opcode == LLVMSExt || opcode == LLVMZExt || opcode == LLVMTrunc || opcode == LLVMAddrSpaceCast;
+    if (kc_constant_value(value, &constant)) {
+        address->constant += scale * (uint32_t)constant;
+    } else if (opcode == LLVMGetElementPtr) {
+        struct kc_gep gep = kc_gep_terms(ir, value);
+        address->constant += (uint32_t)gep.constant;
+        expand(ir, address, first, scale, depth - 1);
+        for (unsigned i = 0; i < gep.count; i++)
+            expand(ir, address, gep.terms[i].index, (uint32_t)gep.terms[i].scale, depth - 1);
+    } else if (is_cast && kc_integer_bits(LLVMTypeOf(first)) >= 32 && kc_integer_bits(LLVMTypeOf(value)) >= 32) {
+        expand(ir, address, first, scale, depth - 1);
+    } else if (opcode == LLVMAdd || opcode == LLVMSub || (opcode == LLVMOr && LLVMGetIsDisjoint(value))) {
+        bool is_step = LLVMIsAConstant(LLVMGetOperand(value, 1));
+        expand(ir, address, first, scale, is_step ? depth - 1 : depth - 4);
+        expand(ir, address, LLVMGetOperand(value, 1), opcode == LLVMSub ? -scale : scale, depth - 4);
+    } else if ((opcode == LLVMMul || opcode == LLVMShl) && kc_constant_value(LLVMGetOperand(value, 1), &constant)) {
+        expand(ir, address, first, scale * (uint32_t)(opcode == LLVMMul ? constant : INT64_C(1) << (constant & 63)),
+               depth - 1);
+    } else {
+        add_term(address, value, scale);
+    }
+}
+
+static struct address address_of(const struct kc_ir *ir, LLVMValueRef value) {
+    struct address address = {0};
+    expand(ir, &address, value, 1, MAX_DEPTH);
+    return address;
+}
+
+static bool have_same_terms(const struct address *a, const struct address *b) {
+    unsigned matches = 0;
+    for (unsigned i = 0; a->count == b->count && a->count <= MAX_TERMS && i < a->count; i++)
+        for (unsigned j = 0; j < b->count; j++)
+            matches += a->terms[i].value == b->terms[j].value && a->terms[i].scale == b->terms[j].scale;
+    return matches == a->count && matches == b->count;
+}
+
+/* How many bytes of one lane may be merged; 0 if the access is better left alone. */
+static uint64_t mergeable_bytes(const struct kc_shapes *shapes, LLVMValueRef instr) {
+    LLVMOpcode opcode = kc_opcode(instr);
+    if ((opcode != LLVMLoad && opcode != LLVMStore) || LLVMIsAtomic(instr) || LLVMGetVolatile(instr) ||
+        !(shapes->ir->variant->flags & KC_SMALL_BUFFERS))
+        return 0;
+    LLVMTypeRef type = kc_access_type(instr);
+    LLVMValueRef pointer = kc_access_pointer(instr);
+    if (kc_part_type(type, 0) != type || kc_is_pointer(type) || kc_size_of(shapes->ir, type) > sizeof(uint64_t) ||
+        LLVMSizeOfTypeInBits(shapes->ir->layout, type) != 8 * kc_size_of(shapes->ir, type) ||
+        LLVMIsAAllocaInst(kc_spir_base_of(pointer)))
+        return 0;
+    struct kc_shape shape = kc_shape_of(shapes, pointer);
+    uint64_t bytes = shape.kind == KC_LINEAR ? HK_MIN(llabs(shape.stride), MAX_MERGED_BYTES) : MAX_MERGED_BYTES;
+    return bytes >= 2 * kc_size_of(shapes->ir, type) ? bytes : 0;
+}
+
+struct member {
+    LLVMValueRef instr;
+    int32_t offset;
+    unsigned order;
+};
+
+struct group {
+    struct address address;
+    LLVMValueRef first;
+    uint64_t most_bytes;
+    struct kc_buffer members;
+};
+
+static int by_offset(const void *left, const void *right) {
+    const struct member *a = left;
+    const struct member *b = right;
+    return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+/* Loads move up to the first, and stores down to the last. */
+static void merge_run(const struct kc_ir *ir, const struct member *run, unsigned count) {
+    bool is_load = kc_opcode(run->instr) == LLVMLoad;
+    const struct member *anchor = run;
+    for (unsigned i = 1; i < count; i++)
+        if ((run[i].order < anchor->order) == is_load)
+            anchor = &run[i];
+    LLVMPositionBuilderBefore(ir->builder, anchor->instr);
+    LLVMValueRef distance = kc_int(ir->i64, (int64_t)run->offset - anchor->offset);
+    LLVMValueRef pointer =
+        LLVMBuildInBoundsGEP2(ir->builder, ir->i8, kc_access_pointer(anchor->instr), &distance, 1, "");
+    LLVMTypeRef type = LLVMVectorType(kc_access_type(run->instr), count);
+    unsigned alignment = LLVMGetAlignment(run->instr);
+    LLVMValueRef whole = is_load ? kc_load(ir, type, pointer, alignment) : LLVMGetPoison(type);
+    for (unsigned i = 0; i < count; i++) {
+        if (is_load)
+            LLVMReplaceAllUsesWith(run[i].instr, kc_extract_part(ir, whole, i));
+        else
+            whole = kc_insert_part(ir, whole, i, LLVMGetOperand(run[i].instr, 0));
+    }
+    if (!is_load)
+        kc_store(ir, whole, pointer, alignment);
+}
+
+static void close_group(const struct kc_ir *ir, const struct group *group, struct kc_list *dead) {
+    struct member *members = (struct member *)group->members.data;
+    unsigned count = group->members.size / sizeof *members;
+    int64_t size = (int64_t)kc_size_of(ir, kc_access_type(group->first));
+    qsort(members, count, sizeof *members, by_offset);
+    for (unsigned start = 0, length; start < count; start += length) {
+        length = 1;
+        while (start + length < count && (length + 1) * (uint64_t)size <= group->most_bytes &&
+               members[start + length].offset == members[start].offset + (length * size))
+            length++;
+        if (length > 4)
+            length = 1U << (31 - __builtin_clz(length));
+        if (length == 1)
+            continue;
+        merge_run(ir, &members[start], length);
+        for (unsigned i = 0; i < length; i++)
+            kc_list_add(ir->job, dead, members[start + i].instr);
+    }
+}
+
+static bool is_distinct_object(LLVMValueRef base) {
+    for (unsigned i = 0; LLVMIsAArgument(base); i++)
+        if (LLVMGetParam(LLVMGetParamParent(base), i) == base)
+            return kc_has_attribute(LLVMGetParamParent(base), i + 1, "noalias");
+    return LLVMIsAAllocaInst(base) || LLVMIsAGlobalVariable(base);
+}
+
+static bool may_overlap(LLVMValueRef a, LLVMValueRef b) {
+    a = kc_spir_base_of(a);
+    b = kc_spir_base_of(b);
+    if (kc_spir_space_of(a) + kc_spir_space_of(b) == KC_SPIR_GLOBAL + KC_SPIR_LOCAL &&
+        (kc_spir_space_of(a) == KC_SPIR_LOCAL || kc_spir_space_of(b) == KC_SPIR_LOCAL))
+        return false;
+    return a == b || !is_distinct_object(a) || !is_distinct_object(b);
+}
+
+/* Whether members of the group must not move across the instruction. */
+static bool is_in_the_way(const struct group *group, LLVMValueRef instr) {
+    LLVMValueRef pointer = kc_access_pointer(instr);
+    if (!pointer || LLVMIsAtomic(instr))
+        return kc_is_per_item(instr) || LLVMIsAtomic(instr) || LLVMIsATerminatorInst(instr);
+    return (kc_opcode(instr) == LLVMStore || kc_opcode(group->first) == LLVMStore) &&
+           may_overlap(kc_access_pointer(group->first), pointer);
+}
+
+static bool can_join(const struct kc_ir *ir, const struct group *group, LLVMValueRef instr,
+                     const struct address *address) {
+    if (kc_opcode(instr) != kc_opcode(group->first) || kc_access_type(instr) != kc_access_type(group->first) ||
+        !have_same_terms(&group->address, address))
+        return false;
+    const struct member *members = (const struct member *)group->members.data;
+    int64_t offset = (int32_t)(address->constant - group->address.constant);
+    for (size_t i = 0; i < group->members.size / sizeof *members; i++)
+        if ((uint64_t)llabs(members[i].offset - offset) < kc_size_of(ir, kc_access_type(instr)))
+            return false;
+    return group->members.size / sizeof *members < (size_t)4 * MAX_MERGED_BYTES;
+}
+
+static void merge_in_block(const struct kc_shapes *shapes, LLVMBasicBlockRef block, struct kc_list *groups) {
+    const struct kc_ir *ir = shapes->ir;
+    struct group *open[MAX_OPEN_GROUPS];
+    unsigned open_count = 0;
+    unsigned order = 0;
+    KC_EACH_INSTR (instr, block) {
+        uint64_t bytes = mergeable_bytes(shapes, instr);
+        struct address address = bytes ? address_of(ir, kc_access_pointer(instr)) : (struct address){0};
+        struct group *home = NULL;
+        for (unsigned i = open_count; i-- > 0;) {
+            if (bytes && !home && can_join(ir, open[i], instr, &address))
+                home = open[i];
+            else if (is_in_the_way(open[i], instr))
+                open[i] = open[--open_count];
+        }
+        if (bytes && !home && open_count < MAX_OPEN_GROUPS) {
+            home = open[open_count++] = KC_NEW(ir->job, struct group, 1);
+            *home = (struct group){address, instr, .most_bytes = bytes};
+            kc_list_add(ir->job, groups, home);
+        }
+        if (home)
+            kc_append(ir->job, &home->members,
+                      &(struct member){instr, (int32_t)(address.constant - home->address.constant), order++},
+                      sizeof(struct member));
+    }
+}
+
+void kc_merge_accesses(const struct kc_shapes *shapes) {
+    struct kc_list groups = {0};
+    struct kc_list dead = {0};
+    KC_EACH_BLOCK (block, shapes->flow.function)
+        merge_in_block(shapes, block, &groups);
+    for (unsigned i = 0; i < groups.count; i++)
+        close_group(shapes->ir, groups.items[i], &dead);
+    for (unsigned i = 0; i < dead.count; i++)
+        LLVMInstructionEraseFromParent(dead.items[i]);
+}
+
+/* Bytes from one round's address to the next; 0 if that is not a constant. */
+static int32_t advance_of(const struct kc_shapes *shapes, LLVMValueRef pointer, int header) {
+    const struct kc_flow *flow = &shapes->flow;
+    struct address address = address_of(shapes->ir, pointer);
+    uint32_t advance = 0;
+    for (unsigned i = 0; i < address.count; i++) {
+        LLVMValueRef value = address.terms[HK_MIN(i, MAX_TERMS - 1)].value;
+        if (!kc_is_in_loop(flow, value, header))
+            continue;
+        if (!LLVMIsAPHINode(value) || LLVMGetInstructionParent(value) != flow->nodes[header].block)
+            return 0;
+        unsigned back = LLVMGetIncomingBlock(value, 0) == flow->nodes[flow->nodes[header].parent].block;
+        struct address next = address_of(shapes->ir, LLVMGetIncomingValue(value, back));
+        if (next.count != 1 || next.terms[0].value != value || next.terms[0].scale != 1)
+            return 0;
+        advance += next.constant * address.terms[i].scale;
+    }
+    return (int32_t)advance;
+}
+
+static void ask_to_unroll(const struct kc_ir *ir, LLVMValueRef latch, unsigned count) {
+    static const char name[] = "llvm.loop.unroll.count";
+    LLVMMetadataRef request[] = {LLVMMDStringInContext2(ir->context, name, strlen(name)),
+                                 LLVMValueAsMetadata(kc_int(ir->i32, count))};
+    LLVMMetadataRef itself = LLVMTemporaryMDNode(ir->context, NULL, 0);
+    LLVMMetadataRef loop = LLVMMDNodeInContext2(
+        ir->context, (LLVMMetadataRef[]){itself, LLVMMDNodeInContext2(ir->context, request, HK_COUNT(request))}, 2);
+    LLVMMetadataReplaceAllUsesWith(itself, loop);
+    LLVMSetMetadata(latch, LLVMGetMDKindIDInContext(ir->context, "llvm.loop", strlen("llvm.loop")),
+                    LLVMMetadataAsValue(ir->context, loop));
+}
+
+bool kc_mark_row_walks(const struct kc_shapes *shapes) {
+    const struct kc_flow *flow = &shapes->flow;
+    bool found = false;
+    for (int node = 0; node < flow->end_node; node++) {
+        bool is_one_block = kc_is_header(flow, node) && kc_repeat_node(flow, node) == node + 1;
+        if (!is_one_block || kc_splits_step(shapes->splits[node + 1]))
+            continue;
+        unsigned count = 0;
+        KC_EACH_INSTR (instr, flow->nodes[node].block) {
+            int32_t advance = mergeable_bytes(shapes, instr) >= WALK_BYTES
+                                  ? abs(advance_of(shapes, kc_access_pointer(instr), node))
+                                  : 0;
+            if (advance && advance == (int32_t)kc_size_of(shapes->ir, kc_access_type(instr)))
+                count = HK_MAX(count, (unsigned)HK_MIN(WALK_BYTES / advance, MAX_WALK_UNROLL));
+        }
+        while (count * flow->nodes[node].subtree_size > MAX_UNROLLED_SIZE)
+            count /= 2;
+        if (count > 1)
+            ask_to_unroll(shapes->ir, LLVMGetBasicBlockTerminator(flow->nodes[node].block), count);
+        found |= count > 1;
+    }
+    return found;
+}
