@@ -31,7 +31,7 @@ static struct slot {
 
     _Atomic uint32_t visitors;
     atomic_uint owners;
-    atomic_uint recruits_wanted;
+    atomic_int recruits_wanted; /* Recruiters that race may take it below zero. */
     unsigned share_count;
     unsigned base_seat; /* Whose share is the first. */
     uint32_t max_chunk; /* In units. */
@@ -71,10 +71,9 @@ static bool admits(const struct slot *slot, unsigned seat, const struct hk_scope
 
 static void recruit(struct slot *slot) {
     const struct hk_workers workers = slot->loop.workers;
-    unsigned wanted = atomic_exchange(&slot->recruits_wanted, 0);
     unsigned sleepers = 0;
     bool passed_sleeper = false;
-    for (unsigned i = 0; i < workers.count && wanted; i++) {
+    for (unsigned i = 0; i < workers.count && slot->recruits_wanted > 0; i++) {
         const unsigned seat = workers.first + ((slot->base_seat - workers.first + i) % workers.count);
         const uint32_t state = hk_seats[seat].state;
         if (state == HK_SEAT_BUSY || hk_seats[seat].guests)
@@ -82,14 +81,14 @@ static void recruit(struct slot *slot) {
         if (state != HK_SEAT_SPINNING && sleepers++ >= SLEEPERS_PER_RECRUITER)
             passed_sleeper = true;
         else if (hk_seat_wake(seat))
-            wanted--;
+            slot->recruits_wanted--;
     }
-    if (passed_sleeper)
-        slot->recruits_wanted = wanted;
+    if (!passed_sleeper) /* The rest are busy, and will come unasked. */
+        atomic_store_explicit(&slot->recruits_wanted, 0, memory_order_relaxed);
 }
 
 static void run_chunk(struct slot *slot, uint64_t begin, uint64_t end, unsigned worker) {
-    if (atomic_load_explicit(&slot->recruits_wanted, memory_order_relaxed))
+    if (atomic_load_explicit(&slot->recruits_wanted, memory_order_relaxed) > 0)
         recruit(slot);
     slot->loop.body(slot->loop.context, begin, end, worker);
 }
@@ -213,7 +212,7 @@ static unsigned open_slot(struct slot *slot, const struct hk_loop *loop, const s
     atomic_store_explicit(&slot->first_seat, workers.first, memory_order_relaxed);
     atomic_store_explicit(&slot->seat_count, workers.count, memory_order_relaxed);
     atomic_store_explicit(&slot->owners, 0, memory_order_relaxed);
-    atomic_store_explicit(&slot->recruits_wanted, slot->share_count - 1, memory_order_relaxed);
+    atomic_store_explicit(&slot->recruits_wanted, (int)slot->share_count - 1, memory_order_relaxed);
     atomic_store_explicit(&slot->next_in_order, 0, memory_order_relaxed);
     const unsigned own = own_share(slot, seat);
     masks.open |= bit_of(slot);

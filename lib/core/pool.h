@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { HK_MAX_WORKERS = 1024, HK_WORKER_STACK_BYTES = 64 << 20 };
+enum { HK_MAX_WORKERS = 1024, HK_WORKER_STACK_BYTES = 16 << 20 };
 
 /* HK_THREADS, else the smaller of the affinity mask and the cgroup quota. Starts nothing and loads no topology. */
 unsigned hk_pool_size(void);

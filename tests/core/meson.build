@@ -7,7 +7,7 @@ foreach name : ['dag', 'env', 'guest', 'order', 'placement', 'pool', 'registry',
   test(name, core_tests[name], suite: 'core', workdir: meson.current_source_dir(), timeout: 120)
 endforeach
 
-foreach threads : ['1', '5']
+foreach threads : ['1', '9']
   foreach name : ['dag', 'pool']
     test('@0@-@1@-workers'.format(name, threads), core_tests[name], suite: 'core', env: {'HK_THREADS': threads}, timeout: 120)
   endforeach
