@@ -41,7 +41,8 @@ struct clrt_command {
     size_t payload_size;
     size_t extra_size; /* Aligned to CLRT_EXTRA_ALIGNMENT. */
     /* A rough bound on the time that one thread needs. A non-blocking call runs the command itself only if this is
-     * small, so leave it unknown for whatever may compile, spin, or call the application. */
+     * small, so leave it unknown for whatever may compile, spin, or call the application.
+     * A small command may run with its queue locked. */
     uint64_t cost_ns;
     /* Optional, for a cost that may become known later: a command buffer asks it, with the kept payload, at each
      * replay. */
