@@ -13,9 +13,11 @@ const struct row_class *const row_classes[] = {ROW_CLASSES(CLASS_ADDRESS)};
 const int row_class_count = HK_COUNT(row_classes);
 
 /* The type, its member of `union value`, and its default tolerance. */
+// clang-format off
 #define ELEMENTS(X) \
-    X(U8, u8, 0)    \
-    X(I16, i16, 0) X(I32, i32, 0) X(U32, u32, 0) X(U64, u64, 0) X(F16, f16, 4e-3) X(F32, f32, 1e-4) X(F64, f64, 1e-11)
+    X(U8, u8, 0) X(I16, i16, 0) X(I32, i32, 0) X(U32, u32, 0) X(U64, u64, 0) \
+    X(F16, f16, 4e-3) X(F32, f32, 1e-4) X(F64, f64, 1e-11)
+// clang-format on
 
 #define DEFINE_ACCESSORS(type, member, tolerance)                         \
     static long double get_##member(union value array, size_t i) {        \

@@ -77,10 +77,11 @@ struct row_class {
     int row_count;
 };
 
-#define ROW_CLASSES(X)                                                                                                \
-    X(streaming)                                                                                                      \
-    X(stencil) X(matmul) X(matvec) X(transpose) X(barrier) X(divergent) X(math) X(hash) X(sparse) X(atomic) X(vector) \
-        X(private) X(image) X(group) X(builtin) X(call) X(transfer) X(build)
+// clang-format off
+#define ROW_CLASSES(X) \
+    X(streaming) X(stencil) X(matmul) X(matvec) X(transpose) X(barrier) X(divergent) X(math) X(hash) X(sparse) \
+    X(atomic) X(vector) X(private) X(image) X(group) X(builtin) X(call) X(transfer) X(build)
+// clang-format on
 
 #define DECLARE_CLASS(name) extern const struct row_class name##_class;
 ROW_CLASSES(DECLARE_CLASS)

@@ -180,18 +180,18 @@ void session_reset_outputs(const struct session *session) {
 
 static bool output_matches(const struct session *session, int number) {
     const struct arg *arg = &session->row->args[number];
-    union value actual = {.bytes = malloc(arg_bytes(arg))};
-    if (!actual.bytes)
+    void *actual = malloc(arg_bytes(arg));
+    if (!actual)
         err(EXIT_FAILURE, "malloc");
     size_t region[3] = {arg->image_width, arg->image_height, 1};
     if (arg->image_width)
-        CHECK(clEnqueueReadImage(session->queue, session->memory[number], CL_TRUE, image_origin, region, 0, 0,
-                                 actual.bytes, 0, NULL, NULL));
+        CHECK(clEnqueueReadImage(session->queue, session->memory[number], CL_TRUE, image_origin, region, 0, 0, actual,
+                                 0, NULL, NULL));
     else
-        CHECK(clEnqueueReadBuffer(session->queue, session->memory[number], CL_TRUE, 0, arg_bytes(arg), actual.bytes, 0,
-                                  NULL, NULL));
-    bool matches = data_matches(&session->data, number, actual);
-    free(actual.bytes);
+        CHECK(clEnqueueReadBuffer(session->queue, session->memory[number], CL_TRUE, 0, arg_bytes(arg), actual, 0, NULL,
+                                  NULL));
+    bool matches = data_matches(&session->data, number, (union value){.bytes = actual});
+    free(actual);
     return matches;
 }
 

@@ -47,8 +47,9 @@ class PyOpenCL(unittest.TestCase):
         for host, device in self.arrays(np.int32):
             order = self.random.permutation(len(host)).astype(np.int32)
             assert_array_equal(cla.take(device, cla.to_device(self.queue, order)).get(), host[order])
-            device[len(host) // 3 :].fill(7)
-            host[len(host) // 3 :] = 7
+            start = len(host) // 3
+            device[start:].fill(7)
+            host[start:] = 7
             assert_array_equal(device.get(), host)
 
     def test_math(self):

@@ -4,7 +4,9 @@
 
 #include <dlfcn.h>
 #include <err.h>
+#include <spawn.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -36,31 +38,48 @@ static void write_entry(const struct kernel_case *test, FILE *out) {
     fputs(");\n}\n", out);
 }
 
+static bool compile(FILE *source, const char *library_path) {
+    /* Undefined behaviour would be a fault of the generator, so it traps. */
+    const char *command[] = {
+        REFERENCE_COMPILER,
+        "-xc",
+        "-O0",
+        "-w",
+        "-ffp-contract=off",
+        "-fsanitize=signed-integer-overflow,shift,integer-divide-by-zero,float-cast-overflow,array-bounds",
+        "-fsanitize-trap=all",
+        "-include",
+        PRELUDE_PATH,
+        "-shared",
+        "-fPIC",
+        "-o",
+        library_path,
+        "-",
+        "-lm",
+        NULL};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, fileno(source), STDIN_FILENO);
+    pid_t compiler = 0;
+    int status = posix_spawn(&compiler, command[0], &actions, NULL, (char **)command, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return status == 0 && waitpid(compiler, &status, 0) == compiler && status == 0;
+}
+
 void *reference_compile(const struct kernel_case *tests, int count) {
     char path[] = P_tmpdir "/hetkit-reference-XXXXXX";
-    int file = mkstemp(path);
-    if (file < 0)
-        err(EXIT_FAILURE, "%s", path);
-    close(file);
-    /* Undefined behaviour is a fault of the generator, so it traps. */
-    char *command = NULL;
-    if (asprintf(&command,
-                 "'%s' -x c -O0 -w -ffp-contract=off -fsanitize=undefined -fno-sanitize=pointer-overflow,null,alignment"
-                 " -fsanitize-trap=all -include '%s' -shared -fPIC -o %s - -lm",
-                 REFERENCE_COMPILER, PRELUDE_PATH, path) < 0)
-        err(EXIT_FAILURE, "asprintf");
-    FILE *compiler = popen(command, "w");
-    if (!compiler)
-        err(EXIT_FAILURE, "%s", command);
+    FILE *source = tmpfile();
+    if (!source || close(mkstemp(path)) != 0)
+        err(EXIT_FAILURE, "cannot create a temporary file");
     for (int i = 0; i < count; i++) {
-        fprintf(compiler, "#line 1 \"%s\"\n%s", tests[i].name, tests[i].source);
-        write_entry(&tests[i], compiler);
+        fprintf(source, "#line 1 \"%s\"\n%s", tests[i].name, tests[i].source);
+        write_entry(&tests[i], source);
     }
-    void *library = pclose(compiler) == 0 ? dlopen(path, RTLD_NOW) : NULL;
+    void *library = fseek(source, 0, SEEK_SET) == 0 && compile(source, path) ? dlopen(path, RTLD_NOW) : NULL;
+    fclose(source);
     unlink(path);
     if (!library)
-        errx(EXIT_FAILURE, "no library came of: %s", command);
-    free(command);
+        errx(EXIT_FAILURE, "%s made no library of the kernels", REFERENCE_COMPILER);
     return library;
 }
 

@@ -56,12 +56,12 @@ static void launch_from_threads(struct session *session) {
 }
 
 static struct {
-    __typeof__(clEnqueueCommandBufferKHR) *enqueue;
-    __typeof__(clReleaseCommandBufferKHR) *release;
+    clEnqueueCommandBufferKHR_fn enqueue;
+    clReleaseCommandBufferKHR_fn release;
 } command_buffers;
 
 #define EXTENSION(session, name) \
-    ((__typeof__(name) *)clGetExtensionFunctionAddressForPlatform((session)->device->platform, #name))
+    ((name##_fn)clGetExtensionFunctionAddressForPlatform((session)->device->platform, #name))
 
 static void release_recording(void *recording) {
     CHECK(command_buffers.release(recording));

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-enum { WIDTH = 640, HEIGHT = 480, COUNT = 100003, KEYS = 50000, SPHERES = 24 };
+enum { WIDTH = 640, HEIGHT = 480, PIXELS = WIDTH * HEIGHT, COUNT = 100003, KEYS = 50000, SPHERES = 24 };
 
 static void mandelbrot(const union value *arg) {
-    for (int i = 0; i < WIDTH * HEIGHT; i++) {
+    for (int i = 0; i < PIXELS; i++) {
         int row = i / WIDTH;
         float real = -2 + ((float)(i % WIDTH) * arg[1].f);
         float imaginary = -1 + ((float)row * arg[1].f);
@@ -48,7 +48,7 @@ static void binary_search(const union value *arg) {
 
 static void ray_spheres(const union value *arg) {
     const float (*spheres)[4] = arg[1].bytes;
-    for (int i = 0; i < WIDTH * HEIGHT; i++) {
+    for (int i = 0; i < PIXELS; i++) {
         int row = i / WIDTH;
         double x = (double)(i % WIDTH) / WIDTH;
         double y = (double)row / HEIGHT;
@@ -67,13 +67,13 @@ static void ray_spheres(const union value *arg) {
 
 static const struct row rows[] = {
     {"mandelbrot", .global = {WIDTH, HEIGHT}, .local = {16, 16}, .reference = mandelbrot, .outliers = 0.01,
-     .args = {OUT(I32, WIDTH *HEIGHT), FLOAT(2.0 / HEIGHT), INT(200)}},
+     .args = {OUT(I32, PIXELS), FLOAT(2.0 / HEIGHT), INT(200)}},
     {"collatz", .global = {COUNT}, .args = {OUT(I32, COUNT)}, .reference = collatz},
     {"gcd", .global = {COUNT}, .local = {64}, .reference = gcd,
      .args = {OUT(U32, COUNT), IN(U32, COUNT, 1, 4e9), IN(U32, COUNT, 1, 4e9), INT(COUNT)}},
     {"binary_search", .global = {COUNT}, .local = {256}, .shape_input = space_keys_evenly, .reference = binary_search,
      .args = {OUT(I32, COUNT), IN(I32, COUNT, 0, 3 * KEYS), IN(I32, KEYS, 0, 0), INT(KEYS), INT(COUNT)}},
     {"ray_spheres", .global = {WIDTH, HEIGHT}, .local = {8, 8}, .reference = ray_spheres, .tolerance = 1e-3,
-     .outliers = 0.001, .args = {OUT(F32, WIDTH *HEIGHT), IN(F32, 4 * SPHERES, 1, 10), INT(SPHERES)}},
+     .outliers = 0.001, .args = {OUT(F32, PIXELS), IN(F32, 4 * SPHERES, 1, 10), INT(SPHERES)}},
 };
 DEFINE_CLASS(divergent, KERNEL_CLASS);

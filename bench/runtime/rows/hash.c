@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { COUNT = 500009, BLOCKS = 32768, RECORD_BYTES = 64 };
+enum { COUNT = 500009, BLOCKS = 32768, RECORD_BYTES = 64, ALL_RECORD_BYTES = BLOCKS * RECORD_BYTES };
 
 static uint32_t rotated(uint32_t value, int left) {
     return value << left | value >> (32 - left);
@@ -79,7 +79,7 @@ static const struct row rows[] = {
     {"sha1", .global = {BLOCKS}, .local = {64}, .reference = sha1,
      .args = {OUT(U32, 5 * BLOCKS), IN(U32, 16 * BLOCKS, 0, 0x1p32)}},
     {"crc32", .global = {BLOCKS}, .local = {128}, .shape_input = fill_crc_table, .reference = crc32,
-     .args = {OUT(U32, BLOCKS), IN(U8, BLOCKS *RECORD_BYTES, 0, 256), IN(U32, 256, 0, 0), INT(RECORD_BYTES)}},
+     .args = {OUT(U32, BLOCKS), IN(U8, ALL_RECORD_BYTES, 0, 256), IN(U32, 256, 0, 0), INT(RECORD_BYTES)}},
     {"philox", .global = {COUNT}, .local = {256}, .args = {OUT(U32, 2 * COUNT), INT(12345), INT(COUNT)},
      .reference = philox},
 };

@@ -3,6 +3,7 @@
 #include <math.h>
 
 enum { WIDTH = 642, HEIGHT = 482, COUNT = 20011, WORD = 16, CANDIDATES = 64, KEPT = 8, ORDER = 4 };
+enum { PIXELS = WIDTH * HEIGHT, LETTERS = COUNT * WORD, VOTES = COUNT * CANDIDATES };
 
 /* The value that `rank` others are below, counting equal ones in order. */
 static float ranked(const float *values, int count, int rank) {
@@ -20,8 +21,9 @@ static void median(const union value *arg) {
     for (int y = 0; y < HEIGHT - 2; y++) {
         for (int x = 0; x < WIDTH - 2; x++) {
             float window[9];
-            for (int k = 0; k < 9; k++)
-                window[k] = arg[1].u8[((y + k / 3) * WIDTH) + x + (k % 3)];
+            for (int dy = 0; dy < 3; dy++)
+                for (int dx = 0; dx < 3; dx++)
+                    window[(3 * dy) + dx] = arg[1].u8[((y + dy) * WIDTH) + x + dx];
             arg[0].u8[((y + 1) * WIDTH) + x + 1] = (uint8_t)ranked(window, 9, 4);
         }
     }
@@ -82,13 +84,13 @@ static void determinant(const union value *arg) {
 
 static const struct row rows[] = {
     {"median", .global = {WIDTH - 2, HEIGHT - 2}, .local = {16, 16}, .reference = median,
-     .args = {OUT(U8, WIDTH *HEIGHT), IN(U8, WIDTH *HEIGHT, 0, 256), INT(WIDTH)}},
+     .args = {OUT(U8, PIXELS), IN(U8, PIXELS, 0, 256), INT(WIDTH)}},
     {"edit_distance", .global = {COUNT}, .reference = edit_distance,
-     .args = {OUT(I32, COUNT), IN(U8, COUNT *WORD, 0, 4), IN(U8, WORD, 0, 4), INT(WORD)}},
+     .args = {OUT(I32, COUNT), IN(U8, LETTERS, 0, 4), IN(U8, WORD, 0, 4), INT(WORD)}},
     {"nearest", .global = {COUNT}, .local = {64}, .reference = nearest,
      .args = {OUT(F32, COUNT), IN(F32, COUNT, 0, 99), IN(F32, CANDIDATES, 0, 99), INT(CANDIDATES), INT(COUNT)}},
     {"most_common", .global = {COUNT}, .local = {64}, .reference = most_common,
-     .args = {OUT(I32, COUNT), IN(U8, COUNT *CANDIDATES, 0, 32), INT(CANDIDATES), INT(COUNT)}},
+     .args = {OUT(I32, COUNT), IN(U8, VOTES, 0, 32), INT(CANDIDATES), INT(COUNT)}},
     {"determinant", .global = {COUNT}, .reference = determinant,
      .args = {OUT(F32, COUNT), IN(F32, COUNT * ORDER * ORDER, -1, 1)}},
 };

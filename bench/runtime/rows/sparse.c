@@ -1,6 +1,7 @@
 #include "row.h"
 
-enum { ROWS = 60013, LONGEST = 24, ENTRIES = ROWS * LONGEST, ELL_WIDTH = 12, COUNT = 1 << 20 };
+enum { ROWS = 60013, LONGEST = 24, ENTRIES = ROWS * LONGEST, COUNT = 1 << 20 };
+enum { ELL_WIDTH = 12, ELL_ENTRIES = ROWS * ELL_WIDTH };
 
 /* Turns random row lengths into offsets. */
 static void accumulate_offsets(const union value *arg) {
@@ -21,7 +22,7 @@ static void csr(const union value *arg) {
 static void ell(const union value *arg) {
     for (int row = 0; row < ROWS; row++) {
         arg[0].f64[row] = 0;
-        for (int k = row; k < ROWS * ELL_WIDTH; k += ROWS)
+        for (int k = row; k < ELL_ENTRIES; k += ROWS)
             if (arg[1].i32[k] >= 0)
                 arg[0].f64[row] += arg[2].f64[k] * arg[3].f64[arg[1].i32[k]];
     }
@@ -46,7 +47,7 @@ static const struct row rows[] = {
     {"csr", .global = {ROWS}, .local = {128}, .shape_input = accumulate_offsets, .reference = csr,
      .args = {OUT(F32, ROWS), GRAPH, IN(F32, ENTRIES, -1, 1), IN(F32, ROWS, -1, 1), INT(ROWS)}},
     {"ell", .global = {ROWS}, .local = {128}, .reference = ell,
-     .args = {OUT(F64, ROWS), IN(I32, ROWS *ELL_WIDTH, -ROWS / 8.0, ROWS), IN(F64, ROWS *ELL_WIDTH, -1, 1),
+     .args = {OUT(F64, ROWS), IN(I32, ELL_ENTRIES, -ROWS / 8.0, ROWS), IN(F64, ELL_ENTRIES, -1, 1),
               IN(F64, ROWS, -1, 1), INT(ELL_WIDTH), INT(ROWS)}},
     {"breadth_first", .global = {ROWS}, .local = {256}, .shape_input = accumulate_offsets, .reference = breadth_first,
      .args = {ZEROED(U8, ROWS), GRAPH, IN(I32, ROWS, 0, 5), INT(2), INT(ROWS)}},

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-enum { WIDTH = 1021, HEIGHT = 767, CELLS = WIDTH * HEIGHT, SIDE = 160, RADIUS = 2, TAPS = 31, BOARD = 1024 };
+enum { WIDTH = 1021, HEIGHT = 767, CELLS = WIDTH * HEIGHT, SIDE = 160, RADIUS = 2, TAPS = 31 };
+enum { BOARD = 1024, SQUARES = BOARD * BOARD };
 
 static void jacobi(const union value *arg) {
     const float *in = arg[1].f32;
@@ -62,10 +63,10 @@ static void fir(const union value *arg) {
 }
 
 static void life(const union value *arg) {
-    for (unsigned i = 0; i < BOARD * BOARD; i++) {
+    for (unsigned i = 0; i < SQUARES; i++) {
         int block = 0;
         for (unsigned k = 0; k < 9; k++)
-            block += arg[1].i32[((i / BOARD + k / 3 - 1) % BOARD * BOARD) + ((i + k % 3 - 1) % BOARD)];
+            block += arg[1].i32[((i / BOARD + k / 3 - 1) % SQUARES) + ((i + k % 3 - 1) % BOARD)];
         arg[0].i32[i] = block == 3 || (block == 4 && arg[1].i32[i]);
     }
 }
@@ -84,6 +85,6 @@ static const struct row rows[] = {
     {"fir", .global = {CELLS}, .local = {128}, .reference = fir,
      .args = {OUT(F32, CELLS), IN(F32, CELLS, -1, 1), IN(F32, TAPS, -1, 1), INT(TAPS), INT(CELLS)}},
     {"life", .global = {BOARD, BOARD}, .reference = life,
-     .args = {OUT(I32, BOARD *BOARD), IN(I32, BOARD *BOARD, 0, 2), INT(BOARD), INT(BOARD)}},
+     .args = {OUT(I32, SQUARES), IN(I32, SQUARES, 0, 2), INT(BOARD), INT(BOARD)}},
 };
 DEFINE_CLASS(stencil, KERNEL_CLASS);

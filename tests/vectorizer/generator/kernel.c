@@ -66,12 +66,12 @@ static struct index query(struct generator *gen, const char *function, unsigned 
     return (struct index){FORMAT(gen, "get_%s(%u)", function, dim), (int64_t)low, (int64_t)high, false};
 }
 
-static struct index flatten(struct generator *gen, const struct index *ids, const struct index *sizes) {
-    int dim = (int)gen->test->launch.dimensions - 1;
-    struct index flat = ids[dim];
-    while (dim-- > 0)
-        flat = index_combine(gen, index_combine(gen, flat, '*', sizes[dim]), '+', ids[dim]);
-    return flat;
+static struct index flatten(struct generator *gen, const struct index *ids, const struct index *sizes,
+                            unsigned dimensions) {
+    if (dimensions <= 1)
+        return ids[0];
+    struct index outer = flatten(gen, ids + 1, sizes + 1, dimensions - 1);
+    return index_combine(gen, index_combine(gen, outer, '*', sizes[0]), '+', ids[0]);
 }
 
 static void move_id(struct generator *gen, int from, int to) {
@@ -84,7 +84,7 @@ static void move_id(struct generator *gen, int from, int to) {
 static void declare_global_ids(struct generator *gen, const char *type) {
     static const char *const names[] = {"x", "y", "z"};
     const struct launch *launch = &gen->test->launch;
-    struct index ids[3];
+    struct index ids[3] = {0};
     struct index pitches[3];
     for (unsigned dim = 0; dim < launch->dimensions; dim++) {
         size_t size = launch->global[dim];
@@ -97,16 +97,16 @@ static void declare_global_ids(struct generator *gen, const char *type) {
         if (id.low == 0 && chance(gen, 60))
             pitches[dim].text = FORMAT(gen, "(%s)get_global_size(%u)", type, dim);
     }
-    declare_id(gen, type, "id", flatten(gen, ids, pitches));
+    declare_id(gen, type, "id", flatten(gen, ids, pitches, launch->dimensions));
     move_id(gen, gen->id_count - 1, INDEX_ITEM);
 }
 
 static void declare_group_ids(struct generator *gen, const char *type) {
     static const char *const names[] = {"lx", "ly", "lz"};
     const struct launch *launch = &gen->test->launch;
-    struct index ids[3];
+    struct index ids[3] = {0};
     struct index sizes[3];
-    struct index groups[3];
+    struct index groups[3] = {0};
     struct index counts[3];
     for (unsigned dim = 0; dim < launch->dimensions; dim++) {
         size_t size = launch->local[dim];
@@ -116,9 +116,9 @@ static void declare_group_ids(struct generator *gen, const char *type) {
         groups[dim] = query(gen, "group_id", dim, 0, count - 1);
         counts[dim] = query(gen, "num_groups", dim, count, count);
     }
-    declare_id(gen, type, "lid", flatten(gen, ids, sizes));
+    declare_id(gen, type, "lid", flatten(gen, ids, sizes, launch->dimensions));
     move_id(gen, gen->id_count - 1, INDEX_LOCAL_ITEM);
-    struct index group = flatten(gen, groups, counts);
+    struct index group = flatten(gen, groups, counts, launch->dimensions);
     group.uniform = true;
     declare_id(gen, type, "group", group);
     declare_id(gen, type, "group_size",

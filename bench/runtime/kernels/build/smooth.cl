@@ -14,6 +14,7 @@ SMOOTH(smooth, 2)
 
 #ifdef WITH_UNUSED_KERNELS
 #define ONE(radius) SMOOTH(unused##radius, radius)
-#define NINE(tens) ONE(tens##1) ONE(tens##2) ONE(tens##3) ONE(tens##4) ONE(tens##5) ONE(tens##6) ONE(tens##7) ONE(tens##8) ONE(tens##9)
-NINE(1) ONE(20) NINE(2) ONE(30) NINE(3)
+#define THREE(digits) ONE(digits##1) ONE(digits##2) ONE(digits##3)
+#define NINE(digit) THREE(digit##1) THREE(digit##2) THREE(digit##3)
+NINE(1) NINE(2) NINE(3) ONE(4) ONE(5)
 #endif
