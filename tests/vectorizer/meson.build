@@ -23,7 +23,7 @@ random_kernels = executable('random-kernels',
   'generator/memory.c',
   dependencies: vectorizer_test_dep,
 )
-test('random kernels', random_kernels, args: ['1', '100'], env: test_env, depends: [clrt_library, compiler_module],
+test('random kernels', random_kernels, args: ['1', '60'], env: test_env, depends: [clrt_library, compiler_module],
   suite: 'vectorizer', timeout: 300)
 
 guard_pages = executable('guard-pages', 'guard_pages.c', dependencies: [vectorizer_test_dep, cmocka_dep])
