@@ -11,6 +11,7 @@
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Lookup.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -173,6 +174,37 @@ class KeepInlineBodies : public ASTConsumer {
     }
 };
 
+/* Left to itself, Clang declares all overloads of a built-in anew each time it meets the name, which takes most of the
+ * time and memory of a large program. This has it declare them once. */
+class Builtins : public ExternalSemaSource {
+  public:
+    explicit Builtins(LangOptions &options) : options(options) {
+    }
+
+    /* Only asked about names that the program has not declared. It may declare any, and so hide the built-in. */
+    bool LookupUnqualified(LookupResult &result, Scope *) override {
+        const IdentifierInfo *name = result.getLookupName().getAsIdentifierInfo();
+        if (!name || name->getBuiltinID() || result.isForRedeclaration() || result.getLookupKind() != Sema::LookupOrdinaryName)
+            return false;
+        auto [entry, is_new] = overloads.try_emplace(name);
+        if (is_new) {
+            options.DeclareOpenCLBuiltins = true;
+            result.getSema().LookupBuiltin(result);
+            options.DeclareOpenCLBuiltins = false;
+            entry->second.assign(result.begin(), result.end());
+            return !result.empty();
+        }
+        for (NamedDecl *overload : entry->second)
+            result.addDecl(overload);
+        result.resolveKind();
+        return !result.empty();
+    }
+
+  private:
+    LangOptions &options;
+    llvm::DenseMap<const IdentifierInfo *, std::vector<NamedDecl *>> overloads;
+};
+
 /* Unlike EmitLLVMOnlyAction, this neither sets up nor links in Clang's pass pipelines. */
 class EmitIr : public ASTFrontendAction {
   public:
@@ -196,6 +228,12 @@ class EmitIr : public ASTFrontendAction {
         consumers.push_back(std::make_unique<KeepInlineBodies>());
         consumers.push_back(std::move(owned_generator));
         return std::make_unique<MultiplexConsumer>(std::move(consumers));
+    }
+    void ExecuteAction() override {
+        CompilerInstance &compiler = getCompilerInstance();
+        compiler.createSema(TU_Complete, nullptr);
+        compiler.getSema().addExternalSource(llvm::makeIntrusiveRefCnt<Builtins>(compiler.getLangOpts()));
+        ASTFrontendAction::ExecuteAction();
     }
     void EndSourceFileAction() override {
         module = generator->ReleaseModule();

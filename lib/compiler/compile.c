@@ -24,7 +24,6 @@ static const char *const fixed_arguments[] = {
     "-O2", /* No pass runs; this keeps lifetime markers and the bodies of inline functions. */
     "-ffp-contract=on",
     "-relaxed-aliasing",
-    "-fdeclare-opencl-builtins",
     "-cl-kernel-arg-info",
     (KC_CLANG_EXTENSION_OPTION ",+__cl_clang_variadic_functions"), /* For printf in OpenCL C 1.1. */
     "-nostdsysteminc",
