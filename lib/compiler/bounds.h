@@ -10,6 +10,7 @@ enum {
     KC_MAX_CALL_DEPTH = 1024,
     KC_MAX_INLINED_INSTRUCTIONS = 1 << 22,   /* Of one kernel, before any optimisation. */
     KC_MAX_PROGRAM_VARIABLE_BYTES = 1 << 30, /* Code addresses them with 32-bit offsets. */
+    KC_MAX_FRAME_BYTES = 1 << 20, /* Of machine code, for spills. The device runs kernels on a larger stack. */
     KC_MAX_ARG_BLOCK_BYTES = 1 << 24,
 };
 

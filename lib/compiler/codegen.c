@@ -1,5 +1,6 @@
 /* From an executable's portable IR to the object of one kernel variant, or of the program's variables. */
 #include "compiler/arguments.h"
+#include "compiler/bounds.h"
 #include "compiler/builtins/builtins.h"
 #include "compiler/emit.h"
 #include "compiler/lowering.h"
@@ -88,11 +89,19 @@ static LLVMModuleRef build_variables(struct kc_job *job, LLVMModuleRef program) 
     return module;
 }
 
-void kc_run_codegen(struct kc_job *job, const void *untyped_request) {
-    const struct kc_codegen *request = untyped_request;
-    kc_choose_machine(job, request->cpu_features, request->kernel && (request->variant.flags & KC_HOT));
+static bool generate(struct kc_job *job, const struct kc_codegen *request, bool hot) {
+    kc_choose_machine(job, request->cpu_features, hot);
     LLVMModuleRef program = kc_spir_read_lazily(job, request->ir);
     internalize_functions(job, program);
     kc_export_variables(job, program);
-    kc_emit_object(job, request->kernel ? build_kernel(job, program, request) : build_variables(job, program));
+    return kc_emit_object(job, request->kernel ? build_kernel(job, program, request) : build_variables(job, program));
+}
+
+void kc_run_codegen(struct kc_job *job, const void *untyped_request) {
+    const struct kc_codegen *request = untyped_request;
+    bool hot = request->kernel && (request->variant.flags & KC_HOT);
+    /* Quick code generation never reuses a spill slot, so a huge kernel may fit only with the other. */
+    if (!generate(job, request, hot) && (hot || !generate(job, request, true)))
+        kc_fail(job, KC_TOO_LARGE, "kernel '%s' needs more than %d bytes of stack", request->kernel,
+                KC_MAX_FRAME_BYTES);
 }

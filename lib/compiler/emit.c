@@ -1,7 +1,9 @@
 #include "compiler/emit.h"
 
+#include "compiler/bounds.h"
 #include "compiler/spir.h"
 #include "compiler/target.h"
+#include "compiler/vectorizer/ir.h"
 #include "core/env.h"
 
 #include <stdatomic.h>
@@ -19,6 +21,7 @@ static _Atomic(LLVMTargetMachineRef) *spare_place(uint64_t cpu_features, bool ho
 
 void kc_choose_machine(struct kc_job *job, uint64_t cpu_features, bool hot) {
     _Atomic(LLVMTargetMachineRef) *place = spare_place(cpu_features, hot);
+    LLVMDisposeTargetMachine(job->machine);
     job->cpu_features = cpu_features;
     job->hot = hot;
     job->machine = place ? atomic_exchange(place, NULL) : NULL;
@@ -42,6 +45,38 @@ void kc_retarget(struct kc_job *job, LLVMModuleRef module) {
     }
 }
 
+/* Instruction selection takes time that grows much faster than a block, so long blocks are cut. A cut costs quick code
+ * some spills, and hot code a few lost patterns. */
+static void cut_long_block(const struct kc_ir *ir, LLVMBasicBlockRef block) {
+    const unsigned piece = ir->job->hot ? 512 : 64;
+    LLVMValueRef start = NULL;
+    unsigned length = 0;
+    for (LLVMValueRef at = LLVMGetLastInstruction(block); at && !LLVMIsAPHINode(at) && !LLVMIsAAllocaInst(at);
+         at = LLVMGetPreviousInstruction(at), length++)
+        start = at;
+    unsigned cuts = length < 2 * piece ? 0 : (length / piece) - 1;
+    for (unsigned cut = 0; cut < cuts; cut++) {
+        for (unsigned i = 0; i < piece; i++)
+            start = LLVMGetNextInstruction(start);
+        LLVMBasicBlockRef head = kc_split_before(ir, start);
+        LLVMBuildBr(ir->builder, block);
+        if (ir->job->hot && cut > 0) /* A block whose address is taken is not merged into the one before. */
+            LLVMBlockAddress(LLVMGetBasicBlockParent(head), head);
+    }
+}
+
+static void prepare_functions(struct kc_job *job, LLVMModuleRef module) {
+    const struct kc_ir ir = kc_ir_open(job, module, NULL);
+    const char *limit = kc_format(job, "%d", KC_MAX_FRAME_BYTES);
+    KC_EACH_FUNCTION (function, module) {
+        if (LLVMIsDeclaration(function))
+            continue;
+        LLVMAddTargetDependentFunctionAttr(function, "warn-stack-size", limit);
+        for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block; block = LLVMGetNextBasicBlock(block))
+            cut_long_block(&ir, block);
+    }
+}
+
 static LLVMMemoryBufferRef emit(struct kc_job *job, LLVMModuleRef module, LLVMCodeGenFileType type) {
     LLVMMemoryBufferRef buffer = NULL;
     char *message = NULL;
@@ -58,12 +93,21 @@ static void print_assembly(struct kc_job *job, LLVMModuleRef module) {
     LLVMDisposeMemoryBuffer(text);
 }
 
-void kc_emit_object(struct kc_job *job, LLVMModuleRef module) {
+bool kc_emit_object(struct kc_job *job, LLVMModuleRef module) {
+    prepare_functions(job, module);
+    kc_checkpoint(job, module, "optimisation");
     if (hk_debug_enabled(HK_DEBUG_ASM))
         print_assembly(job, module);
-    kc_publish_llvm_buffer(job, &job->out->object, emit(job, module, LLVMObjectFile));
+    job->frame_is_too_large = false;
+    LLVMMemoryBufferRef object = emit(job, module, LLVMObjectFile);
+    if (job->frame_is_too_large) {
+        LLVMDisposeMemoryBuffer(object);
+        return false;
+    }
+    kc_publish_llvm_buffer(job, &job->out->object, object);
     kc_stop_on_error(job, KC_BAD_PROGRAM);
     _Atomic(LLVMTargetMachineRef) *place = spare_place(job->cpu_features, job->hot);
     if (place)
         job->machine = atomic_exchange(place, job->machine);
+    return true;
 }

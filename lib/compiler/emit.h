@@ -9,5 +9,6 @@ void kc_choose_machine(struct kc_job *job, uint64_t cpu_features, bool hot);
 /* Gives the module the machine's triple and layout, and C calling conventions. */
 void kc_retarget(struct kc_job *job, LLVMModuleRef module);
 
-/* Makes the module the job's object, and gives up the machine. */
-void kc_emit_object(struct kc_job *job, LLVMModuleRef module);
+/* Makes the module the job's object, and gives up the machine.
+ * Returns false instead if a stack frame would exceed KC_MAX_FRAME_BYTES. */
+bool kc_emit_object(struct kc_job *job, LLVMModuleRef module);

@@ -178,11 +178,13 @@ void kc_checkpoint(struct kc_job *job, LLVMModuleRef module, const char *stage) 
 }
 
 /* Without a handler, LLVM prints its diagnostics and exits after an error. */
-static void on_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *job) {
-    if (LLVMGetDiagInfoSeverity(diagnostic) != LLVMDSError)
-        return;
+static void on_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *user) {
+    struct kc_job *job = user;
     char *message = LLVMGetDiagInfoDescription(diagnostic);
-    kc_error(job, "%s", message);
+    if (LLVMGetDiagInfoSeverity(diagnostic) == LLVMDSError)
+        kc_error(job, "%s", message);
+    else if (strstr(message, "stack frame size"))
+        job->frame_is_too_large = true;
     LLVMDisposeMessage(message);
 }
 

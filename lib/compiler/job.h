@@ -13,7 +13,8 @@ struct kc_job {
     LLVMBuilderRef builder;
     LLVMTargetMachineRef machine; /* Only while generating code. */
     uint64_t cpu_features;
-    bool hot; /* The machine spends compile time on speed. */
+    bool hot;                /* The machine spends compile time on speed. */
+    bool frame_is_too_large; /* LLVM has warned of a function's "warn-stack-size". */
     struct kc_output *out;
     bool inside_llvm; /* If the job ends now, it leaves LLVM's objects in a state that cannot be freed. */
 

@@ -19,7 +19,7 @@ static bool uses_opaque_types(LLVMValueRef function) {
     for (LLVMValueRef parameter = LLVMGetFirstParam(function); parameter; parameter = LLVMGetNextParam(parameter))
         if (is_opaque(LLVMTypeOf(parameter)))
             return true;
-    KC_EACH_INSTRUCTION(instruction, function) {
+    KC_EACH_INSTRUCTION (instruction, function) {
         LLVMTypeRef type = LLVMTypeOf(LLVMIsAStoreInst(instruction) ? LLVMGetOperand(instruction, 0) : instruction);
         if (is_opaque(LLVMIsAAllocaInst(instruction) ? LLVMGetAllocatedType(instruction) : type))
             return true;

@@ -4,6 +4,13 @@
 
 #define KERNEL(body) "kernel void k(global int *out) { " body " }"
 
+/* Runs 256 steps of a bijection and then of its inverse, in one block that is its own successor. */
+#define LONG_LOOP_BODY                                                                                               \
+    "#define X4(s) s s s s\n#define X256(s) X4(X4(X4(X4(s))))\n" KERNEL(                                             \
+        "uint a = *out + 40, b = *out + 7; int n = *out;"                                                            \
+        "do { X256(a += b ^ 5; b += a >> 1;) X256(b -= (a + *out) >> 1; a -= b ^ 5;) a++; } while (++n < *out + 2);" \
+        "*out = a;")
+
 static const struct language_case {
     const char *name;
     const char *options;
@@ -38,6 +45,11 @@ static const struct language_case {
     {"structures_pass_and_return_by_value", NULL,
      "typedef struct { char c; float3 v; } s; s bump(s x) { x.v.z += 20; return x; }" KERNEL(
          "s a = {*out, (float3)1}; s b = bump(bump(a)); *out = a.v.z + b.v.z;")},
+    {"built_ins_may_be_hidden", NULL,
+     "int early(int x) { return min(x, 1); } constant int length = 2; typedef int step;"
+     "int min(int a, int b) { return a + b; }" KERNEL("step max = early(5); *out = min(39, length) + max;")},
+    {"long_blocks_survive_cutting", "-hk-quick", LONG_LOOP_BODY},
+    {"long_hot_blocks_survive_cutting", "-hk-hot", LONG_LOOP_BODY},
     {"null_is_null_in_every_space", "-cl-std=CL3.0",
      KERNEL("local int *l = NULL; int *g = *out ? (int *)out : (int *)l; *out = g ? 1 : 42;")},
 };
