@@ -1,7 +1,7 @@
 #include "clrt/device.h"
 
-#include "clrt/host.h"
 #include "core/env.h"
+#include "device/host.h"
 
 #include <stdlib.h>
 
@@ -33,11 +33,11 @@ cl_uint clrt_device_compute_units(const struct clrt_device *device) {
 }
 
 cl_ulong clrt_global_mem_bytes(void) {
-    return clrt_host_memory();
+    return dev_host_memory();
 }
 
 cl_ulong clrt_max_alloc_bytes(void) {
-    return clrt_host_memory() / 2;
+    return dev_host_memory() / 2;
 }
 
 cl_int clrt_device_find(const struct clrt_context *context, cl_device_type type, struct clrt_device **out) {

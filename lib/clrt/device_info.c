@@ -1,10 +1,10 @@
 /* clGetDeviceInfo. What belongs to an optional feature is answered only if compiler/extensions.h lists that feature. */
 #include "clrt/command_buffer_api.h"
-#include "clrt/host.h"
 #include "clrt/queue.h"
 #include "compiler/abi.h"
 #include "compiler/cpu.h"
 #include "compiler/extensions.h"
+#include "device/host.h"
 #include "device/launch.h"
 #include "device/printf.h"
 
@@ -49,9 +49,9 @@ static cl_uint max_parts(const struct clrt_device *device) {
 COMPUTED(kind, cl_device_type, clrt_device_kind())
 COMPUTED(platform, cl_platform_id, clrt_platform())
 COMPUTED(compute_units, cl_uint, clrt_device_compute_units(device))
-COMPUTED(vendor_id, cl_uint, clrt_host_cpu()->vendor_id)
-COMPUTED(megahertz, cl_uint, clrt_host_cpu()->megahertz)
-COMPUTED(cache_bytes, cl_ulong, clrt_host_cpu()->cache_bytes)
+COMPUTED(vendor_id, cl_uint, dev_host_cpu()->vendor_id)
+COMPUTED(megahertz, cl_uint, dev_host_cpu()->megahertz)
+COMPUTED(cache_bytes, cl_ulong, dev_host_cache_bytes())
 COMPUTED(memory_bytes, cl_ulong, clrt_global_mem_bytes())
 COMPUTED(allocation_bytes, cl_ulong, clrt_max_alloc_bytes())
 COMPUTED(lanes_of_8_bits, cl_uint, register_bytes())
@@ -64,7 +64,7 @@ COMPUTED(domains, cl_device_affinity_domain, clrt_device_domains(device))
 
 static cl_int device_name(const void *object, const struct clrt_answer *answer) {
     (void)object;
-    return clrt_answer_string(answer, clrt_host_cpu()->name);
+    return clrt_answer_string(answer, dev_host_cpu()->name);
 }
 
 static cl_int partition_schemes(const void *object, const struct clrt_answer *answer) {
@@ -100,7 +100,7 @@ static cl_int answer_uuid(const struct clrt_answer *answer, const char *identity
 
 static cl_int device_uuid(const void *object, const struct clrt_answer *answer) {
     const struct hk_workers workers = ((const struct clrt_device *)object)->workers;
-    return answer_uuid(answer, clrt_host_cpu()->name, ((uint64_t)workers.first << 32) | workers.count);
+    return answer_uuid(answer, dev_host_cpu()->name, ((uint64_t)workers.first << 32) | workers.count);
 }
 
 static cl_int driver_uuid(const void *object, const struct clrt_answer *answer) {

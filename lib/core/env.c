@@ -86,6 +86,14 @@ static bool parse_as_gpu(const char *text, struct hk_env *env) {
     return parse_switch(text, &env->as_gpu);
 }
 
+static bool parse_build_options(const char *text, struct hk_env *env) {
+    const size_t size = strlen(text) + 1;
+    if (size > sizeof env->build_options)
+        return false;
+    memcpy(env->build_options, text, size);
+    return true;
+}
+
 static unsigned debug_bit(const char *word, size_t length) {
     for (unsigned flag = 0; flag <= DEBUG_HELP; flag++) {
         const char *name = flag == DEBUG_HELP ? "help" : debug_flags[flag].name;
@@ -120,6 +128,8 @@ static const struct variable {
     {"HK_CPU", parse_cpu, "sse2, avx2 or avx512", "use no CPU features above this level (default: no cap)"},
     {"HK_CACHE", parse_cache, "0 or 1", "keep compiled kernels on disk (default: 1)"},
     {"HK_CACHE_SIZE", parse_cache_size, "a number of bytes, K, M or G", "the bound on that cache (default: 1G)"},
+    {"HK_BUILD_OPTIONS", parse_build_options, "up to 1023 characters",
+     "options to add to every build, such as -hk-hot"},
     {"HK_AS_GPU", parse_as_gpu, "0 or 1", "present the device as a GPU (default: 0)"},
     {"HK_DEBUG", parse_debug, "flags that HK_DEBUG=help lists", "diagnostics on stderr, separated by commas:"},
 };
@@ -127,7 +137,7 @@ static const struct variable {
 static void print_help(void) {
     hk_log("environment variables:");
     for (size_t i = 0; i < HK_COUNT(variables); i++)
-        fprintf(stderr, "  %-14s %s\n  %-14s %s\n", variables[i].name, variables[i].values, "", variables[i].help);
+        fprintf(stderr, "  %-16s %s\n  %-16s %s\n", variables[i].name, variables[i].values, "", variables[i].help);
     for (size_t i = 0; i < HK_COUNT(debug_flags); i++)
         fprintf(stderr, "    %-12s %s\n", debug_flags[i].name, debug_flags[i].help);
 }

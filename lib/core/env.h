@@ -30,6 +30,7 @@ struct hk_env {
     bool pin;
     bool cache;
     bool as_gpu;
+    char build_options[1024];
 };
 
 const struct hk_env *hk_env(void);

@@ -108,3 +108,11 @@ uint32_t dev_args_promises(const struct dev_args *args) {
         return 0;
     return largest < KC_SMALL_LIMIT ? flags | KC_SMALL_BUFFERS : flags;
 }
+
+uint64_t dev_args_known_bytes(const struct dev_args *args) {
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < args->kernel->info->arg_count; i++)
+        if (reaches_memory(args, i) && args->extents[i].size != SIZE_MAX)
+            bytes += args->extents[i].size;
+    return bytes;
+}

@@ -41,6 +41,9 @@ void dev_args_set_local(struct dev_args *args, uint32_t index, size_t bytes);
 /* KC_SMALL_BUFFERS and KC_DISJOINT_BUFFERS, if they hold. */
 uint32_t dev_args_promises(const struct dev_args *args);
 
+/* The total size of the memory that the arguments lead to, as far as it is known. */
+uint64_t dev_args_known_bytes(const struct dev_args *args);
+
 /* The local memory of a group, as the application counts it: variables and arguments. */
 static inline uint64_t dev_args_local_bytes(const struct dev_args *args) {
     return args->kernel->info->local_bytes + args->local_arg_bytes;

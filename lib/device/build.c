@@ -183,7 +183,7 @@ static void answer(void *data) {
         call->status = build_source(call->source, call->out);
     else if (call->link)
         call->status = build_link(call->link, call->out);
-    else
+    else if (call->code)
         call->status = build_code(call->code, call->out, call->compile_ns);
 }
 

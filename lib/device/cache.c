@@ -86,13 +86,13 @@ static uint64_t nanoseconds(struct timespec time) {
 }
 
 /* Lists entries, and the drafts that killed writers left behind. Other files are not ours to remove. */
-static void list_shard(DIR *shard, struct shard_listing *listing) {
+static void list_shard(DIR *shard, int directory, struct shard_listing *listing) {
     for (const struct dirent *item; (item = readdir(shard));) {
         struct shard_file file;
         struct stat status;
         size_t length = strlen(item->d_name);
         if (strspn(item->d_name, "0123456789abcdef") != KEY_DIGITS || length >= sizeof file.name ||
-            fstatat(dirfd(shard), item->d_name, &status, AT_SYMLINK_NOFOLLOW))
+            fstatat(directory, item->d_name, &status, AT_SYMLINK_NOFOLLOW))
             continue;
         if (listing->count == listing->capacity) {
             size_t capacity = (2 * listing->capacity) + 64;
@@ -117,16 +117,21 @@ static int compare_last_use(const void *left, const void *right) {
 }
 
 static void trim_shard(const char *path, uint64_t target) {
-    DIR *shard = opendir(path);
-    if (!shard)
+    int directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (directory < 0)
         return;
+    DIR *shard = fdopendir(directory);
+    if (!shard) {
+        close(directory);
+        return;
+    }
     struct shard_listing listing = {0};
-    list_shard(shard, &listing);
+    list_shard(shard, directory, &listing);
     if (listing.files && listing.bytes > target) {
         qsort(listing.files, listing.count, sizeof *listing.files, compare_last_use);
         for (size_t i = 0; i < listing.count && listing.bytes > target; i++) {
             hk_debug(HK_DEBUG_CACHE, "evict %s/%s", path, listing.files[i].name);
-            unlinkat(dirfd(shard), listing.files[i].name, 0);
+            unlinkat(directory, listing.files[i].name, 0);
             listing.bytes -= listing.files[i].bytes;
         }
     }

@@ -3,13 +3,13 @@
 #include "core/fpenv.h"
 #include "core/util.h"
 #include "device/arena.h"
+#include "device/host.h"
 #include "device/printf.h"
 #include "device/shape.h"
 #include "device/stack.h"
 
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     CYCLES_PER_NS = 3,
@@ -69,10 +69,15 @@ static void describe_range(const struct dev_range *range, bool sees_group, struc
     facts->flags |= flags;
 }
 
+/* A few work-items may well touch only a corner of large buffers. */
+static bool exceeds_cache(const struct dev_args *args, uint64_t items) {
+    uint64_t cache_bytes = dev_host_cache_bytes();
+    return cache_bytes && items > cache_bytes / HK_CACHE_LINE && dev_args_known_bytes(args) > cache_bytes;
+}
+
 /* Whether every worker can have an arena at once. The system would rather kill the process than refuse the pages. */
 static bool is_affordable(uint64_t arena_bytes) {
-    return arena_bytes <= ALWAYS_AFFORDABLE_BYTES ||
-           arena_bytes <= (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize() / 2 / hk_pool_size();
+    return arena_bytes <= ALWAYS_AFFORDABLE_BYTES || arena_bytes <= dev_host_memory() / 2 / hk_pool_size();
 }
 
 /* The arena of one group, or of the least tile. */
@@ -108,6 +113,8 @@ enum dev_status dev_launch_init(struct dev_launch *launch, const struct dev_args
     launch->items = range->global_size[0] * range->global_size[1] * range->global_size[2];
     launch->local_arg_bytes = args->padded_local_arg_bytes;
     launch->facts = (struct dev_facts){.flags = dev_args_promises(args), .args = args->block};
+    if (exceeds_cache(args, launch->items))
+        launch->facts.flags |= KC_EXCEEDS_CACHE;
 
     bool sees_group = has_flag(kernel, KC_KERNEL_SEES_GROUP);
     if (sees_group && !range->local_size[0])

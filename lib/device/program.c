@@ -1,8 +1,10 @@
 #include "device/program.h"
 
+#include "core/env.h"
 #include "device/build.h"
 #include "device/loader.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -68,11 +70,30 @@ static enum dev_status hand_over(enum dev_status status, enum dev_program_kind k
     return status;
 }
 
+/* As dev_tuning_extract(), with HK_BUILD_OPTIONS added. Only a compile gets those of them that are the compiler's. */
+static enum dev_status read_options(const char *options, bool compiling, struct dev_tuning *tuning, char **rest,
+                                    char **log) {
+    char *added = NULL;
+    enum dev_status status = dev_tuning_extract(options, tuning, rest, log);
+    if (!status)
+        status = dev_tuning_extract(hk_env()->build_options, tuning, &added, log);
+    if (!status && compiling && added[0]) {
+        char *own = *rest;
+        if (asprintf(rest, "%s %s", own, added) < 0) {
+            *rest = NULL;
+            status = DEV_NO_MEMORY;
+        }
+        free(own);
+    }
+    free(added);
+    return status;
+}
+
 enum dev_status dev_program_compile(const struct kc_source *source, struct dev_program **out, char **log) {
     struct kc_output output = {0};
     struct dev_tuning tuning = {0};
     char *options;
-    enum dev_status status = dev_tuning_extract(source->options, &tuning, &options, &output.log);
+    enum dev_status status = read_options(source->options, true, &tuning, &options, &output.log);
     if (!status) {
         struct kc_source request = *source;
         request.options = options;
@@ -98,7 +119,7 @@ enum dev_status dev_program_finish(const struct dev_program *program, const char
     struct kc_output output = {0};
     struct dev_tuning tuning = {0};
     char *ignored;
-    enum dev_status status = dev_tuning_extract(options, &tuning, &ignored, &output.log);
+    enum dev_status status = read_options(options, false, &tuning, &ignored, &output.log);
     if (!status)
         status = finish_unit(program, &output);
     free(ignored);
@@ -111,7 +132,7 @@ enum dev_status dev_program_link(struct dev_program *const *units, size_t count,
     struct dev_tuning tuning = units[0]->tuning;
     char *rest = NULL;
     struct kc_blob *blobs = calloc(count, sizeof *blobs);
-    enum dev_status status = blobs ? dev_tuning_extract(options, &tuning, &rest, &output.log) : DEV_NO_MEMORY;
+    enum dev_status status = blobs ? read_options(options, false, &tuning, &rest, &output.log) : DEV_NO_MEMORY;
     if (!status) {
         for (size_t i = 0; i < count; i++)
             blobs[i] = units[i]->ir;

@@ -95,14 +95,17 @@ static struct dev_code *find_base(struct dev_variants *variants, const struct de
     return NULL;
 }
 
-/* Code that was shaped for another extent is right but may be slow, so only the last variant ignores the hint. */
+static bool was_tuned_for(const struct kc_variant *variant, const struct dev_facts *facts) {
+    return !((variant->flags ^ facts->flags) & KC_EXCEEDS_CACHE) &&
+           memcmp(variant->extent_hint, facts->extent_hint, sizeof facts->extent_hint) == 0;
+}
+
+/* Code that was tuned for another kind of launch is right but may be slow, so only the last variant serves those. */
 static struct dev_code *find_hot(struct dev_variants *variants, const struct dev_facts *facts) {
     unsigned count = atomic_load_explicit(&variants->hot.count, memory_order_acquire);
     for (unsigned i = 0; i < count; i++) {
         const struct kc_variant *variant = &variants->hot.codes[i]->variant;
-        bool suits = i == DEV_MAX_VARIANTS - 1 ||
-                     memcmp(variant->extent_hint, facts->extent_hint, sizeof facts->extent_hint) == 0;
-        if (suits && keeps_promises(variant, facts))
+        if ((i == DEV_MAX_VARIANTS - 1 || was_tuned_for(variant, facts)) && keeps_promises(variant, facts))
             return variants->hot.codes[i];
     }
     return NULL;

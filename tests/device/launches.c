@@ -228,6 +228,8 @@ static void printf_output_is_out_when_the_launch_is_complete(void **state) {
     assert_int_equal(pipe(ends), 0);
     fflush(stdout);
     int saved = dup(STDOUT_FILENO);
+    if (saved < 0)
+        abort();
     dup2(ends[1], STDOUT_FILENO);
     cl_int result = run(cl, cl->queue, kernel, (struct range){.dims = 1, .global = (size_t[]){100}})[0];
     dup2(saved, STDOUT_FILENO);

@@ -1,6 +1,7 @@
 /* Which variant a launch gets. Time is charged by hand, so that nothing depends on the clock. */
 #include "device/launch.h"
 
+#include "device/host.h"
 #include "scratch.h"
 
 #include <stdlib.h>
@@ -187,6 +188,31 @@ static void a_hot_variant_takes_over_in_the_middle_of_a_launch(void **state) {
     }
 }
 
+/* The launch is not run, so its memory need not exist. */
+static bool streams(struct subject *subject, uint64_t items, size_t bytes) {
+    const void *nowhere = NULL;
+    for (uint32_t i = 0; i < 2; i++)
+        dev_args_set_memory(&subject->args, i, &nowhere, (struct dev_extent){i * bytes, bytes});
+    struct dev_launch launch;
+    char *reason = NULL;
+    const struct dev_range range = {.work_dim = 1, .global_size = {items, 1, 1}};
+    assert_int_equal(dev_launch_init(&launch, &subject->args, &range, &reason), DEV_OK);
+    return launch.code->variant.flags & KC_EXCEEDS_CACHE;
+}
+
+static void launches_that_exceed_the_cache_have_their_own_variant(void **state) {
+    (void)state;
+    uint64_t cache = dev_host_cache_bytes();
+    if (!cache)
+        skip();
+    struct subject *subject = open_subject("spin", "-hk-hot");
+    assert_false(streams(subject, cache, cache / 4));
+    assert_true(streams(subject, cache, cache));
+    assert_false(streams(subject, cache, cache / 4));
+    assert_false(streams(subject, ITEMS, cache));
+    close_subject(subject);
+}
+
 static void a_launch_that_would_compile_has_no_known_cost(void **state) {
     (void)state;
     struct subject *subject = open_subject("shift", NULL);
@@ -206,6 +232,7 @@ int main(void) {
         IN_SCRATCH(hk_quick_never_makes_a_hot_variant),
         IN_SCRATCH(a_hot_variant_in_the_cache_is_used_from_the_first_launch),
         IN_SCRATCH(a_hot_variant_takes_over_in_the_middle_of_a_launch),
+        IN_SCRATCH(launches_that_exceed_the_cache_have_their_own_variant),
         IN_SCRATCH(a_launch_that_would_compile_has_no_known_cost),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -119,6 +119,18 @@ static void a_source_that_reads_the_clock_is_always_compiled(void **state) {
     assert_int_equal(start("-Ia -DEXTRA=sizeof(__TIME__)"), 9 + COMPILED);
 }
 
+static void hk_build_options_reach_every_build(void **state) {
+    (void)state;
+    write_header("a", 1);
+    setenv("HK_BUILD_OPTIONS", "-hk-hot -DEXTRA=30", 1);
+    int from_source = start("-Ia");
+    setenv("HK_BUILD_OPTIONS", "-hk-quick -DEXTRA=40", 1);
+    int from_binary = start(NULL);
+    unsetenv("HK_BUILD_OPTIONS");
+    assert_int_equal(from_source, 31 + COMPILED);
+    assert_int_equal(from_binary, 31 + COMPILED); /* Only the hot variant was in the cache. */
+}
+
 static void copy_file(const char *from, const char *to) {
     int input = open(from, O_RDONLY);
     int output = open(to, O_WRONLY | O_CREAT, S_IRWXU);
@@ -177,6 +189,7 @@ int main(void) {
         IN_SCRATCH(a_header_that_changes_or_is_shadowed_is_noticed),
         IN_SCRATCH(a_damaged_cache_only_costs_a_compile),
         IN_SCRATCH(a_source_that_reads_the_clock_is_always_compiled),
+        IN_SCRATCH(hk_build_options_reach_every_build),
         IN_SCRATCH(hk_cache_0_writes_nothing),
         IN_SCRATCH(an_installed_compiler_of_another_build_shares_binaries_but_no_entries),
     };

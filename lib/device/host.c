@@ -1,4 +1,4 @@
-#include "clrt/host.h"
+#include "device/host.h"
 
 #include "core/util.h"
 
@@ -9,8 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
-static struct clrt_cpu cpu = {.name = "CPU", .vendor = "unknown"};
-static cl_ulong memory_bytes;
+static struct dev_cpu cpu = {.name = "CPU", .vendor = "unknown"};
+static uint64_t memory_bytes;
 
 /* The start of a file; "" if it cannot be read. */
 static void read_head(const char *path, char *text, size_t capacity) {
@@ -22,7 +22,7 @@ static void read_head(const char *path, char *text, size_t capacity) {
 }
 
 /* 0 if the file is missing or says "max". */
-static cl_ulong read_number(const char *path) {
+static uint64_t read_number(const char *path) {
     char text[32];
     read_head(path, text, sizeof text);
     return strtoull(text, NULL, 10);
@@ -41,7 +41,7 @@ static void copy_field(const char *text, const char *key, char *value, size_t ca
     (void)snprintf(value, capacity, "%.*s", (int)length, start);
 }
 
-static cl_uint pci_id(const char *vendor) {
+static uint32_t pci_id(const char *vendor) {
     if (strcmp(vendor, "GenuineIntel") == 0)
         return 0x8086;
     return strcmp(vendor, "AuthenticAMD") == 0 ? 0x1022 : 0;
@@ -58,33 +58,37 @@ static void read_cpu(void) {
     cpu.megahertz = read_number("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq") / 1000;
     if (!cpu.megahertz)
         cpu.megahertz = strtoul(current_megahertz, NULL, 10);
-
-    static const int levels[] = {_SC_LEVEL1_DCACHE_SIZE, _SC_LEVEL2_CACHE_SIZE, _SC_LEVEL3_CACHE_SIZE};
-    for (size_t i = 0; i < HK_COUNT(levels); i++) {
-        const long bytes = sysconf(levels[i]);
-        if (bytes > 0)
-            cpu.cache_bytes = bytes;
-    }
 }
 
 static void read_memory(void) {
     static const char *const limits[] = {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"};
-    memory_bytes = (cl_ulong)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     for (size_t i = 0; i < HK_COUNT(limits); i++) {
-        const cl_ulong limit = read_number(limits[i]);
+        const uint64_t limit = read_number(limits[i]);
         if (limit && limit < memory_bytes)
             memory_bytes = limit;
     }
 }
 
-const struct clrt_cpu *clrt_host_cpu(void) {
+const struct dev_cpu *dev_host_cpu(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, read_cpu);
     return &cpu;
 }
 
-cl_ulong clrt_host_memory(void) {
+uint64_t dev_host_memory(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, read_memory);
     return memory_bytes;
+}
+
+/* The C library has these at hand. */
+uint64_t dev_host_cache_bytes(void) {
+    static const int levels[] = {_SC_LEVEL3_CACHE_SIZE, _SC_LEVEL2_CACHE_SIZE, _SC_LEVEL1_DCACHE_SIZE};
+    static _Atomic uint64_t cache_bytes;
+    for (size_t i = 0; i < HK_COUNT(levels) && !cache_bytes; i++) {
+        const long bytes = sysconf(levels[i]);
+        cache_bytes = HK_MAX(bytes, 0);
+    }
+    return cache_bytes;
 }
