@@ -2,6 +2,7 @@
 #include "compiler/target.h"
 #include "core/util.h"
 
+#include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -32,6 +33,16 @@ static void register_target(void) {
     LLVMInitializeX86Target();
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
+    /* This LLVM is ours alone. */
+    const char *options[] = {
+        "hetkit",
+        /* Kernels count on short loops being unrolled, as on GPUs, to keep arrays in registers. */
+        "-unroll-threshold=600",
+        "-unroll-full-max-count=32",
+        "-indvars-widen-indvars=false", /* Wider counters take twice the vector registers. */
+        "-x86-cmov-converter=false",    /* A kernel's selects depend on data, and are no better as branches. */
+    };
+    LLVMParseCommandLineOptions(HK_COUNT(options), options, NULL);
 }
 
 LLVMTargetMachineRef kc_target_create(uint64_t cpu_features, LLVMCodeGenOptLevel level) {

@@ -5,9 +5,8 @@ void kc_branch_likely(const struct kc_ir *ir, LLVMValueRef condition, LLVMBasicB
                       LLVMBasicBlockRef unlikely) {
     LLVMMetadataRef weights[] = {LLVMMDStringInContext2(ir->context, "branch_weights", strlen("branch_weights")),
                                  LLVMValueAsMetadata(kc_int(ir->i32, 200)), LLVMValueAsMetadata(kc_int(ir->i32, 1))};
-    LLVMSetMetadata(LLVMBuildCondBr(ir->builder, condition, likely, unlikely),
-                    LLVMGetMDKindIDInContext(ir->context, "prof", strlen("prof")),
-                    LLVMMetadataAsValue(ir->context, LLVMMDNodeInContext2(ir->context, weights, HK_COUNT(weights))));
+    kc_set_metadata(ir, LLVMBuildCondBr(ir->builder, condition, likely, unlikely), "prof",
+                    LLVMMDNodeInContext2(ir->context, weights, HK_COUNT(weights)));
 }
 
 struct kc_fork kc_if(const struct kc_ir *ir, LLVMValueRef condition, bool likely) {

@@ -9,11 +9,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define ROUNDS_PER_LOOP 24.0
+enum { UNKNOWN_ROUNDS = 32, MAX_UNROLL = 16 };
 #define STEP_OVERHEAD 2.0
 #define SCALAR_OPERATION 0.25
 #define VECTOR_OPERATION 0.4
 #define SPILL 0.7
+#define SPILL_LATENCY 9.0
 #define MISPREDICTION_SHARE 2.0
 #define OVERLAP_WINDOW 24.0 /* Cycles of issue that the scheduler looks ahead. */
 
@@ -72,12 +73,13 @@ static struct price access_price(const struct model *model, LLVMValueRef instr, 
     bool is_linear = address.kind == KC_LINEAR;
     if (kc_exchange_of(model->shapes, instr).index)
         return (struct price){each + 1.5, 12};
+    /* Few such vectors are aligned, and most come from beyond the first-level cache. */
     if (is_linear && distance <= size / fields)
-        return (struct price){each * registers, 7};
+        return (struct price){(kc_spir_space_of(pointer) == KC_SPIR_LOCAL ? each : 1) * registers, 7};
     if (is_linear && (distance == size || (!is_store && distance <= 4 * size)))
         return (struct price){registers * (double)distance / (double)size * (each + (0.4 * log2(fields + 1))), 12};
     if (size % 16 == 0)
-        return (struct price){(model->lanes * (is_linear ? 0 : 0.6)) + (registers * ((2 * each) + 1)), 16};
+        return (struct price){(model->lanes * (is_linear ? 0.25 : 0.8)) + (registers * ((2 * each) + 1)), 16};
     double per_lane = (is_linear ? 0.7 : 1.1) + (is_store ? 0.5 : 0);
     return (struct price){(model->lanes * per_lane) + (fields > 1 ? registers * 1.5 : 0), 20};
 }
@@ -116,7 +118,7 @@ static struct price price_of(const struct model *model, LLVMValueRef instr) {
     if (LLVMIsACmpInst(instr) || (LLVMIsACastInst(instr) && opcode != LLVMSExt && opcode != LLVMZExt))
         registers = fmax(registers, registers_for(model, operand, is_varying));
     if (registers == 0)
-        return (struct price){SCALAR_OPERATION * (shape.guard_depth ? 2 : 1), opcode == LLVMMul ? 3 : 1};
+        return (struct price){SCALAR_OPERATION * (shape.guard_depth ? 3 : 1), opcode == LLVMMul ? 3 : 1};
     if (opcode == LLVMFDiv || kc_calls(instr, "llvm.sqrt"))
         return (struct price){4 * registers, 13};
     if (is_real(type) && opcode != LLVMSelect)
@@ -159,7 +161,8 @@ static double carried_latency(const struct model *model, int header, unsigned en
     return longest;
 }
 
-static double spill_cycles(const struct model *model, const struct kc_list *instrs) {
+/* A carried value that spills is stored and loaded again in every round. */
+static double spill_cycles(const struct model *model, const struct kc_list *instrs, double *carried_delay) {
     double *freed = KC_NEW(model->ir->job, double, instrs->count + 1);
     double live = 0;
     double cycles = 0;
@@ -179,7 +182,9 @@ static double spill_cycles(const struct model *model, const struct kc_list *inst
         }
         double room = model->registers - 2;
         if (live > room)
-            cycles += SPILL * registers * 2 * (live - room) / live;
+            cycles += SPILL * registers * (live - room) / live;
+        if (live > room && LLVMIsAPHINode(instr))
+            *carried_delay = SPILL_LATENCY;
     }
     return cycles;
 }
@@ -209,6 +214,59 @@ static double branch_cycles(const struct model *model, int node) {
     return 2 + (1.2 * registers_for(model, model->ir->i1, true) * kc_rows(model->shapes->plan));
 }
 
+static LLVMValueRef exit_test(const struct model *model, int header) {
+    const struct kc_flow *flow = &model->shapes->flow;
+    int repeat = kc_repeat_node(flow, header);
+    for (int node = repeat - 1; node >= header; node--)
+        if (flow->nodes[node].successor_count == 2 &&
+            HK_MAX(flow->nodes[node].successors[0], flow->nodes[node].successors[1]) > repeat)
+            return LLVMGetCondition(LLVMGetBasicBlockTerminator(flow->nodes[node].block));
+    return NULL;
+}
+
+/* What each doubling of a step adds to a divergent loop. Neighbours converge alike in an iteration, but not in the
+ * lengths of their lists, which is what a counter against a bound usually walks. */
+static double idle_share(const struct model *model, int header) {
+    LLVMValueRef test = exit_test(model, header);
+    if (model->lanes == 1)
+        return 2; /* Rows of scalars are masked by branches. */
+    if (!test || kc_opcode(test) != LLVMICmp)
+        return 0.08;
+    if (kc_shape_of(model->shapes, test).kind == KC_LINEAR)
+        return 0.01;
+    bool has_own_bound = kc_shape_of(model->shapes, LLVMGetOperand(test, 1)).by_step &&
+                         !kc_is_in_loop(&model->shapes->flow, LLVMGetOperand(test, 1), header);
+    return has_own_bound ? 0.4 : 0.08;
+}
+
+/* From a counter that goes from one constant to another; otherwise a guess. */
+static double rounds_of(const struct model *model, int header) {
+    const struct kc_flow *flow = &model->shapes->flow;
+    LLVMValueRef test = exit_test(model, header);
+    if (!test || kc_opcode(test) != LLVMICmp)
+        return UNKNOWN_ROUNDS;
+    LLVMValueRef counter = LLVMGetOperand(test, 0);
+    if (kc_opcode(counter) == LLVMAdd)
+        counter = LLVMGetOperand(counter, 0);
+    if (!LLVMIsAPHINode(counter) || LLVMGetInstructionParent(counter) != flow->nodes[header].block)
+        return UNKNOWN_ROUNDS;
+    unsigned back = LLVMGetIncomingBlock(counter, 0) == flow->nodes[flow->nodes[header].parent].block;
+    LLVMValueRef next = LLVMGetIncomingValue(counter, back);
+    int64_t start;
+    int64_t step;
+    int64_t end;
+    if (kc_opcode(next) != LLVMAdd || !kc_constant_value(LLVMGetOperand(next, 1), &step) || !step)
+        return UNKNOWN_ROUNDS;
+    LLVMValueRef bound = LLVMGetOperand(test, 1);
+    if (kc_constant_value(LLVMGetIncomingValue(counter, !back), &start) && kc_constant_value(bound, &end))
+        return fmax(1, fabs(((double)end - (double)start) / (double)step));
+    /* An unrolled loop and its remainder must together count as the loop that they were. */
+    if (kc_opcode(bound) == LLVMAnd && kc_constant_value(LLVMGetOperand(bound, 1), &end) && end > 0 &&
+        end < UNKNOWN_ROUNDS)
+        return (double)end / 2;
+    return step > 1 && step <= MAX_UNROLL ? UNKNOWN_ROUNDS / (double)step : UNKNOWN_ROUNDS;
+}
+
 /* One round of the loop at `header`, or the whole function for node 0. */
 static double round_cycles(struct model *model, int header) {
     const struct kc_flow *flow = &model->shapes->flow;
@@ -221,7 +279,7 @@ static double round_cycles(struct model *model, int header) {
         double share = shares[node - header] =
             node == header ? 1 : shares[flow->nodes[node].parent - header] * share_of(model, node);
         if (node != header && kc_is_header(flow, node)) {
-            inner += share * ROUNDS_PER_LOOP * round_cycles(model, node);
+            inner += share * rounds_of(model, node) * round_cycles(model, node);
             node = flow->nodes[node].end - 1;
             continue;
         }
@@ -236,11 +294,13 @@ static double round_cycles(struct model *model, int header) {
         issue += share * branch_cycles(model, node);
     }
     double carried = carried_latency(model, header, instrs.count);
-    issue += spill_cycles(model, &instrs);
+    double carried_delay = 0;
+    issue += spill_cycles(model, &instrs, &carried_delay);
+    carried += header ? carried_delay : 0;
     double cycles = fmax(fmax(issue, carried), longest * fmin(1, issue / OVERLAP_WINDOW)) + inner;
     /* A step stays in a divergent loop as long as its slowest item. */
     if (header && kc_splits_step(model->shapes->splits[kc_repeat_node(flow, header)]))
-        cycles *= 1 + (0.08 * log2(model->lanes * kc_rows(model->shapes->plan)));
+        cycles *= 1 + (idle_share(model, header) * log2(model->lanes * kc_rows(model->shapes->plan)));
     return cycles;
 }
 

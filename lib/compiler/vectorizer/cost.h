@@ -3,5 +3,5 @@
 
 #include "compiler/vectorizer/shape.h"
 
-/* Cycles for one step, counting each loop as a fixed number of rounds. */
+/* Cycles for one step. */
 double kc_step_cycles(const struct kc_shapes *shapes);

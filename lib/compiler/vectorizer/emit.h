@@ -80,6 +80,9 @@ LLVMValueRef kc_permute(const struct kc_emitter *emitter, LLVMValueRef values, L
 
 /* emit_mask.c. A NULL guard or mask is all true. */
 LLVMValueRef kc_both(const struct kc_emitter *emitter, LLVMValueRef a, LLVMValueRef b);
+LLVMValueRef kc_combine_masks(const struct kc_emitter *emitter, LLVMOpcode opcode, LLVMValueRef a, LLVMValueRef b);
+/* Inactive lanes may hold poison. */
+LLVMValueRef kc_freeze_mask(const struct kc_emitter *emitter, LLVMValueRef mask);
 LLVMValueRef kc_any(const struct kc_emitter *emitter, LLVMValueRef mask);
 LLVMValueRef kc_all(const struct kc_emitter *emitter, LLVMValueRef mask);
 /* The lanes that are active in any of the rows that `row` stands for. */
@@ -90,6 +93,8 @@ LLVMValueRef kc_row_is_live(const struct kc_emitter *emitter, unsigned row_bits,
 LLVMTypeRef kc_held_mask_type(const struct kc_emitter *emitter);
 LLVMValueRef kc_hold_mask(const struct kc_emitter *emitter, LLVMValueRef mask);
 LLVMValueRef kc_release_mask(const struct kc_emitter *emitter, LLVMValueRef held);
+/* To be called after the last pass. */
+void kc_reveal_masks(const struct kc_ir *ir);
 
 /* emit_home.c: memory that carries a value over a join or a barrier. */
 struct kc_home {

@@ -193,9 +193,9 @@ static void branch_divergently(const struct walk *walk, int node, LLVMValueRef c
     struct kc_emitter *emitter = walk->emitter;
     struct kc_mask sides[2] = {0};
     for (unsigned row = 0; row < emitter->rows; row++) {
-        LLVMValueRef taken = LLVMBuildFreeze(emitter->builder, kc_parts(emitter, condition, row)[0], "");
+        LLVMValueRef taken = kc_freeze_mask(emitter, kc_parts(emitter, condition, row)[0]);
         sides[0].rows[row] = kc_both(emitter, emitter->mask.rows[row], taken);
-        sides[1].rows[row] = kc_both(emitter, emitter->mask.rows[row], LLVMBuildNot(emitter->builder, taken, ""));
+        sides[1].rows[row] = kc_both(emitter, emitter->mask.rows[row], kc_combine_masks(emitter, LLVMXor, taken, NULL));
     }
     for (int side = 0; side < 2; side++) {
         int to = walk->flow->nodes[node].successors[side];
@@ -351,14 +351,15 @@ static void emit_masked_copy(struct walk *walk, int node, struct kc_mask mask, b
     walk->may_copy = could_copy;
 }
 
-/* Masks cost little in straight arithmetic. */
+/* Masks cost little in straight arithmetic, and in accesses to the arena. */
 static bool gains_from_full_copy(const struct walk *walk, int node) {
     const struct kc_node *nodes = walk->flow->nodes;
     for (int inner = node; inner < nodes[node].end; inner++) {
         if (!nodes[inner].block)
             return true;
         KC_EACH_INSTR (instr, nodes[inner].block)
-            if (kc_access_pointer(instr))
+            if (kc_access_pointer(instr) &&
+                (kc_spir_space_of(kc_access_pointer(instr)) != KC_SPIR_LOCAL || kc_is_per_item(instr)))
                 return true;
     }
     return false;

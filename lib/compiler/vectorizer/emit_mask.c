@@ -1,15 +1,28 @@
-/* Masks: tests on them, and their form between blocks. */
+/* Masks are vectors of i1. Without mask registers LLVM packs those into narrow elements at the end of each block, and
+ * unpacks them for every use. So there a mask is held, and combined, as the sign bits of 32-bit lanes. */
 #include "compiler/cpu.h"
 #include "compiler/vectorizer/emit.h"
+
+#define CONCEAL_PREFIX "__kc_mask."
 
 bool kc_has_mask_registers(const struct kc_emitter *emitter) {
     return emitter->ir->job->cpu_features & KC_CPU_AVX512;
 }
 
+static bool is_held_as_bits(const struct kc_emitter *emitter) {
+    return kc_has_mask_registers(emitter) || emitter->lanes == 1;
+}
+
+LLVMValueRef kc_combine_masks(const struct kc_emitter *emitter, LLVMOpcode opcode, LLVMValueRef a, LLVMValueRef b) {
+    return kc_release_mask(
+        emitter, LLVMBuildBinOp(emitter->builder, opcode, kc_hold_mask(emitter, a), kc_hold_mask(emitter, b), ""));
+}
+
 LLVMValueRef kc_both(const struct kc_emitter *emitter, LLVMValueRef a, LLVMValueRef b) {
     if (!a || !b || a == b)
         return a ? a : b;
-    return LLVMBuildAnd(emitter->builder, a, b, "");
+    return LLVMTypeOf(a) == emitter->ir->i1 ? LLVMBuildAnd(emitter->builder, a, b, "")
+                                            : kc_combine_masks(emitter, LLVMAnd, a, b);
 }
 
 static LLVMValueRef compare_bits(const struct kc_emitter *emitter, LLVMValueRef mask, LLVMIntPredicate predicate,
@@ -34,7 +47,7 @@ LLVMValueRef kc_row_mask(const struct kc_emitter *emitter, const struct kc_mask 
     LLVMValueRef merged = mask->rows[row];
     for (unsigned other = row + 1; other < emitter->rows; other++)
         if ((other & row_bits) == row)
-            merged = LLVMBuildOr(emitter->builder, merged, mask->rows[other], "");
+            merged = kc_combine_masks(emitter, LLVMOr, merged, mask->rows[other]);
     return merged;
 }
 
@@ -44,15 +57,39 @@ LLVMValueRef kc_row_is_live(const struct kc_emitter *emitter, unsigned row_bits,
     return kc_any(emitter, kc_row_mask(emitter, &emitter->mask, row_bits, row));
 }
 
-/* Without mask registers LLVM would pack a vector of i1 into narrow elements at the end of each block. */
 LLVMTypeRef kc_held_mask_type(const struct kc_emitter *emitter) {
-    bool as_bits = kc_has_mask_registers(emitter) || emitter->lanes == 1;
-    return LLVMVectorType(as_bits ? emitter->ir->i1 : emitter->ir->i32, emitter->lanes);
+    return LLVMVectorType(is_held_as_bits(emitter) ? emitter->ir->i1 : emitter->ir->i32, emitter->lanes);
+}
+
+/* A call that LLVM's passes cannot see through, or they would turn held masks back into vectors of i1. */
+static LLVMValueRef conceal(const struct kc_ir *ir, LLVMValueRef held) {
+    LLVMTypeRef type = LLVMTypeOf(held);
+    const char *name = kc_format(ir->job, CONCEAL_PREFIX "%u", LLVMGetVectorSize(type));
+    return kc_call(ir, kc_declare_pure(ir, name, LLVMFunctionType(type, &type, 1, false)), &held, 1);
+}
+
+void kc_reveal_masks(const struct kc_ir *ir) {
+    KC_EACH_FUNCTION (function, ir->module) {
+        while (kc_starts_with(kc_spir_symbol(function), CONCEAL_PREFIX) && LLVMGetFirstUse(function)) {
+            LLVMValueRef call = LLVMGetUser(LLVMGetFirstUse(function));
+            kc_replace(call, LLVMGetOperand(call, 0));
+        }
+    }
 }
 
 LLVMValueRef kc_hold_mask(const struct kc_emitter *emitter, LLVMValueRef mask) {
     LLVMTypeRef type = kc_held_mask_type(emitter);
-    return mask ? LLVMBuildSExt(emitter->builder, mask, type, "") : LLVMConstAllOnes(type);
+    if (!mask || is_held_as_bits(emitter))
+        return mask ? mask : LLVMConstAllOnes(type);
+    if (kc_opcode(mask) == LLVMICmp && LLVMGetICmpPredicate(mask) == LLVMIntSLT &&
+        LLVMGetOperand(mask, 1) == LLVMConstNull(type))
+        return LLVMGetOperand(mask, 0);
+    LLVMValueRef held = LLVMBuildSExt(emitter->builder, mask, type, "");
+    return LLVMIsAConstant(held) ? held : conceal(emitter->ir, held);
+}
+
+LLVMValueRef kc_freeze_mask(const struct kc_emitter *emitter, LLVMValueRef mask) {
+    return kc_release_mask(emitter, LLVMBuildFreeze(emitter->builder, kc_hold_mask(emitter, mask), ""));
 }
 
 LLVMValueRef kc_release_mask(const struct kc_emitter *emitter, LLVMValueRef held) {

@@ -64,9 +64,8 @@ static void store_past_caches(const struct access *access, LLVMValueRef pointer,
                                              kc_int(ir->i64, alignment - 1), "");
     struct kc_fork fork = kc_if(ir, LLVMBuildIsNull(ir->builder, misalignment, ""), false);
     LLVMMetadataRef one = LLVMValueAsMetadata(kc_int(ir->i32, 1));
-    LLVMSetMetadata(kc_store(ir, value, pointer, alignment),
-                    LLVMGetMDKindIDInContext(ir->context, "nontemporal", strlen("nontemporal")),
-                    LLVMMetadataAsValue(ir->context, LLVMMDNodeInContext2(ir->context, &one, 1)));
+    kc_set_metadata(ir, kc_store(ir, value, pointer, alignment), "nontemporal",
+                    LLVMMDNodeInContext2(ir->context, &one, 1));
     kc_else(ir, &fork);
     /* Volatile, or LLVM would merge the two. */
     LLVMSetVolatile(kc_store(ir, value, pointer, access->alignment), true);
@@ -83,10 +82,12 @@ static void store_vector(const struct access *access, LLVMValueRef pointer, LLVM
     if (mask)
         value = LLVMBuildSelect(emitter->builder, mask, value,
                                 load_vector(access, pointer, LLVMGetVectorSize(LLVMTypeOf(value)), NULL), "");
+    /* Unless it is volatile, LLVM turns a blend and a store into a masked store, which takes several times as long. */
     if (access->streams)
         store_past_caches(access, pointer, value);
     else
-        LLVMSetVolatile(kc_store(emitter->ir, value, pointer, access->alignment), LLVMGetVolatile(access->instr));
+        LLVMSetVolatile(kc_store(emitter->ir, value, pointer, access->alignment),
+                        mask || LLVMGetVolatile(access->instr));
 }
 
 static LLVMValueRef reversed(const struct kc_emitter *emitter, LLVMValueRef vector) {
@@ -200,13 +201,20 @@ static LLVMValueRef *access_blocks(const struct access *access, const LLVMValueR
     return fields;
 }
 
+/* Keeps LLVM from making a branch of a select. */
+static LLVMValueRef unpredictable(const struct kc_ir *ir, LLVMValueRef select) {
+    if (kc_opcode(select) == LLVMSelect)
+        kc_set_metadata(ir, select, "unpredictable", LLVMMDNodeInContext2(ir->context, NULL, 0));
+    return select;
+}
+
 /* One access for each lane, without branches. */
 static LLVMValueRef *access_lanes(const struct access *access, LLVMValueRef *pointers) {
     struct kc_emitter *emitter = access->emitter;
     const struct kc_ir *ir = emitter->ir;
     for (unsigned lane = 0; access->mask && lane < emitter->lanes; lane++)
-        pointers[lane] = LLVMBuildSelect(ir->builder, kc_extract_part(ir, access->mask, lane), pointers[lane],
-                                         dummy_pointer(access), "");
+        pointers[lane] = unpredictable(ir, LLVMBuildSelect(ir->builder, kc_extract_part(ir, access->mask, lane),
+                                                           pointers[lane], dummy_pointer(access), ""));
     if (block_size(access))
         return access_blocks(access, pointers, block_size(access));
     bool is_scalar = access->fields == 1;

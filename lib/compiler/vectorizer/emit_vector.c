@@ -107,6 +107,33 @@ static LLVMValueRef emit_division(const struct kc_emitter *emitter, LLVMValueRef
     return LLVMBuildSub(builder, dividend, LLVMBuildMul(builder, quotient, divisor, ""), "");
 }
 
+/* Whether an i1 comes from comparing 32-bit values, so that it costs nothing to hold as a mask. */
+static bool is_wide_condition(LLVMValueRef value, unsigned depth) {
+    LLVMOpcode opcode = kc_opcode(value);
+    if (opcode == LLVMICmp || opcode == LLVMFCmp) {
+        LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(value, 0));
+        return kc_integer_bits(type) == 32 || LLVMGetTypeKind(type) == LLVMFloatTypeKind;
+    }
+    bool is_logic = opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor || opcode == LLVMSelect;
+    return opcode == LLVMPHI || (is_logic && depth && is_wide_condition(LLVMGetOperand(value, 0), depth - 1));
+}
+
+/* NULL unless the instruction is logic on such conditions. */
+static LLVMValueRef emit_logic(struct kc_emitter *emitter, LLVMValueRef instr, unsigned row) {
+    enum { MAX_DEPTH = 8 };
+    if (LLVMTypeOf(instr) != emitter->ir->i1 || LLVMIsACmpInst(instr) || !is_wide_condition(instr, MAX_DEPTH))
+        return NULL;
+    LLVMValueRef first = operand_part(emitter, instr, 0, row, 0);
+    LLVMOpcode opcode = kc_opcode(instr);
+    if (opcode != LLVMSelect)
+        return kc_combine_masks(emitter, opcode, first, operand_part(emitter, instr, 1, row, 0));
+    bool is_and = LLVMGetOperand(instr, 2) == kc_int(emitter->ir->i1, 0);
+    if (!is_and && LLVMGetOperand(instr, 1) != kc_int(emitter->ir->i1, 1))
+        return NULL;
+    return kc_combine_masks(emitter, is_and ? LLVMAnd : LLVMOr, first,
+                            kc_freeze_mask(emitter, operand_part(emitter, instr, is_and ? 1 : 2, row, 0)));
+}
+
 static LLVMValueRef emit_select(struct kc_emitter *emitter, LLVMValueRef instr, unsigned row, unsigned part) {
     LLVMValueRef condition = LLVMGetOperand(instr, 0);
     bool is_scalar = LLVMTypeOf(condition) == emitter->ir->i1 && kc_is_uniform(kc_shape_of(emitter->shapes, condition));
@@ -132,6 +159,11 @@ static LLVMValueRef emit_address(struct kc_emitter *emitter, LLVMValueRef gep, u
 static LLVMValueRef emit_elementwise(struct kc_emitter *emitter, LLVMValueRef instr, unsigned row, unsigned part) {
     LLVMBuilderRef builder = emitter->builder;
     LLVMOpcode opcode = kc_opcode(instr);
+    LLVMValueRef logic = emit_logic(emitter, instr, row);
+    if (logic)
+        return logic;
+    if (opcode == LLVMUIToFP && LLVMGetNNeg(instr))
+        opcode = LLVMSIToFP;
     if (opcode == LLVMSelect)
         return emit_select(emitter, instr, row, part);
     if (opcode == LLVMGetElementPtr)

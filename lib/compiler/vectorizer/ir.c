@@ -142,6 +142,11 @@ void kc_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const 
         LLVMRemoveCallSiteEnumAttribute(function, index, kc_spir_attribute_kind(name));
 }
 
+void kc_set_metadata(const struct kc_ir *ir, LLVMValueRef instr, const char *kind, LLVMMetadataRef node) {
+    LLVMSetMetadata(instr, LLVMGetMDKindIDInContext(ir->context, kind, strlen(kind)),
+                    LLVMMetadataAsValue(ir->context, node));
+}
+
 LLVMValueRef kc_access_pointer(LLVMValueRef instr) {
     switch (kc_opcode(instr)) {
     case LLVMLoad:
@@ -324,6 +329,14 @@ LLVMValueRef kc_call_intrinsic(const struct kc_ir *ir, const char *name, LLVMVal
 LLVMValueRef kc_declare(const struct kc_ir *ir, const char *name, LLVMTypeRef type) {
     LLVMValueRef function = LLVMGetNamedFunction(ir->module, name);
     return function ? function : LLVMAddFunction(ir->module, name, type);
+}
+
+LLVMValueRef kc_declare_pure(const struct kc_ir *ir, const char *name, LLVMTypeRef type) {
+    static const char *const pure[] = {"memory", "nounwind", "willreturn", "speculatable"};
+    LLVMValueRef function = kc_declare(ir, name, type);
+    for (size_t i = 0; i < HK_COUNT(pure) && !LLVMGetFirstUse(function); i++)
+        kc_add_attribute(function, LLVMAttributeFunctionIndex, pure[i], 0);
+    return function;
 }
 
 LLVMValueRef kc_phi_of(const struct kc_ir *ir, LLVMValueRef first, LLVMBasicBlockRef first_block, LLVMValueRef second,

@@ -58,6 +58,8 @@ bool kc_has_attribute(LLVMValueRef function, LLVMAttributeIndex index, const cha
 void kc_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name, uint64_t value);
 void kc_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
 
+void kc_set_metadata(const struct kc_ir *ir, LLVMValueRef instr, const char *kind, LLVMMetadataRef node);
+
 /* Memory instructions: loads, stores and atomics. NULL for any other. */
 LLVMValueRef kc_access_pointer(LLVMValueRef instr);
 LLVMTypeRef kc_access_type(LLVMValueRef instr);
@@ -97,6 +99,7 @@ LLVMValueRef kc_intrinsic(const struct kc_ir *ir, const char *name, LLVMTypeRef 
 /* Calls an intrinsic that is overloaded on the type of its first argument alone. */
 LLVMValueRef kc_call_intrinsic(const struct kc_ir *ir, const char *name, LLVMValueRef *args, unsigned count);
 LLVMValueRef kc_declare(const struct kc_ir *ir, const char *name, LLVMTypeRef type);
+LLVMValueRef kc_declare_pure(const struct kc_ir *ir, const char *name, LLVMTypeRef type);
 LLVMValueRef kc_phi_of(const struct kc_ir *ir, LLVMValueRef first, LLVMBasicBlockRef first_block, LLVMValueRef second,
                        LLVMBasicBlockRef second_block);
 /* A new block in the function that the builder is in. */

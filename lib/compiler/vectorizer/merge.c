@@ -259,8 +259,7 @@ static void ask_to_unroll(const struct kc_ir *ir, LLVMValueRef latch, unsigned c
     LLVMMetadataRef loop = LLVMMDNodeInContext2(
         ir->context, (LLVMMetadataRef[]){itself, LLVMMDNodeInContext2(ir->context, request, HK_COUNT(request))}, 2);
     LLVMMetadataReplaceAllUsesWith(itself, loop);
-    LLVMSetMetadata(latch, LLVMGetMDKindIDInContext(ir->context, "llvm.loop", strlen("llvm.loop")),
-                    LLVMMetadataAsValue(ir->context, loop));
+    kc_set_metadata(ir, latch, "llvm.loop", loop);
 }
 
 bool kc_mark_row_walks(const struct kc_shapes *shapes) {

@@ -13,9 +13,11 @@
 #define UNROLL_PASSES \
     "loop-unroll<O1;no-partial;no-peeling;no-runtime;no-upperbound>,instsimplify,simplifycfg," KC_FLOW_PASSES
 
+#define TYPICAL_EXTENT 512.0
+
 enum {
-    MAX_STEP_REGISTERS = 8,   /* Of 32-bit lanes, over all rows. */
-    MAX_EMITTED_SIZE = 12000, /* Instructions times those registers, which bounds compile time. */
+    MAX_STEP_REGISTERS = 8,  /* Of 32-bit lanes, over all rows. */
+    MAX_EMITTED_SIZE = 4000, /* Instructions times those registers, which bounds compile time. */
     MAX_STEP_PRIVATE_BYTES = 1 << 18,
 };
 
@@ -84,6 +86,9 @@ struct choice {
 
 static double items_per_step(const struct kc_ir *ir, unsigned dim, unsigned reach) {
     unsigned extent = extent_of(ir, dim);
+    /* The hint stops at KC_MAX_LANES. Beyond it, assume that one step in each line meets an edge and runs slowly. */
+    if (extent == KC_MAX_LANES && !ir->variant->local_size[dim] && extent_of(ir, 1) > 1)
+        return reach / (1 + (reach / TYPICAL_EXTENT));
     return (double)extent / (double)hk_div_up(extent, reach);
 }
 
@@ -92,7 +97,9 @@ static void consider(const struct kc_ir *ir, LLVMValueRef kernel, struct kc_plan
     double items =
         items_per_step(ir, plan.lane_dim, plan.lanes * plan.repeats) * items_per_step(ir, plan.layer_dim, plan.layers);
     /* A larger step must earn its code, and dimension 0 is what caches and tiles are laid out for. */
-    double reluctance = (1 + (0.03 * log2(plan.lanes * kc_rows(&plan)))) * (plan.lane_dim ? 1.25 : 1);
+    unsigned registers = plan.lanes * kc_rows(&plan) / kc_native_lanes(ir);
+    double reluctance =
+        (1 + (0.01 * kc_rows(&plan)) + (0.02 * registers) + (0.03 * log2(plan.repeats))) * (plan.lane_dim ? 1.4 : 1);
     double cycles = kc_step_cycles(shapes) / items * reluctance;
     if (cycles < best->cycles)
         *best = (struct choice){plan, cycles};

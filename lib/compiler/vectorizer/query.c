@@ -15,10 +15,7 @@ int kc_query_of(LLVMValueRef value) {
 
 static LLVMValueRef call_query(const struct kc_ir *ir, const char *name, LLVMTypeRef type, int what) {
     LLVMTypeRef parameter = ir->i32;
-    LLVMValueRef callee = kc_declare(ir, name, LLVMFunctionType(type, &parameter, 1, false));
-    static const char *const pure[] = {"memory", "nounwind", "willreturn", "speculatable"};
-    for (size_t i = 0; i < HK_COUNT(pure); i++)
-        kc_add_attribute(callee, LLVMAttributeFunctionIndex, pure[i], 0);
+    LLVMValueRef callee = kc_declare_pure(ir, name, LLVMFunctionType(type, &parameter, 1, false));
     kc_add_attribute(callee, LLVMAttributeReturnIndex, "noundef", 0);
     return kc_call(ir, callee, (LLVMValueRef[]){kc_int(ir->i32, what)}, 1);
 }

@@ -5,6 +5,7 @@
 
 /* A block that follows several barriers is copied into each of their regions, up to this growth. */
 enum { MAX_GROWTH_FACTOR = 4, MAX_GROWTH_FLOOR = 2000 };
+enum { MAX_RECOMPUTED_DEPTH = 4 };
 
 struct cutter {
     const struct kc_ir *ir;
@@ -104,10 +105,28 @@ static void yield_at_shared_blocks(const struct cutter *cutter) {
     }
 }
 
+/* Whether a few cheap operations give the value from ids and from what the whole group shares. */
+static bool follows_from_ids(const struct cutter *cutter, LLVMValueRef value, unsigned depth) {
+    struct kc_shape shape = kc_shape_of(cutter->uncut, value);
+    if (!shape.by_step || kc_query_of(value) >= 0)
+        return true;
+    LLVMOpcode opcode = kc_opcode(value);
+    if (!kc_is_pure(value) || !kc_integer_bits(LLVMTypeOf(value)))
+        return false;
+    if (shape.kind == KC_LINEAR && cutter->uncut->plan->lanes > 1)
+        return true;
+    if (!depth || (opcode >= LLVMUDiv && opcode <= LLVMFRem))
+        return false;
+    for (unsigned i = 0; i < kc_operand_count(value); i++)
+        if (!follows_from_ids(cutter, LLVMGetOperand(value, i), depth - 1))
+            return false;
+    return true;
+}
+
+/* That saves memory traffic, and keeps the pattern of an index in sight of the next region's emitter. */
 static bool is_recomputed(const struct cutter *cutter, LLVMValueRef instr) {
-    struct kc_shape shape = kc_shape_of(cutter->uncut, instr);
-    return kc_query_of(instr) >= 0 || (shape.kind == KC_LINEAR && shape.by_step && kc_is_pure(instr) &&
-                                       kc_integer_bits(LLVMTypeOf(instr)) && cutter->uncut->plan->lanes > 1);
+    return kc_query_of(instr) >= 0 ||
+           (kc_shape_of(cutter->uncut, instr).by_step && follows_from_ids(cutter, instr, MAX_RECOMPUTED_DEPTH));
 }
 
 static void keep_across(struct cutter *cutter, struct kc_cut *cut, LLVMValueRef instr, struct kc_slot **slot) {

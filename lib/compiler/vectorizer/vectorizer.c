@@ -88,4 +88,5 @@ void kc_vectorize(struct kc_job *job, LLVMValueRef kernel, const struct kc_arg_i
     kc_checkpoint(job, ir.module, "emission");
 
     kc_run_passes(job, ir.module, variant->flags & KC_HOT ? HOT_VECTOR_PASSES : QUICK_VECTOR_PASSES);
+    kc_reveal_masks(&ir);
 }
