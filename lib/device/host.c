@@ -9,8 +9,11 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { LAST_CACHE_INDEX = 3, USUAL_CACHE_BYTES = 16 << 20 };
+
 static struct dev_cpu cpu = {.name = "CPU", .vendor = "unknown"};
 static uint64_t memory_bytes;
+static uint64_t cache_bytes;
 
 /* The start of a file; "" if it cannot be read. */
 static void read_head(const char *path, char *text, size_t capacity) {
@@ -60,6 +63,19 @@ static void read_cpu(void) {
         cpu.megahertz = strtoul(current_megahertz, NULL, 10);
 }
 
+/* On AMD's chips sysconf() adds up the whole package's caches, of which a core can use only one. */
+static void read_cache(void) {
+    for (int index = LAST_CACHE_INDEX; index >= 0 && !cache_bytes; index--) {
+        char path[64];
+        (void)snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu0/cache/index%d/size", index);
+        cache_bytes = read_number(path) * 1024;
+    }
+    if (!cache_bytes) {
+        const long bytes = sysconf(_SC_LEVEL3_CACHE_SIZE);
+        cache_bytes = bytes > 0 ? (uint64_t)bytes : USUAL_CACHE_BYTES;
+    }
+}
+
 static void read_memory(void) {
     static const char *const limits[] = {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"};
     memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
@@ -82,13 +98,8 @@ uint64_t dev_host_memory(void) {
     return memory_bytes;
 }
 
-/* The C library has these at hand. */
 uint64_t dev_host_cache_bytes(void) {
-    static const int levels[] = {_SC_LEVEL3_CACHE_SIZE, _SC_LEVEL2_CACHE_SIZE, _SC_LEVEL1_DCACHE_SIZE};
-    static _Atomic uint64_t cache_bytes;
-    for (size_t i = 0; i < HK_COUNT(levels) && !cache_bytes; i++) {
-        const long bytes = sysconf(levels[i]);
-        cache_bytes = HK_MAX(bytes, 0);
-    }
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_cache);
     return cache_bytes;
 }

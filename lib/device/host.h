@@ -15,5 +15,5 @@ const struct dev_cpu *dev_host_cpu(void);
 /* Physical memory, or the limit of our control group if that is lower. */
 uint64_t dev_host_memory(void);
 
-/* Of the last level; 0 if unknown. */
+/* The last-level cache that one core can use. */
 uint64_t dev_host_cache_bytes(void);

@@ -20,7 +20,9 @@ enum {
     NEEDED_SHARES = 4,
     /* Only spilled registers lie on the stack, but a large kernel has hundreds of kilobytes of them. */
     KERNEL_STACK_BYTES = 1536 << 10,
+    /* Below these, it is not worth asking the system. */
     ALWAYS_AFFORDABLE_BYTES = 1 << 20,
+    LEAST_CACHE_BYTES = 1 << 20,
 };
 
 /* One run of a launch. */
@@ -71,8 +73,10 @@ static void describe_range(const struct dev_range *range, bool sees_group, struc
 
 /* A few work-items may well touch only a corner of large buffers. */
 static bool exceeds_cache(const struct dev_args *args, uint64_t items) {
+    if (items < LEAST_CACHE_BYTES / HK_CACHE_LINE)
+        return false;
     uint64_t cache_bytes = dev_host_cache_bytes();
-    return cache_bytes && items > cache_bytes / HK_CACHE_LINE && dev_args_known_bytes(args) > cache_bytes;
+    return items > cache_bytes / HK_CACHE_LINE && dev_args_known_bytes(args) > cache_bytes;
 }
 
 /* Whether every worker can have an arena at once. The system would rather kill the process than refuse the pages. */

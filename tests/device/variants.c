@@ -203,8 +203,6 @@ static bool streams(struct subject *subject, uint64_t items, size_t bytes) {
 static void launches_that_exceed_the_cache_have_their_own_variant(void **state) {
     (void)state;
     uint64_t cache = dev_host_cache_bytes();
-    if (!cache)
-        skip();
     struct subject *subject = open_subject("spin", "-hk-hot");
     assert_false(streams(subject, cache, cache / 4));
     assert_true(streams(subject, cache, cache));
