@@ -25,8 +25,10 @@ struct price {
 struct timing {
     double ready;         /* When the value is there, from the start of the round. */
     double since_carried; /* The longest chain to it from a header phi; negative if there is none. */
-    unsigned last_use;
+    unsigned position, last_use;
     int loop;
+    bool is_carried; /* A header phi, whose register is taken for the whole round. */
+    bool is_held;    /* It needs another register for longer than a moment. */
 };
 
 struct model {
@@ -127,16 +129,36 @@ static struct price price_of(const struct model *model, LLVMValueRef instr) {
     return (struct price){VECTOR_OPERATION * registers * (is_long_product ? 6 : 1), opcode == LLVMMul ? 4 : 1};
 }
 
+/* The CPU runs ahead with a counter, so no chain starts there. */
+static bool is_counter(const struct kc_flow *flow, LLVMValueRef phi, int header) {
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+        LLVMValueRef next = LLVMGetIncomingValue(phi, i);
+        if ((kc_opcode(next) == LLVMAdd || kc_opcode(next) == LLVMGetElementPtr) && LLVMGetOperand(next, 0) == phi)
+            return !kc_is_in_loop(flow, LLVMGetOperand(next, 1), header);
+    }
+    return false;
+}
+
 static struct timing *time_instruction(struct model *model, LLVMValueRef instr, int node, unsigned position,
                                        double latency) {
     const struct kc_flow *flow = &model->shapes->flow;
     struct timing *timing = KC_NEW(model->ir->job, struct timing, 1);
     bool is_carried = LLVMIsAPHINode(instr) && kc_is_header(flow, node);
-    *timing = (struct timing){latency, is_carried ? 0 : -1, position, flow->nodes[node].loop};
+    *timing = (struct timing){latency,
+                              is_carried && !is_counter(flow, instr, node) ? 0 : -1,
+                              position,
+                              position,
+                              flow->nodes[node].loop,
+                              is_carried,
+                              false};
     for (unsigned i = 0; !is_carried && i < kc_operand_count(instr); i++) {
         struct timing *operand = kc_map_get(&model->timings, LLVMGetOperand(instr, i));
         if (!operand || operand->loop != timing->loop)
             continue;
+        /* The instruction scheduler ends most short lives before the next row's begin, unless rows share them. */
+        operand->is_held |=
+            position > operand->position + 2 ||
+            kc_shape_of(model->shapes, instr).row_bits != kc_shape_of(model->shapes, LLVMGetOperand(instr, i)).row_bits;
         operand->last_use = position;
         timing->ready = fmax(timing->ready, operand->ready + latency);
         if (operand->since_carried >= 0)
@@ -146,8 +168,8 @@ static struct timing *time_instruction(struct model *model, LLVMValueRef instr, 
     return timing;
 }
 
-/* The longest chain from one round to the next. What is carried stays in a register until the round ends. */
-static double carried_latency(const struct model *model, int header, unsigned end_position) {
+/* The longest chain from one round to the next.  */
+static double carried_latency(const struct model *model, int header) {
     double longest = 0;
     KC_EACH_PHI (phi, model->shapes->flow.nodes[header].block) {
         for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
@@ -155,7 +177,7 @@ static double carried_latency(const struct model *model, int header, unsigned en
             if (!timing || timing->loop != header)
                 continue;
             longest = fmax(longest, timing->since_carried);
-            timing->last_use = end_position;
+            timing->is_held = false;
         }
     }
     return longest;
@@ -169,21 +191,20 @@ static double spill_cycles(const struct model *model, const struct kc_list *inst
     for (unsigned position = 0; position < instrs->count; position++) {
         LLVMValueRef instr = instrs->items[position];
         struct kc_shape shape = kc_shape_of(model->shapes, instr);
-        bool is_held = kc_opcode(instr) != LLVMGetElementPtr && kc_opcode(instr) != LLVMExtractElement &&
-                       kc_opcode(instr) != LLVMInsertElement;
+        bool takes_register = kc_opcode(instr) != LLVMGetElementPtr && kc_opcode(instr) != LLVMExtractElement &&
+                              kc_opcode(instr) != LLVMInsertElement;
         double registers =
-            is_held ? registers_for(model, LLVMTypeOf(instr), shape.kind == KC_VARYING) * copies(shape) : 0;
+            takes_register ? registers_for(model, LLVMTypeOf(instr), shape.kind == KC_VARYING) * copies(shape) : 0;
         const struct timing *timing = kc_map_get(&model->timings, instr);
         live -= freed[position];
-        /* The instruction scheduler ends most short lives before the next row's begin. */
-        if (timing->last_use > position + 2) {
+        if (timing->is_carried || timing->is_held) {
             live += registers;
-            freed[timing->last_use] += registers;
+            freed[timing->is_carried ? instrs->count : timing->last_use] += registers;
         }
         double room = model->registers - 2;
         if (live > room)
             cycles += SPILL * registers * (live - room) / live;
-        if (live > room && LLVMIsAPHINode(instr))
+        if (live > room && timing->is_carried)
             *carried_delay = SPILL_LATENCY;
     }
     return cycles;
@@ -293,7 +314,7 @@ static double round_cycles(struct model *model, int header) {
         }
         issue += share * branch_cycles(model, node);
     }
-    double carried = carried_latency(model, header, instrs.count);
+    double carried = carried_latency(model, header);
     double carried_delay = 0;
     issue += spill_cycles(model, &instrs, &carried_delay);
     carried += header ? carried_delay : 0;

@@ -6,6 +6,8 @@
 #include "compiler/vectorizer/merge.h"
 #include "compiler/vectorizer/progress.h"
 
+#include "core/env.h"
+
 #include <math.h>
 
 #define SCALARIZE_PASSES "expand-reductions,scalarizer,instsimplify,adce," KC_FLOW_PASSES
@@ -101,6 +103,8 @@ static void consider(const struct kc_ir *ir, LLVMValueRef kernel, struct kc_plan
     double reluctance =
         (1 + (0.01 * kc_rows(&plan)) + (0.02 * registers) + (0.03 * log2(plan.repeats))) * (plan.lane_dim ? 1.4 : 1);
     double cycles = kc_step_cycles(shapes) / items * reluctance;
+    if (hk_debug_enabled(HK_DEBUG_VECTORIZE) && (kc_rows(&plan) == 1 || cycles < best->cycles))
+        kc_log(ir->job, "estimate: %.2f cycles for each item with " KC_PLAN_FORMAT, cycles, KC_PLAN_FIELDS(&plan));
     if (cycles < best->cycles)
         *best = (struct choice){plan, cycles};
 }

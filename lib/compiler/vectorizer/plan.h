@@ -13,6 +13,9 @@ struct kc_plan {
     bool linear_ids; /* The group is one line, in order of linear id. */
 };
 
+#define KC_PLAN_FORMAT "%u lanes x %u along dimension %u, x %u along dimension %u"
+#define KC_PLAN_FIELDS(plan) (plan)->lanes, (plan)->repeats, (plan)->lane_dim, (plan)->layers, (plan)->layer_dim
+
 static inline unsigned kc_rows(const struct kc_plan *plan) {
     return plan->repeats * plan->layers;
 }

@@ -48,8 +48,7 @@ static void explain(const struct kc_ir *ir, const struct kc_plan *plan, const st
                     const struct kc_emit_stats *stats) {
     if (!hk_debug_enabled(HK_DEBUG_VECTORIZE))
         return;
-    kc_log(ir->job, "%u lanes x %u along dimension %u, x %u along dimension %u; %u regions%s, %u saved values",
-           plan->lanes, plan->repeats, plan->lane_dim, plan->layers, plan->layer_dim, regions->count,
+    kc_log(ir->job, KC_PLAN_FORMAT "; %u regions%s, %u saved values", KC_PLAN_FIELDS(plan), regions->count,
            regions->items_part ? " that items may leave apart" : "", regions->slots.count);
     kc_log(ir->job, "accesses: %u contiguous, %u interleaved, %u gathers, %u scatters; %u operations run lane by lane",
            stats->contiguous, stats->interleaved, stats->gathers, stats->scatters, stats->per_lane);
