@@ -13,8 +13,9 @@
 
 enum {
     CYCLES_PER_NS = 3,
-    BRIEF_NS = 5000, /* Work that takes less is not worth sharing. */
-    CLAIM_NS = 2000, /* The least work that a worker should claim at once. */
+    BRIEF_NS = 5000,     /* Work that takes less is not worth sharing. */
+    BRIEF_DISCOUNT = 64, /* Hot code gains so little in a brief launch that it hardly counts toward making some. */
+    CLAIM_NS = 2000,     /* The least work that a worker should claim at once. */
     /* Shares of a launch for each worker. They even out the load, and let a hot variant take over in the middle. */
     WANTED_SHARES = 16,
     NEEDED_SHARES = 4,
@@ -114,10 +115,11 @@ enum dev_status dev_launch_init(struct dev_launch *launch, const struct dev_args
 
     launch->kernel = kernel;
     launch->range = *range;
-    launch->items = range->global_size[0] * range->global_size[1] * range->global_size[2];
+
     launch->local_arg_bytes = args->padded_local_arg_bytes;
     launch->facts = (struct dev_facts){.flags = dev_args_promises(args), .args = args->block};
-    if (exceeds_cache(args, launch->items))
+    launch->facts.items = range->global_size[0] * range->global_size[1] * range->global_size[2];
+    if (exceeds_cache(args, launch->facts.items))
         launch->facts.flags |= KC_EXCEEDS_CACHE;
 
     bool sees_group = has_flag(kernel, KC_KERNEL_SEES_GROUP);
@@ -135,7 +137,8 @@ void dev_launch_detach(struct dev_launch *launch, void *block) {
 /* From the compiler's count of instructions; UINT64_MAX if that bounds nothing. */
 static uint64_t bound_ns(const struct dev_launch *launch, const struct dev_code *code) {
     uint64_t cycles;
-    if (code->info.item_cost == UINT32_MAX || __builtin_mul_overflow(launch->items, code->info.item_cost + 1, &cycles))
+    if (code->info.item_cost == UINT32_MAX ||
+        __builtin_mul_overflow(launch->facts.items, code->info.item_cost + 1, &cycles))
         return UINT64_MAX;
     return hk_div_up(cycles, CYCLES_PER_NS);
 }
@@ -148,12 +151,12 @@ uint64_t dev_launch_cost_ns(const struct dev_launch *launch) {
 
 /* The time on one thread, going by the last launch if there was one. */
 static uint64_t expected_ns(const struct run *run) {
-    float ns = atomic_load_explicit(&run->code->item_ns, memory_order_relaxed) * (float)run->launch->items;
+    float ns = atomic_load_explicit(&run->code->item_ns, memory_order_relaxed) * (float)run->launch->facts.items;
     return ns > 0 && ns < (float)INT64_MAX ? (uint64_t)ns : bound_ns(run->launch, run->code);
 }
 
 static void record_speed(const struct run *run, struct dev_code *code, uint64_t groups, uint64_t ns) {
-    float items = (float)run->launch->items * (float)groups / (float)run->group_count;
+    float items = (float)run->launch->facts.items * (float)groups / (float)run->group_count;
     atomic_store_explicit(&code->item_ns, (float)ns / items, memory_order_relaxed);
 }
 
@@ -288,7 +291,7 @@ static uint64_t run_timed(struct run *run) {
     if (ns <= BRIEF_NS) {
         lay_grid(run, 1, 1);
         run_groups(run, run->code, 0, run->group_count);
-        return ns;
+        return ns / BRIEF_DISCOUNT;
     }
     run->start_ns = hk_now_ns();
     unsigned worker_count = count_workers(run->workers);
@@ -304,8 +307,12 @@ static void run_all(void *context) {
     if (!run->code->final)
         run->code = best_code(run, 0);
     uint64_t ns = run_timed(run);
-    if (!run->code->final)
-        dev_variants_charge(&run->launch->kernel->variants, ns);
+    if (run->code->final)
+        return;
+    dev_variants_charge(&run->launch->kernel->variants, ns);
+    /* Programs expect the first launches to be slow, and measure the later ones. */
+    if (ns > BRIEF_NS)
+        best_code(run, 0);
 }
 
 enum dev_status dev_launch_run(const struct dev_launch *launch, const struct hk_workers *workers) {

@@ -22,7 +22,6 @@ struct dev_launch {
     struct dev_code *code;
     struct dev_range range;
     struct dev_facts facts;
-    uint64_t items;
     size_t local_arg_bytes;
 };
 

@@ -9,7 +9,10 @@
 
 enum {
     BASE_PROMISES = KC_SMALL_IDS | KC_SMALL_BUFFERS,
-    HOT_COMPILE_RATIO = 3, /* To the compile time of a base variant. */
+    /* Hot code is several times as fast, is cached for later runs, and a kernel that has run this long nearly always
+     * runs again. So the first hot variant is made after this fraction of the quick compile's time. */
+    FIRST_PRICE_DIVISOR = 16,
+    LARGE_LAUNCH_ITEMS = 1 << 18, /* These would reach that price at once. */
     /* Looking in the disk cache costs some microseconds. It is done after this long, and each time that has doubled. */
     FIRST_PROBE_NS = 100000,
 };
@@ -195,7 +198,7 @@ enum dev_status dev_variants_select(struct dev_kernel *kernel, const struct dev_
     enum dev_tier tier = kernel->program->tuning.tier;
     if (tier != DEV_TIER_QUICK) {
         pthread_mutex_lock(&variants->lock);
-        *out = try_hot_variant(kernel, facts, tier != DEV_TIER_HOT);
+        *out = try_hot_variant(kernel, facts, tier != DEV_TIER_HOT && facts->items < LARGE_LAUNCH_ITEMS);
         pthread_mutex_unlock(&variants->lock);
     }
     return *out ? DEV_OK : dev_variants_select_base(kernel, facts, out, reason);
@@ -209,12 +212,13 @@ static bool is_due(const struct dev_variants *variants, uint64_t running_ns) {
     return spent_ns(variants, running_ns) >= atomic_load_explicit(&variants->due_ns, memory_order_relaxed);
 }
 
-static uint64_t price_ns(const struct dev_code *base) {
-    return HOT_COMPILE_RATIO * base->compile_ns;
+/* A kernel whose launches keep changing must run four times as long for each further variant. */
+static uint64_t price_ns(const struct dev_variants *variants, const struct dev_code *base) {
+    return (base->compile_ns << (2 * variants->hot.count)) / FIRST_PRICE_DIVISOR;
 }
 
 bool dev_variants_compile_is_due(const struct dev_variants *variants, const struct dev_code *code) {
-    return !code->final && is_due(variants, 0) && spent_ns(variants, 0) >= price_ns(code);
+    return !code->final && is_due(variants, 0) && spent_ns(variants, 0) >= price_ns(variants, code);
 }
 
 struct dev_code *dev_variants_improve(struct dev_kernel *kernel, const struct dev_facts *facts, struct dev_code *code,
@@ -226,13 +230,13 @@ struct dev_code *dev_variants_improve(struct dev_kernel *kernel, const struct de
         return hot ? hot : code;
 
     uint64_t spent = spent_ns(variants, running_ns);
-    bool compile = spent >= price_ns(code);
+    bool compile = spent >= price_ns(variants, code);
     hot = try_hot_variant(kernel, facts, !compile);
     if (hot) {
         variants->spent_ns = 0;
         variants->due_ns = FIRST_PROBE_NS;
     } else {
-        variants->due_ns = compile ? UINT64_MAX : HK_MIN(2 * spent, price_ns(code));
+        variants->due_ns = compile ? UINT64_MAX : HK_MIN(2 * spent, price_ns(variants, code));
     }
     pthread_mutex_unlock(&variants->lock);
     return hot ? hot : code;

@@ -14,6 +14,7 @@ struct dev_facts {
     uint32_t flags;         /* The kc_variant_flags that it could promise. */
     uint32_t local_size[3]; /* 0 for a kernel that cannot see its group. */
     uint32_t extent_hint[3];
+    uint64_t items;
     const unsigned char *args;
 };
 
