@@ -15,16 +15,30 @@ static size_t group_items(void) {
     return get_local_size(0) * get_local_size(1) * get_local_size(2);
 }
 
+/* Stays a call, so that the C library copies, and not a loop over bytes. */
+static __attribute__((cold, noinline)) void copy_block(uchar *to, const uchar *from, size_t size) {
+    __builtin_memcpy(to, from, size);
+}
+
+static void copy_element(uchar *to, const uchar *from, size_t size) {
+    typedef uint __attribute__((may_alias)) word;
+    if (size < sizeof(word))
+        __builtin_memcpy(to, from, size);
+#pragma nounroll
+    for (size_t i = 0; i < size / sizeof(word); i++)
+        ((word *)to)[i] = ((const word *)from)[i];
+}
+
 /* The body of the asynchronous copies. Strides count elements. wait_group_events is a barrier. */
 BUILTIN void __kc_group_copy(uchar *to, const uchar *from, size_t count, size_t element_size, size_t to_stride,
                              size_t from_stride) {
     if (to_stride == 1 && from_stride == 1) {
         if (get_local_linear_id() == 0)
-            __builtin_memcpy(to, from, count * element_size);
+            copy_block(to, from, count * element_size);
         return;
     }
     for (size_t i = get_local_linear_id(); i < count; i += group_items())
-        __builtin_memcpy(to + i * to_stride * element_size, from + i * from_stride * element_size, element_size);
+        copy_element(to + i * to_stride * element_size, from + i * from_stride * element_size, element_size);
 }
 
 static void publish(ulong bits) {
