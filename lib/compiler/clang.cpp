@@ -184,8 +184,7 @@ class Builtins : public ExternalSemaSource {
     /* Only asked about names that the program has not declared. It may declare any, and so hide the built-in. */
     bool LookupUnqualified(LookupResult &result, Scope *) override {
         const IdentifierInfo *name = result.getLookupName().getAsIdentifierInfo();
-        if (!name || result.isForRedeclaration() ||
-            result.getLookupKind() != Sema::LookupOrdinaryName)
+        if (!name || result.isForRedeclaration() || result.getLookupKind() != Sema::LookupOrdinaryName)
             return false;
         auto [entry, is_new] = overloads.try_emplace(name);
         if (is_new) {

@@ -23,6 +23,7 @@ static const char *const fixed_arguments[] = {
     "-xcl",
     "-O2", /* No pass runs; this keeps lifetime markers and the bodies of inline functions. */
     "-ffp-contract=on",
+    "-complex-range=improved", /* Needs no run-time library. */
     "-relaxed-aliasing",
     "-cl-kernel-arg-info",
     (KC_CLANG_EXTENSION_OPTION ",+__cl_clang_variadic_functions"), /* For printf in OpenCL C 1.1. */
@@ -146,6 +147,8 @@ void kc_run_compile(struct kc_job *job, const void *request) {
         kc_end(job, KC_BAD_PROGRAM);
 
     keep_inline_definitions(module);
+    /* Some of Clang's __builtin_* functions assume C's integer sizes, and yield nonsense here. */
+    kc_verify(job, module, "the front end", KC_BAD_PROGRAM);
     kc_checkpoint(job, module, "the front end");
     kc_finish_program(job, module, source->executable);
 }

@@ -159,12 +159,12 @@ void kc_run_passes(struct kc_job *job, LLVMModuleRef module, const char *pipelin
     kc_stop_on_error(job, KC_BAD_IR);
 }
 
-void kc_verify(struct kc_job *job, LLVMModuleRef module, const char *stage) {
+void kc_verify(struct kc_job *job, LLVMModuleRef module, const char *stage, enum kc_status status) {
     char *message;
     if (LLVMVerifyModule(module, LLVMReturnStatusAction, &message))
         kc_error(job, "invalid IR after %s: %s", stage, message);
     LLVMDisposeMessage(message);
-    kc_stop_on_error(job, KC_BAD_IR);
+    kc_stop_on_error(job, status);
 }
 
 void kc_checkpoint(struct kc_job *job, LLVMModuleRef module, const char *stage) {
@@ -174,7 +174,7 @@ void kc_checkpoint(struct kc_job *job, LLVMModuleRef module, const char *stage) 
         LLVMDisposeMessage(text);
     }
     if (hk_debug_enabled(HK_DEBUG_VERIFY))
-        kc_verify(job, module, stage);
+        kc_verify(job, module, stage, KC_BAD_IR);
 }
 
 /* Without a handler, LLVM prints its diagnostics and exits after an error. */

@@ -79,8 +79,8 @@ void kc_stop_on_error(struct kc_job *job, enum kc_status status);
 /* Runs a textual pass pipeline. */
 void kc_run_passes(struct kc_job *job, LLVMModuleRef module, const char *pipeline);
 
-/* Ends the job with KC_BAD_IR unless the module is valid. */
-void kc_verify(struct kc_job *job, LLVMModuleRef module, const char *stage);
+/* Ends the job with `status` unless the module is valid. */
+void kc_verify(struct kc_job *job, LLVMModuleRef module, const char *stage, enum kc_status status);
 
 /* Prints the module under HK_DEBUG=ir, and checks it under HK_DEBUG=verify. */
 void kc_checkpoint(struct kc_job *job, LLVMModuleRef module, const char *stage);

@@ -28,7 +28,7 @@ void kc_run_link(struct kc_job *job, const void *request) {
     LLVMModuleRef program = NULL;
     for (size_t i = 0; i < link->unit_count; i++) {
         LLVMModuleRef unit = kc_spir_read(job, link->units[i]);
-        kc_verify(job, unit, "reading a binary");
+        kc_verify(job, unit, "reading a binary", KC_BAD_IR);
         if (program)
             LLVMLinkModules2(program, unit);
         else

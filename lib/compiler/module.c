@@ -34,4 +34,4 @@ static enum kc_status run_codegen(const struct kc_codegen *request, struct kc_ou
     return kc_job_run(kc_run_codegen, request, out);
 }
 
-__attribute__((visibility("default"))) const struct kc_module kc_module = {run_compile, run_link, run_codegen};
+const struct kc_module kc_module = {run_compile, run_link, run_codegen};

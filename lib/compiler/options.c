@@ -122,8 +122,9 @@ static const char *next_word(struct scanner *scanner) {
 }
 
 static struct scanner scan(struct kc_job *job, const char *options) {
-    const char *text = options ? options : "";
-    return (struct scanner){job, kc_starts_with(text, KC_BYTE_ORDER_MARK) ? text + strlen(KC_BYTE_ORDER_MARK) : text};
+    if (options && kc_starts_with(options, KC_BYTE_ORDER_MARK))
+        options += strlen(KC_BYTE_ORDER_MARK);
+    return (struct scanner){job, options ? options : ""};
 }
 
 static bool matches(const struct option *option, const char *word) {

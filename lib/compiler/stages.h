@@ -3,6 +3,8 @@
 
 #include "compiler/job.h"
 
+extern const struct kc_module kc_module __attribute__((visibility("default")));
+
 kc_job_fn kc_run_compile; /* Takes a struct kc_source. */
 kc_job_fn kc_run_link;    /* Takes a struct kc_link. */
 kc_job_fn kc_run_codegen; /* Takes a struct kc_codegen. */

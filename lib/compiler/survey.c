@@ -137,9 +137,9 @@ static void visit_builtin_call(struct walk *walk, LLVMValueRef call, LLVMValueRe
 
 /* Clang's __builtin_* functions can reach intrinsics that have no meaning once work-items share a stack frame. */
 static void visit_intrinsic_call(struct walk *walk, LLVMValueRef callee) {
-    static const char *const refused[] = {"llvm.va_",          "llvm.eh.",         "llvm.stack", "llvm.returnaddress",
-                                          "llvm.frameaddress", "llvm.spv.",        "llvm.coro.", "llvm.thread",
-                                          "llvm.clear_cache",  "llvm.set.rounding"};
+    static const char *const refused[] = {
+        "llvm.va_",  "llvm.eh.",   "llvm.stack",  "llvm.returnaddress", "llvm.frameaddress", "llvm.spv.",
+        "llvm.x86.", "llvm.coro.", "llvm.thread", "llvm.clear_cache",   "llvm.set.rounding"};
     const char *name = kc_spir_symbol(callee);
     for (size_t i = 0; i < HK_COUNT(refused); i++)
         if (kc_starts_with(name, refused[i]))

@@ -13,6 +13,8 @@
     X(memcpy) X(memmove) X(memset) X(memcmp) X(bcmp) \
     X(__extendhfsf2) X(__extendhfdf2) X(__truncsfhf2) X(__truncdfhf2) X(__powisf2) X(__powidf2) \
     X(__divti3) X(__udivti3) X(__modti3) X(__umodti3) \
+    X(__floattisf) X(__floattidf) X(__floatuntisf) X(__floatuntidf) X(__floattihf) X(__floatuntihf) \
+    X(__fixsfti) X(__fixdfti) X(__fixunssfti) X(__fixunsdfti) X(__fixhfti) X(__fixunshfti) \
     BOTH_PRECISIONS(X, ceil) BOTH_PRECISIONS(X, floor) BOTH_PRECISIONS(X, trunc) BOTH_PRECISIONS(X, round) \
     BOTH_PRECISIONS(X, roundeven) BOTH_PRECISIONS(X, rint) BOTH_PRECISIONS(X, nearbyint) \
     BOTH_PRECISIONS(X, lrint) BOTH_PRECISIONS(X, llrint) BOTH_PRECISIONS(X, lround) BOTH_PRECISIONS(X, llround) \

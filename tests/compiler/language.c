@@ -50,6 +50,9 @@ static const struct language_case {
      "int min(int a, int b) { return a + b; }" KERNEL("step max = early(5); *out = min(39, length) + max;")},
     {"long_blocks_survive_cutting", "-hk-quick", LONG_LOOP_BODY},
     {"long_hot_blocks_survive_cutting", "-hk-hot", LONG_LOOP_BODY},
+    {"wide_and_complex_arithmetic_needs_no_library", NULL,
+     KERNEL("long long big = (*out + 12LL) << 70; _Complex float c = *out + 7;"
+            "*out = big / ((*out + 2LL) << 70) * __real__(c * c / c);")},
     {"null_is_null_in_every_space", "-cl-std=CL3.0",
      KERNEL("local int *l = NULL; int *g = *out ? (int *)out : (int *)l; *out = g ? 1 : 42;")},
 };

@@ -20,6 +20,7 @@ static void faults_are_found_at_build_time(void **state) {
         {"__asm__(\"nop\");", "inline assembly"},
         {"kernel void k(global int *p) { *p = *(int *)__builtin_alloca(*p); }", "allocated at run time"},
         {"kernel void k(global long *p) { *p = (long)__builtin_return_address(0); }", "not available in a kernel"},
+        {"kernel void k(global int *p) { *p *= __builtin_readcyclecounter(); }", "invalid IR"},
         {"kernel void k(read_only pipe int p) {}", "no pipes"},
         {"#pragma OPENCL EXTENSION __cl_clang_function_pointers : enable\nkernel void k(void) { void (*f)(void); }",
          "pointers to functions"},

@@ -62,6 +62,15 @@ static void every_advertised_name_is_a_macro(void **state) {
                        "-cl-std=CL3.0");
 }
 
+/* Clang knows these names from C as well, though not in OpenCL C. */
+static void built_ins_named_as_in_c_are_declared(void **state) {
+    (void)state;
+    expect_clean_build("kernel void k(global float4 *p, global int4 *n) {"
+                       "    *p = tanh(sqrt(fabs(*p))) + tanh(frexp(*p, n)) + __builtin_inff(); *n = as_int4(abs(*n));"
+                       "}",
+                       NULL);
+}
+
 static void mixed_pointer_types_only_warn(void **state) {
     (void)state;
     const char *text = "kernel void k(global int *p) { global float *q = p; *q = 1; }";
@@ -171,11 +180,11 @@ static void only_regular_files_are_included(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(options_are_split_and_unquoted),           cmocka_unit_test(bad_options_are_named),
-        cmocka_unit_test(every_advertised_name_is_a_macro),         cmocka_unit_test(mixed_pointer_types_only_warn),
-        cmocka_unit_test(marks_and_terminators_change_nothing),     cmocka_unit_test(only_the_clock_forbids_caching),
-        cmocka_unit_test(includes_and_failed_lookups_are_recorded), cmocka_unit_test(embedded_headers_come_first),
-        cmocka_unit_test(only_regular_files_are_included),
+        cmocka_unit_test(options_are_split_and_unquoted),   cmocka_unit_test(bad_options_are_named),
+        cmocka_unit_test(every_advertised_name_is_a_macro), cmocka_unit_test(built_ins_named_as_in_c_are_declared),
+        cmocka_unit_test(mixed_pointer_types_only_warn),    cmocka_unit_test(marks_and_terminators_change_nothing),
+        cmocka_unit_test(only_the_clock_forbids_caching),   cmocka_unit_test(includes_and_failed_lookups_are_recorded),
+        cmocka_unit_test(embedded_headers_come_first),      cmocka_unit_test(only_regular_files_are_included),
     };
     return cmocka_run_group_tests(tests, enter_directory, leave_directory);
 }
