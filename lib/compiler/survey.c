@@ -291,6 +291,9 @@ void kc_survey_kernel(struct kc_survey *survey, LLVMValueRef kernel, struct kc_k
         kc_fail(job, KC_TOO_LARGE, "kernel '%s' needs more than %lld bytes of private memory for each work-item",
                 kc_spir_symbol(kernel), KC_MAX_PRIVATE_BYTES);
     info->flags |= node->flags & ~READS_SHARED;
+    /* An item may wait for another of its group, so they must run together. */
+    if (info->flags & KC_KERNEL_POLLS)
+        info->flags |= KC_KERNEL_SEES_GROUP;
     info->private_bytes = node->private_bytes;
     info->local_bytes = local_bytes(survey, node, kernel);
 }

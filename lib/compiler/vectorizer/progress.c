@@ -3,15 +3,52 @@
 
 #include "compiler/vectorizer/regions.h"
 
-enum { MAX_ADDRESS_DEPTH = 8 };
+enum { MAX_ADDRESS_DEPTH = 8, MAX_PHI_DEPTH = 3 };
 
-static bool is_invariant(const struct kc_flow *flow, LLVMValueRef value, int header, unsigned depth) {
+/* Whether some path through the loop hands the phi's own value back to it, as when an index moves on only once its
+ * element is ready. */
+static bool may_equal(const struct kc_flow *flow, LLVMValueRef value, LLVMValueRef phi, int header, unsigned depth) {
+    if (value == phi)
+        return true;
+    if (!depth || !kc_is_in_loop(flow, value, header))
+        return false;
+    LLVMOpcode opcode = kc_opcode(value);
+    if (opcode == LLVMAdd || opcode == LLVMSub) {
+        LLVMValueRef step = LLVMGetOperand(value, 1);
+        bool is_conditional = LLVMIsASelectInst(step) ||
+                              (LLVMIsACastInst(step) && kc_integer_bits(LLVMTypeOf(LLVMGetOperand(step, 0))) == 1);
+        return is_conditional && LLVMGetOperand(value, 0) == phi;
+    }
+    for (unsigned i = 0; (opcode == LLVMPHI || opcode == LLVMSelect) && i < kc_operand_count(value); i++)
+        if (may_equal(flow, LLVMGetOperand(value, i), phi, header, depth - 1))
+            return true;
+    return false;
+}
+
+static LLVMValueRef incoming_from(const struct kc_flow *flow, LLVMValueRef phi, int header, bool inside) {
+    bool first_is_inside = kc_is_in_loop(flow, LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(phi, 0)), header);
+    return LLVMGetIncomingValue(phi, first_is_inside != inside);
+}
+
+static int node_of(const struct kc_flow *flow, LLVMValueRef instr) {
+    return kc_node_of(flow, LLVMGetInstructionParent(instr));
+}
+
+/* Whether the value may be the same in one round of the loop as in the one before. */
+static bool may_recur(const struct kc_flow *flow, LLVMValueRef value, int header, unsigned depth) {
     if (!kc_is_in_loop(flow, value, header))
         return true;
-    if (!depth || !kc_is_pure(value))
+    if (!depth)
+        return false;
+    int node = node_of(flow, value);
+    if (LLVMIsAPHINode(value) && node == header)
+        return may_equal(flow, incoming_from(flow, value, header, true), value, header, MAX_PHI_DEPTH);
+    if (LLVMIsAPHINode(value) && kc_is_header(flow, node))
+        return may_recur(flow, incoming_from(flow, value, node, false), header, depth - 1);
+    if (!kc_is_pure(value))
         return false;
     for (unsigned i = 0; i < kc_operand_count(value); i++)
-        if (!is_invariant(flow, LLVMGetOperand(value, i), header, depth - 1))
+        if (!may_recur(flow, LLVMGetOperand(value, i), header, depth - 1))
             return false;
     return true;
 }
@@ -32,16 +69,25 @@ static bool decides_branch(const struct kc_ir *ir, const struct kc_flow *flow, L
     return false;
 }
 
-/* Counting claims work, and waits for nobody. */
 static bool reads_shared_state(LLVMValueRef instr) {
     LLVMOpcode opcode = kc_opcode(instr);
     if (opcode == LLVMLoad)
         return LLVMIsAtomic(instr) || LLVMGetVolatile(instr);
-    if (opcode != LLVMAtomicRMW)
-        return opcode == LLVMAtomicCmpXchg;
-    LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(instr);
-    return (operation != LLVMAtomicRMWBinOpAdd && operation != LLVMAtomicRMWBinOpSub) ||
-           LLVMIsNull(LLVMGetOperand(instr, 1));
+    return opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg;
+}
+
+/* Counting claims work and waits for nobody, unless the loop also takes its count back, as at a semaphore. */
+static bool only_counts(const struct kc_flow *flow, LLVMValueRef read, int header) {
+    if (kc_opcode(read) != LLVMAtomicRMW || LLVMIsNull(LLVMGetOperand(read, 1)))
+        return false;
+    for (int node = header; node < flow->nodes[header].end; node++)
+        if (flow->nodes[node].block)
+            KC_EACH_INSTR (instr, flow->nodes[node].block)
+                if (instr != read && kc_opcode(instr) == LLVMAtomicRMW &&
+                    kc_access_pointer(instr) == kc_access_pointer(read) &&
+                    LLVMGetAtomicRMWBinOp(instr) != LLVMGetAtomicRMWBinOp(read))
+                    return false;
+    return LLVMGetAtomicRMWBinOp(read) == LLVMAtomicRMWBinOpAdd || LLVMGetAtomicRMWBinOp(read) == LLVMAtomicRMWBinOpSub;
 }
 
 /* A loop with a barrier lets the other items run anyway. */
@@ -54,11 +100,24 @@ static bool has_barrier(const struct kc_flow *flow, int header) {
     return false;
 }
 
+/* If not, only memory can end the loop. */
+static bool carries_values(const struct kc_flow *flow, int header) {
+    return LLVMIsAPHINode(LLVMGetFirstInstruction(flow->nodes[header].block));
+}
+
 static int polling_loop(const struct kc_ir *ir, const struct kc_flow *flow, LLVMValueRef read) {
-    int node = kc_node_of(flow, LLVMGetInstructionParent(read));
+    int node = node_of(flow, read);
     int header = node < 0 ? KC_NO_LOOP : flow->nodes[node].loop;
-    bool polls = header != KC_NO_LOOP && is_invariant(flow, kc_access_pointer(read), header, MAX_ADDRESS_DEPTH) &&
-                 decides_branch(ir, flow, read, header) && !has_barrier(flow, header);
+    if (header != KC_NO_LOOP && !may_recur(flow, kc_access_pointer(read), header, MAX_ADDRESS_DEPTH)) {
+        /* An outer loop may look over many places again. */
+        header = flow->nodes[flow->nodes[header].parent].loop;
+        if (header == KC_NO_LOOP || carries_values(flow, header) ||
+            !may_recur(flow, kc_access_pointer(read), header, MAX_ADDRESS_DEPTH))
+            return KC_NO_LOOP;
+    }
+    bool polls = header != KC_NO_LOOP && !only_counts(flow, read, header) &&
+                 (!carries_values(flow, header) || decides_branch(ir, flow, read, header)) &&
+                 !has_barrier(flow, header);
     return polls ? header : KC_NO_LOOP;
 }
 
@@ -121,18 +180,49 @@ void kc_yield_while_polling(const struct kc_ir *ir, LLVMValueRef kernel) {
     }
 }
 
-/* Returns whether the lanes may still be apart at the end of the block. */
+static void join_before(const struct kc_ir *ir, LLVMValueRef instr) {
+    LLVMPositionBuilderBefore(ir->builder, instr);
+    kc_build_cut(ir, KC_JOIN_CUT);
+}
+
+/* Returns whether the lanes may be apart at the end of the block. A join holds up only the lanes that come to it, so
+ * it serves the rest of its block and no more. */
 static bool rejoin_in_block(const struct kc_ir *ir, LLVMBasicBlockRef block, bool apart) {
+    bool joined = false;
     KC_EACH_INSTR (instr, block) {
-        if (apart && kc_lane_operation_of(instr)) {
-            LLVMPositionBuilderBefore(ir->builder, instr);
-            kc_build_cut(ir, KC_JOIN_CUT);
-        }
         enum kc_cut_kind cut = kc_cut_kind_of(instr);
-        if (cut || kc_lane_operation_of(instr))
-            apart = cut == KC_YIELD_CUT;
+        if (cut) {
+            apart = cut != KC_BARRIER_CUT;
+            joined = cut == KC_JOIN_CUT;
+        } else if (apart && !joined && kc_lane_operation_of(instr)) {
+            join_before(ir, instr);
+            joined = true;
+        }
     }
     return apart;
+}
+
+static bool has_join(const struct kc_flow *flow, int first, int end) {
+    for (int node = first; node < end; node++)
+        if (flow->nodes[node].block)
+            KC_EACH_INSTR (instr, flow->nodes[node].block)
+                if (kc_cut_kind_of(instr) == KC_JOIN_CUT)
+                    return true;
+    return false;
+}
+
+/* A join waits only for lanes that are earlier in the program, so none may start the next round of a loop while others
+ * are still at a join in this one. */
+static void rejoin_at_back_edges(const struct kc_ir *ir, LLVMValueRef kernel) {
+    struct kc_flow flow = kc_flow_of(ir, kernel);
+    for (int node = 0; node < flow.end_node; node++) {
+        for (int i = 0; i < flow.nodes[node].successor_count; i++) {
+            const struct kc_node *next = &flow.nodes[flow.nodes[node].successors[i]];
+            if (!next->block && next->loop != KC_NO_LOOP && has_join(&flow, next->loop, node) &&
+                !has_join(&flow, node, node + 1))
+                join_before(ir, LLVMGetBasicBlockTerminator(flow.nodes[node].block));
+        }
+    }
 }
 
 void kc_rejoin_after_yields(const struct kc_ir *ir, LLVMValueRef kernel) {
@@ -141,6 +231,8 @@ void kc_rejoin_after_yields(const struct kc_ir *ir, LLVMValueRef kernel) {
     KC_EACH_BLOCK (block, kernel)
         if (rejoin_in_block(ir, block, false))
             kc_list_add(ir->job, &ends, LLVMGetBasicBlockTerminator(block));
+    if (!ends.count)
+        return;
     while (ends.count) {
         LLVMValueRef end = ends.items[--ends.count];
         for (unsigned i = 0; i < LLVMGetNumSuccessors(end); i++) {
@@ -148,9 +240,9 @@ void kc_rejoin_after_yields(const struct kc_ir *ir, LLVMValueRef kernel) {
             if (kc_map_get(&seen, next))
                 continue;
             kc_map_put(ir->job, &seen, next, next);
-            rejoin_in_block(ir, next, true);
-            /* A join in a branch holds up only the lanes that took it, so the search goes on. */
-            kc_list_add(ir->job, &ends, LLVMGetBasicBlockTerminator(next));
+            if (rejoin_in_block(ir, next, true))
+                kc_list_add(ir->job, &ends, LLVMGetBasicBlockTerminator(next));
         }
     }
+    rejoin_at_back_edges(ir, kernel);
 }
