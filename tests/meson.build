@@ -14,6 +14,7 @@ if build_clrt
   subdir('device')
   subdir('builtins')
   subdir('math')
+  subdir('subgroups')
   subdir('vectorizer')
   subdir('apps')
 endif

@@ -54,6 +54,7 @@ COMPUTED(megahertz, cl_uint, dev_host_cpu()->megahertz)
 COMPUTED(cache_bytes, cl_ulong, dev_host_cache_bytes())
 COMPUTED(memory_bytes, cl_ulong, clrt_global_mem_bytes())
 COMPUTED(allocation_bytes, cl_ulong, clrt_max_alloc_bytes())
+COMPUTED(sub_group_limit, cl_uint, KC_MAX_GROUP_ITEMS / (cl_uint[]){KC_SUB_GROUP_SIZES}[0])
 COMPUTED(lanes_of_8_bits, cl_uint, register_bytes())
 COMPUTED(lanes_of_16_bits, cl_uint, register_bytes() / 2)
 COMPUTED(lanes_of_32_bits, cl_uint, register_bytes() / 4)
@@ -199,6 +200,11 @@ static const struct clrt_info core_info[] = {
     UINT(CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT, HK_CACHE_LINE),
     UINT(CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT, 0),
 
+    /* Sub-groups. */
+    CLRT_INFO_FUNC(CL_DEVICE_MAX_NUM_SUB_GROUPS, sub_group_limit),
+    BOOL(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, CL_TRUE),
+    CLRT_INFO_CONST(CL_DEVICE_SUB_GROUP_SIZES_INTEL, size_t, KC_SUB_GROUP_SIZES),
+
     /* Sub-devices. */
     CLRT_INFO_FUNC(CL_DEVICE_PARENT_DEVICE, parent),
     CLRT_INFO_FUNC(CL_DEVICE_PARTITION_MAX_SUB_DEVICES, sub_device_limit),
@@ -214,8 +220,6 @@ static const struct clrt_info core_info[] = {
     BITS(CL_DEVICE_HALF_FP_CONFIG, 0),
     UINT(CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, 0),
     UINT(CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, 0),
-    UINT(CL_DEVICE_MAX_NUM_SUB_GROUPS, 0),
-    BOOL(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, CL_FALSE),
     BITS(CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES, 0),
     BITS(CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, 0),
     UINT(CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, 0),

@@ -12,6 +12,7 @@
 #include <xxhash.h>
 
 #define SOURCE_PATH "<source>"
+#define INTEL_PREFIX "intel_sub_group_"
 #define PRELUDE_PATH "/.hetkit/prelude.h"
 
 /* Clang defines only the extensions that it knows, and only for the language versions that it expects them in. */
@@ -45,11 +46,14 @@ static const char *const fixed_arguments[] = {
 struct build {
     struct kc_job *job;
     struct kc_buffer dependencies;
+    bool declares_intel; /* The functions with INTEL_PREFIX, which are too many to declare in every program. */
+    bool misses_intel;
 };
 
 static void on_log(void *user, const char *text, size_t size) {
     struct build *build = user;
-    if (size)
+    build->misses_intel = !build->declares_intel && memmem(text, size, INTEL_PREFIX, strlen(INTEL_PREFIX));
+    if (size && !build->misses_intel)
         kc_log(build->job, "%.*s", (int)size - 1, text);
 }
 
@@ -93,13 +97,13 @@ static void expect_file_size(struct kc_job *job, const char *name, size_t size) 
         kc_fail(job, KC_TOO_LARGE, "%s has %zu bytes; the limit is %d", name, size, KC_MAX_FILE_BYTES);
 }
 
-static struct kc_buffer list_files(struct kc_job *job, const struct kc_source *source) {
-    expect_file_size(job, "the source", source->size);
+static struct kc_buffer list_files(struct kc_job *job, const struct kc_source *source, bool declares_intel) {
     const struct kc_clang_file own[] = {
         source_file(job, source),
         text_file(PRELUDE_PATH, KC_PRELUDE_TEXT),
         text_file("/.hetkit/extensions.h", extension_macros),
         text_file("/.hetkit/opencl-c-base.h", KC_CLANG_BASE_TEXT),
+        text_file("/.hetkit/intel_sub_groups.h", declares_intel ? KC_INTEL_SUB_GROUPS_TEXT : ""),
     };
     struct kc_buffer files = {0};
     kc_append(job, &files, own, sizeof own);
@@ -121,14 +125,13 @@ static void keep_inline_definitions(LLVMModuleRef module) {
     }
 }
 
-void kc_run_compile(struct kc_job *job, const void *request) {
-    const struct kc_source *source = request;
+static LLVMModuleRef run_clang(struct kc_job *job, const struct kc_source *source, bool declares_intel) {
     struct kc_buffer arguments = {0};
     kc_append(job, &arguments, fixed_arguments, sizeof fixed_arguments);
     kc_translate_compile_options(job, source->options, &arguments);
-    struct kc_buffer files = list_files(job, source);
+    struct kc_buffer files = list_files(job, source, declares_intel);
 
-    struct build build = {.job = job};
+    struct build build = {.job = job, .declares_intel = declares_intel};
     struct kc_clang_call call = {
         .arguments = (const char **)arguments.data,
         .argument_count = arguments.size / sizeof *call.arguments,
@@ -141,8 +144,19 @@ void kc_run_compile(struct kc_job *job, const void *request) {
     job->inside_llvm = true;
     LLVMModuleRef module = kc_clang_compile(&call, job->context);
     job->inside_llvm = false;
+    /* A header or a macro may name what the source does not. */
+    if (build.misses_intel)
+        return run_clang(job, source, true);
     job->out->uncacheable = call.used_clock;
     kc_publish(job, &job->out->dependencies, build.dependencies.data, build.dependencies.size);
+    return module;
+}
+
+void kc_run_compile(struct kc_job *job, const void *request) {
+    const struct kc_source *source = request;
+    expect_file_size(job, "the source", source->size);
+    LLVMModuleRef module =
+        run_clang(job, source, memmem(source->text, source->size, INTEL_PREFIX, strlen(INTEL_PREFIX)));
     if (!module)
         kc_end(job, KC_BAD_PROGRAM);
 

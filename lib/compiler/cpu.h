@@ -27,6 +27,9 @@ static inline unsigned kc_cpu_vector_bytes(uint64_t features) {
     return features & KC_CPU_AVX ? 32 : 16;
 }
 
+/* Those that a kernel may require. */
+#define KC_SUB_GROUP_SIZES 4, 8, 16, 32, 64
+
 /* For a kernel that requires none. Code written for GPUs counts on at least 8. */
 static inline unsigned kc_cpu_sub_group_size(uint64_t features) {
     return features & KC_CPU_AVX512 ? 16 : 8;

@@ -3,30 +3,44 @@
 #pragma once
 
 /* X(name, major, minor, patch) */
-#define KC_EXTENSIONS(X)                             \
-    X(cl_khr_byte_addressable_store, 1, 0, 0)        \
-    X(cl_khr_global_int32_base_atomics, 1, 0, 0)     \
-    X(cl_khr_global_int32_extended_atomics, 1, 0, 0) \
-    X(cl_khr_local_int32_base_atomics, 1, 0, 0)      \
-    X(cl_khr_local_int32_extended_atomics, 1, 0, 0)  \
-    X(cl_khr_int64_base_atomics, 1, 0, 0)            \
-    X(cl_khr_int64_extended_atomics, 1, 0, 0)        \
-    X(cl_khr_fp64, 1, 0, 0)                          \
-    X(cl_khr_fp16, 1, 0, 0)                          \
-    X(cl_ext_float_atomics, 1, 0, 0)                 \
-    X(cl_khr_extended_bit_ops, 1, 0, 0)              \
-    X(cl_khr_integer_dot_product, 2, 0, 0)           \
-    X(cl_khr_suggested_local_work_size, 1, 0, 0)     \
-    X(cl_khr_3d_image_writes, 1, 0, 0)               \
-    X(cl_khr_depth_images, 1, 0, 0)                  \
-    X(cl_khr_image2d_from_buffer, 1, 0, 0)           \
-    X(cl_intel_unified_shared_memory, 1, 0, 0)       \
-    X(cl_khr_icd, 1, 0, 0)                           \
-    X(cl_khr_command_buffer, 0, 9, 8)                \
-    X(cl_khr_create_command_queue, 1, 0, 0)          \
-    X(cl_khr_device_uuid, 1, 0, 0)                   \
-    X(cl_khr_extended_versioning, 1, 0, 0)           \
-    X(cl_intel_thread_local_exec, 1, 0, 0)           \
+#define KC_EXTENSIONS(X)                               \
+    X(cl_khr_byte_addressable_store, 1, 0, 0)          \
+    X(cl_khr_global_int32_base_atomics, 1, 0, 0)       \
+    X(cl_khr_global_int32_extended_atomics, 1, 0, 0)   \
+    X(cl_khr_local_int32_base_atomics, 1, 0, 0)        \
+    X(cl_khr_local_int32_extended_atomics, 1, 0, 0)    \
+    X(cl_khr_int64_base_atomics, 1, 0, 0)              \
+    X(cl_khr_int64_extended_atomics, 1, 0, 0)          \
+    X(cl_khr_fp64, 1, 0, 0)                            \
+    X(cl_khr_fp16, 1, 0, 0)                            \
+    X(cl_ext_float_atomics, 1, 0, 0)                   \
+    X(cl_khr_extended_bit_ops, 1, 0, 0)                \
+    X(cl_khr_integer_dot_product, 2, 0, 0)             \
+    X(cl_khr_suggested_local_work_size, 1, 0, 0)       \
+    X(cl_khr_3d_image_writes, 1, 0, 0)                 \
+    X(cl_khr_depth_images, 1, 0, 0)                    \
+    X(cl_khr_image2d_from_buffer, 1, 0, 0)             \
+    X(cl_intel_unified_shared_memory, 1, 0, 0)         \
+    X(cl_khr_subgroups, 1, 0, 0)                       \
+    X(cl_khr_subgroup_extended_types, 1, 0, 0)         \
+    X(cl_khr_subgroup_non_uniform_vote, 1, 0, 0)       \
+    X(cl_khr_subgroup_ballot, 1, 0, 0)                 \
+    X(cl_khr_subgroup_non_uniform_arithmetic, 1, 0, 0) \
+    X(cl_khr_subgroup_shuffle, 1, 0, 0)                \
+    X(cl_khr_subgroup_shuffle_relative, 1, 0, 0)       \
+    X(cl_khr_subgroup_clustered_reduce, 1, 0, 0)       \
+    X(cl_khr_subgroup_rotate, 1, 0, 0)                 \
+    X(cl_intel_subgroups, 1, 0, 0)                     \
+    X(cl_intel_subgroups_char, 1, 0, 0)                \
+    X(cl_intel_subgroups_short, 1, 0, 0)               \
+    X(cl_intel_subgroups_long, 1, 0, 0)                \
+    X(cl_intel_required_subgroup_size, 1, 0, 0)        \
+    X(cl_khr_icd, 1, 0, 0)                             \
+    X(cl_khr_command_buffer, 0, 9, 8)                  \
+    X(cl_khr_create_command_queue, 1, 0, 0)            \
+    X(cl_khr_device_uuid, 1, 0, 0)                     \
+    X(cl_khr_extended_versioning, 1, 0, 0)             \
+    X(cl_intel_thread_local_exec, 1, 0, 0)             \
     X(cl_intel_exec_by_local_thread, 1, 0, 0)
 
 /* X(name); all have the version 3.0.0. */
@@ -58,6 +72,7 @@
     X(__opencl_c_3d_image_writes)                         \
     X(__opencl_c_generic_address_space)                   \
     X(__opencl_c_program_scope_global_variables)          \
+    X(__opencl_c_subgroups)                               \
     X(__opencl_c_work_group_collective_functions)
 
 #define KC_SPACE_AND_NAME(name, ...) " " #name

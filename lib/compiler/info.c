@@ -1,6 +1,7 @@
 #include "compiler/info.h"
 
 #include "compiler/arguments.h"
+#include "compiler/cpu.h"
 #include "compiler/spir.h"
 #include "compiler/survey.h"
 #include "compiler/variables.h"
@@ -99,6 +100,18 @@ static const char *read_attributes(struct kc_job *job, LLVMValueRef kernel, stru
     return list.size ? list.data : "";
 }
 
+static void check_sub_group_size(struct kc_job *job, LLVMValueRef kernel, uint32_t required) {
+    static const uint32_t sizes[] = {KC_SUB_GROUP_SIZES};
+    const char *allowed = "";
+    for (size_t i = 0; i < HK_COUNT(sizes); i++) {
+        if (!required || sizes[i] == required)
+            return;
+        allowed = kc_format(job, "%s%s%u", allowed, i ? ", " : "", sizes[i]);
+    }
+    kc_error(job, "kernel '%s' requires a sub-group size of %u; the sizes are %s", kc_spir_symbol(kernel), required,
+             allowed);
+}
+
 static bool needs_whole_groups(LLVMValueRef kernel) {
     static const char key[] = "uniform-work-group-size";
     LLVMAttributeRef attribute = LLVMGetStringAttributeAtIndex(kernel, LLVMAttributeFunctionIndex, key, strlen(key));
@@ -111,6 +124,7 @@ static struct kc_kernel_info describe_kernel(struct kc_survey *survey, struct kc
     struct kc_kernel_info info = {.flags = needs_whole_groups(kernel) ? KC_KERNEL_NEEDS_WHOLE_GROUPS : 0};
     info.name = add_string(job, block, kc_spir_symbol(kernel));
     info.attributes = add_string(job, block, read_attributes(job, kernel, &info));
+    check_sub_group_size(job, kernel, info.required_sub_group_size);
     kc_survey_kernel(survey, kernel, &info);
     describe_arguments(job, block, kernel, &info);
     return info;

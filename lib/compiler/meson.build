@@ -39,7 +39,11 @@ subdir('vectorizer')
 
 # The module carries the headers that every program includes, as string literals.
 embedded_headers = configuration_data()
-foreach name, path : {'KC_PRELUDE_TEXT': 'prelude.cl', 'KC_CLANG_BASE_TEXT': clang_resource_dir / 'include/opencl-c-base.h'}
+foreach name, path : {
+  'KC_PRELUDE_TEXT': 'prelude.cl',
+  'KC_INTEL_SUB_GROUPS_TEXT': 'intel_sub_groups.cl',
+  'KC_CLANG_BASE_TEXT': clang_resource_dir / 'include/opencl-c-base.h',
+}
   embedded_headers.set_quoted(name, fs.read(path).replace('\\', '\\\\').replace('\n', '\\n'))
 endforeach
 configure_file(output: 'embedded_headers.h', configuration: embedded_headers)

@@ -35,13 +35,13 @@ local void *__kc_group_scratch(void) __attribute__((const));
 /* Across the lanes of a sub-group. Straight-line arithmetic on the result of a fill or a shuffle is done in the
  * inactive lanes too, so a reduction can fill them with its identity and then shuffle through them. */
 void __kc_lanes_barrier(void) __attribute__((convergent));
+/* Unlike KC_SUB_GROUP_LANE it is right in inactive lanes too, since the optimiser cannot infer it from a branch. */
+uint __kc_lanes_id(void) __attribute__((convergent));
 /* A bit for each active lane that votes true. */
 ulong __kc_lanes_ballot(bool vote) __attribute__((convergent));
-#define KC_DECLARE_LANE_MOVES(T)                                                         \
-    T __kc_lanes_fill(T value, T if_inactive) __attribute__((overloadable, convergent)); \
-    T __kc_lanes_shuffle(T value, uint lane) __attribute__((overloadable, convergent)); /* Modulo the size. */
-KC_DECLARE_LANE_MOVES(uchar)
-KC_DECLARE_LANE_MOVES(ushort)
-KC_DECLARE_LANE_MOVES(uint)
-KC_DECLARE_LANE_MOVES(ulong)
+uint __kc_lanes_fill_uint(uint value, uint if_inactive) __attribute__((convergent));
+ulong __kc_lanes_fill_ulong(ulong value, ulong if_inactive) __attribute__((convergent));
+/* The lane counts modulo the size. */
+uint __kc_lanes_shuffle_uint(uint value, uint lane) __attribute__((convergent));
+ulong __kc_lanes_shuffle_ulong(ulong value, uint lane) __attribute__((convergent));
 #endif

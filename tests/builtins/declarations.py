@@ -47,11 +47,13 @@ def callers(header):
         yield f"void call{number}({formals or 'void'}) {{ {name}({actuals}); }}\n"
 
 
-def declarations(clang, extensions, standard):
+def declarations(clang, lib, extensions, standard):
     command = [clang, "--target=spir64", "-x", "cl", f"-cl-std={standard}", "-w", "-Xclang", extensions, "-"]
     header = run([*command, "-cl-no-stdinc", "-Xclang", "-finclude-default-header", "-E", "-P"], "")
+    header = re.sub(r"(block_write\w*\()read_only", r"\1write_only", header)  # A slip in the header.
     calls = [call for call in callers(header) if "+__opencl_c_images" in extensions or "image" not in call]
-    module = run([*command, "-O0", "-S", "-emit-llvm", "-o", "-"], PRAGMAS + "".join(calls))
+    prelude = f'#include "{lib}/compiler/intel_sub_groups.cl"\n{PRAGMAS}'
+    module = run([*command, "-O0", "-S", "-emit-llvm", "-o", "-"], prelude + "".join(calls))
     for line in re.findall(r"(?m)^declare .*\)", module):
         yield re.sub(r'target\("[^()]*\)', "ptr addrspace(1)", line)
 
@@ -59,7 +61,7 @@ def declarations(clang, extensions, standard):
 def main():
     clang, lib = sys.argv[1:]
     extensions = extension_option(clang, lib)
-    lines = {line for standard in STANDARDS for line in declarations(clang, extensions, standard)}
+    lines = {line for standard in STANDARDS for line in declarations(clang, lib, extensions, standard)}
     print("\n".join(sorted(lines)))
 
 

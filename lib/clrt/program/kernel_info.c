@@ -2,6 +2,7 @@
 #include "clrt/info.h"
 #include "clrt/private_queries.h"
 #include "clrt/program/kernel.h"
+#include "compiler/cpu.h"
 #include "device/launch.h"
 
 static const char *info_string(const struct clrt_kernel *kernel, uint32_t offset) {
@@ -97,10 +98,14 @@ static cl_int find_for_query(cl_kernel handle, cl_device_id device, struct clrt_
     return CL_SUCCESS;
 }
 
-static cl_int answer_group_size(const void *object, const struct clrt_answer *answer) {
-    const uint32_t *required = ((const struct dev_args *)object)->kernel->info->required_local_size;
+static size_t max_group_items(const struct kc_kernel_info *kernel) {
+    const uint32_t *required = kernel->required_local_size;
     size_t items = (size_t)required[0] * required[1] * required[2];
-    return CLRT_ANSWER(answer, size_t, items &&items < KC_MAX_GROUP_ITEMS ? items : KC_MAX_GROUP_ITEMS);
+    return items && items < KC_MAX_GROUP_ITEMS ? items : KC_MAX_GROUP_ITEMS;
+}
+
+static cl_int answer_group_size(const void *object, const struct clrt_answer *answer) {
+    return CLRT_ANSWER(answer, size_t, max_group_items(((const struct dev_args *)object)->kernel->info));
 }
 
 static cl_int answer_required_size(const void *object, const struct clrt_answer *answer) {
@@ -121,6 +126,7 @@ static const struct clrt_info work_group_info[] = {
     CLRT_INFO_FUNC(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, answer_required_size),
     CLRT_INFO_FUNC(CL_KERNEL_LOCAL_MEM_SIZE, answer_local_bytes),
     CLRT_INFO_FUNC(CL_KERNEL_PRIVATE_MEM_SIZE, answer_private_bytes),
+    CLRT_INFO_CONST(CL_KERNEL_SPILL_MEM_SIZE_INTEL, cl_ulong, 0), /* Registers spill to the thread's stack. */
     CLRT_INFO_CONST(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, size_t, DEV_PREFERRED_GROUP_MULTIPLE),
 };
 
@@ -134,16 +140,73 @@ cl_int CL_API_CALL clrt_GetKernelWorkGroupInfo(cl_kernel handle, cl_device_id de
     return CLRT_INFO_ANSWER(work_group_info, &values, name, kernel->context, capacity, value, size_ret);
 }
 
+struct sub_group_query {
+    const struct kc_kernel_info *kernel;
+    size_t size; /* Of a whole sub-group. */
+    const size_t *input;
+    size_t input_size;
+};
+
+static bool holds_dimensions(size_t bytes) {
+    return bytes && bytes <= 3 * sizeof(size_t) && bytes % sizeof(size_t) == 0;
+}
+
+static cl_int answer_for_local_size(const struct sub_group_query *query, bool wants_count,
+                                    const struct clrt_answer *answer) {
+    if (!query->input || !holds_dimensions(query->input_size))
+        return clrt_fail(answer->context, CL_INVALID_VALUE, "input_value must be a local size of 1 to 3 dimensions");
+    size_t items = 1;
+    for (size_t dim = 0; dim < query->input_size / sizeof(size_t); dim++)
+        items *= query->input[dim];
+    return CLRT_ANSWER(answer, size_t, wants_count ? hk_div_up(items, query->size) : query->size);
+}
+
+/* All zero if no local size that the kernel accepts has that many whole sub-groups. */
+static cl_int answer_for_count(const struct sub_group_query *query, const struct clrt_answer *answer) {
+    if (!query->input || query->input_size != sizeof(size_t))
+        return clrt_fail(answer->context, CL_INVALID_VALUE, "input_value must be one size_t, a count of sub-groups");
+    size_t bytes = answer->value ? answer->capacity : 3 * sizeof(size_t);
+    if (!holds_dimensions(bytes))
+        return clrt_fail(answer->context, CL_INVALID_VALUE, "param_value_size %zu is not that of 1 to 3 size_t", bytes);
+    size_t count = *query->input;
+    size_t local[3] = {count * query->size, 1, 1};
+    bool exists = count && count <= max_group_items(query->kernel) / query->size;
+    const uint32_t *required = query->kernel->required_local_size;
+    for (size_t dim = 0; required[0] && dim < 3; dim++) {
+        local[dim] = required[dim];
+        exists &= count * query->size == max_group_items(query->kernel);
+        exists &= dim < bytes / sizeof(size_t) || required[dim] == 1;
+    }
+    return clrt_answer_bytes(answer, exists ? local : (size_t[3]){0}, bytes);
+}
+
 cl_int CL_API_CALL clrt_GetKernelSubGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_sub_group_info name,
                                               size_t input_size, const void *input, size_t capacity, void *value,
                                               size_t *size_ret) {
-    (void)name, (void)input_size, (void)input, (void)capacity, (void)value, (void)size_ret;
     struct clrt_kernel *kernel;
     struct dev_args values;
     cl_int status = find_for_query(handle, device, &kernel, &values);
     if (status != CL_SUCCESS)
         return status;
-    return clrt_fail(kernel->context, CL_INVALID_OPERATION, "the device has no sub-groups");
+    const struct kc_kernel_info *info = values.kernel->info;
+    size_t size = info->required_sub_group_size ?: kc_cpu_sub_group_size(kc_cpu_features());
+    const struct sub_group_query query = {info, size, input, input_size};
+    const struct clrt_answer answer = {kernel->context, capacity, value, size_ret};
+    switch (name) {
+    case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
+    case CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:
+        return answer_for_local_size(&query, name == CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, &answer);
+    case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT:
+        return answer_for_count(&query, &answer);
+    case CL_KERNEL_MAX_NUM_SUB_GROUPS:
+        return CLRT_ANSWER(&answer, size_t, hk_div_up(max_group_items(info), size));
+    case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: /* OpenCL C has no attribute for it. */
+        return CLRT_ANSWER(&answer, size_t, 0);
+    case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
+        return CLRT_ANSWER(&answer, size_t, info->required_sub_group_size);
+    default:
+        return clrt_fail(kernel->context, CL_INVALID_VALUE, "param_name %#x is not a query on sub-groups", name);
+    }
 }
 
 cl_int CL_API_CALL clrt_GetKernelSubGroupInfoKHR(cl_kernel handle, cl_device_id device, cl_kernel_sub_group_info name,

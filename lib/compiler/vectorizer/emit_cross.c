@@ -26,6 +26,8 @@ struct kc_row kc_emit_lane_operation(struct kc_emitter *emitter, LLVMValueRef ca
     enum kc_lane_operation operation = kc_lane_operation_of(call);
     if (operation == KC_LANES_BALLOT) {
         result.base = emit_ballot(emitter, call);
+    } else if (operation == KC_LANES_ID) {
+        result.parts[0] = kc_ramp(emitter, emitter->ir->i32, 0, 1);
     } else if (operation == KC_LANES_FILL) {
         result.parts[0] = emit_fill(emitter, call);
     } else if (operation == KC_LANES_SHUFFLE) {

@@ -51,6 +51,8 @@ LLVMValueRef kc_permute(const struct kc_emitter *emitter, LLVMValueRef values, L
         sources = LLVMBuildFreeze(emitter->builder, sources, "");
     sources = LLVMBuildAnd(emitter->builder, sources, kc_int(LLVMTypeOf(sources), emitter->lanes - 1), "");
     LLVMValueRef result = LLVMGetPoison(LLVMTypeOf(values));
+    if (LLVMIsAConstantDataVector(sources))
+        return LLVMBuildShuffleVector(emitter->builder, values, result, sources, "");
     for (unsigned lane = 0; lane < emitter->lanes; lane++) {
         LLVMValueRef source = kc_extract_part(emitter->ir, sources, lane);
         result =

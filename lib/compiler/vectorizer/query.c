@@ -83,6 +83,7 @@ LLVMValueRef kc_build_query(const struct kc_ir *ir, int what) {
 enum kc_lane_operation kc_lane_operation_of(LLVMValueRef value) {
     static const char prefix[] = "__kc_lanes_";
     static const char *const names[] = {[KC_LANES_BARRIER] = "barrier",
+                                        [KC_LANES_ID] = "id",
                                         [KC_LANES_BALLOT] = "ballot",
                                         [KC_LANES_FILL] = "fill",
                                         [KC_LANES_SHUFFLE] = "shuffle"};

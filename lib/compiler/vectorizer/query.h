@@ -6,7 +6,14 @@
 
 #define KC_BARRIER "__kc_barrier"
 
-enum kc_lane_operation { KC_NOT_ACROSS_LANES, KC_LANES_BARRIER, KC_LANES_BALLOT, KC_LANES_FILL, KC_LANES_SHUFFLE };
+enum kc_lane_operation {
+    KC_NOT_ACROSS_LANES,
+    KC_LANES_BARRIER,
+    KC_LANES_ID,
+    KC_LANES_BALLOT,
+    KC_LANES_FILL,
+    KC_LANES_SHUFFLE
+};
 
 enum kc_lane_operation kc_lane_operation_of(LLVMValueRef value);
 

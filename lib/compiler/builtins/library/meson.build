@@ -10,3 +10,4 @@ kc_library_sources = files(
 
 subdir('image')
 subdir('math')
+subdir('sub_group')
