@@ -1,15 +1,9 @@
 /* What the work-items of a group do together: copies, broadcasts, reductions and scans. */
-#include "compiler/builtins/library/library.h"
+#include "compiler/builtins/library/sub_group/lanes.h"
 
-/* Slots have one size for all types, so that an item may refill its own while others still read theirs. */
-struct scratch {
-    ulong total;
-    ulong slots[];
-};
-
-static local struct scratch *scratch(void) {
-    return __kc_group_scratch();
-}
+/* Each use starts with a barrier or with filling the slots, and reads only the total after its last barrier. */
+#define TOTAL(type) (*(local type *)__kc_group_scratch())
+#define SLOTS(type) ((local type *)((local uchar *)__kc_group_scratch() + 64))
 
 static size_t group_items(void) {
     return get_local_size(0) * get_local_size(1) * get_local_size(2);
@@ -41,87 +35,78 @@ BUILTIN void __kc_group_copy(uchar *to, const uchar *from, size_t count, size_t 
         copy_element(to + i * to_stride * element_size, from + i * from_stride * element_size, element_size);
 }
 
-static void publish(ulong bits) {
-    scratch()->slots[get_local_linear_id()] = bits;
-    __kc_barrier();
-}
+/* A reduction has this many items combine a column each, which suits any vector width. */
+#define COLUMNS 16U
 
-static ulong broadcast(ulong bits, size_t x, size_t y, size_t z) {
-    publish(bits);
-    ulong result = scratch()->slots[(z * get_local_size(1) + y) * get_local_size(0) + x];
-    __kc_barrier();
-    return result;
-}
-
-/* Values are combined in an order that depends only on the size of the group, never on the vector width. A scan is
- * one pass by the first item. A reduction first has this many items sum a column each, which vectorizes. */
-#define COLUMNS ((size_t)16)
-
-#define SLOT(type, bits, index) as_##type((bits)scratch()->slots[index])
-
-#define COMBINING_FUNCTIONS(type, bits, name, combine, identity)              \
-    static void scan_##name##_##type(size_t count) {                          \
-        if (get_local_linear_id() == 0) {                                     \
-            type total = SLOT(type, bits, 0);                                 \
-            scratch()->slots[0] = as_##bits((type)(identity));                \
-            for (size_t i = 1; i < count; i++) {                              \
-                type next = SLOT(type, bits, i);                              \
-                scratch()->slots[i] = as_##bits(total);                       \
-                total = combine(total, next);                                 \
-            }                                                                 \
-            scratch()->total = as_##bits(total);                              \
-        }                                                                     \
-        __kc_barrier();                                                       \
-    }                                                                         \
-    BUILTIN type work_group_reduce_##name(type value) {                       \
-        publish(as_##bits(value));                                            \
-        size_t column = get_local_linear_id();                                \
-        if (column < COLUMNS) {                                               \
-            type total = SLOT(type, bits, column);                            \
-            for (size_t row = COLUMNS; row < group_items(); row += COLUMNS) { \
-                if (row + column < group_items())                             \
-                    total = combine(total, SLOT(type, bits, row + column));   \
-            }                                                                 \
-            scratch()->slots[column] = as_##bits(total);                      \
-        }                                                                     \
-        __kc_barrier();                                                       \
-        scan_##name##_##type(min(group_items(), COLUMNS));                    \
-        return as_##type((bits)scratch()->total);                             \
-    }                                                                         \
-    BUILTIN type work_group_scan_exclusive_##name(type value) {               \
-        publish(as_##bits(value));                                            \
-        scan_##name##_##type(group_items());                                  \
-        return SLOT(type, bits, get_local_linear_id());                       \
-    }                                                                         \
-    BUILTIN type work_group_scan_inclusive_##name(type value) {               \
-        type before = work_group_scan_exclusive_##name(value);                \
-        return get_local_linear_id() == 0 ? value : combine(before, value);   \
+/* After a barrier the sub-groups run in order, so a scan hands its total from each to the next. It is volatile
+ * because the optimiser sees only one work-item. */
+#define GENERAL_FUNCTIONS(type, ...)                                                                           \
+    BUILTIN type __kc_group_reduce(int operation, type value) {                                                \
+        uint id = get_local_linear_id();                                                                       \
+        uint count = group_items();                                                                            \
+        SLOTS(type)[id] = value;                                                                               \
+        __kc_barrier();                                                                                        \
+        if (id < COLUMNS) {                                                                                    \
+            local type *column = &SLOTS(type)[id];                                                             \
+            type total = *column;                                                                              \
+            uint row = COLUMNS;                                                                                \
+            for (; row + COLUMNS <= count; row += COLUMNS)                                                     \
+                total = __kc_combine(operation, total, column[row]);                                           \
+            if (row + id < count)                                                                              \
+                total = __kc_combine(operation, total, column[row]);                                           \
+            *column = total;                                                                                   \
+        }                                                                                                      \
+        __kc_barrier();                                                                                        \
+        if (id == 0) {                                                                                         \
+            type total = SLOTS(type)[0];                                                                       \
+            for (uint i = 1; i < min(count, COLUMNS); i++)                                                     \
+                total = __kc_combine(operation, total, SLOTS(type)[i]);                                        \
+            TOTAL(type) = total;                                                                               \
+        }                                                                                                      \
+        __kc_barrier();                                                                                        \
+        return TOTAL(type);                                                                                    \
+    }                                                                                                          \
+    BUILTIN type __kc_group_scan(int operation, type identity, type value, int is_inclusive) {                 \
+        __kc_barrier();                                                                                        \
+        type own = is_inclusive ? __kc_scan_inclusive(operation, identity, value)                              \
+                                : __kc_scan_exclusive(operation, identity, value);                             \
+        type total = sub_group_broadcast(is_inclusive ? own : __kc_combine(operation, own, value), LANES - 1); \
+        type before = get_sub_group_id() ? TOTAL(volatile type) : NEUTRAL(type, operation, identity);          \
+        TOTAL(volatile type) = __kc_combine(operation, before, total);                                         \
+        return __kc_combine(operation, before, own);                                                           \
+    }                                                                                                          \
+    BUILTIN type work_group_broadcast(type value, size_t x, size_t y, size_t z) {                              \
+        __kc_barrier();                                                                                        \
+        if (get_local_linear_id() == (z * get_local_size(1) + y) * get_local_size(0) + x)                      \
+            TOTAL(type) = value;                                                                               \
+        __kc_barrier();                                                                                        \
+        return TOTAL(type);                                                                                    \
+    }                                                                                                          \
+    BUILTIN type work_group_broadcast(type value, size_t x, size_t y) {                                        \
+        return work_group_broadcast(value, x, y, 0);                                                           \
+    }                                                                                                          \
+    BUILTIN type work_group_broadcast(type value, size_t x) {                                                  \
+        return work_group_broadcast(value, x, 0, 0);                                                           \
     }
+COMBINED_TYPES(GENERAL_FUNCTIONS)
 
-#define WRAPPING_SUM(a, b) ((ulong)(a) + (ulong)(b))
-#define SUM(a, b) ((a) + (b))
+#define COMBINING_FUNCTIONS(type, name, operation, identity)               \
+    BUILTIN type work_group_reduce_##name(type value) {                    \
+        return __kc_group_reduce(operation, value);                        \
+    }                                                                      \
+    BUILTIN type work_group_scan_inclusive_##name(type value) {            \
+        return __kc_group_scan(operation, (type)(identity), value, true);  \
+    }                                                                      \
+    BUILTIN type work_group_scan_exclusive_##name(type value) {            \
+        return __kc_group_scan(operation, (type)(identity), value, false); \
+    }
 
 /* half has none of its own, and so is summed in float. */
-#define COLLECTIVE_FUNCTIONS(type, bits, sum, minimum, maximum, lowest, highest)  \
-    COMBINING_FUNCTIONS(type, bits, add, sum, 0)                                  \
-    COMBINING_FUNCTIONS(type, bits, min, minimum, highest)                        \
-    COMBINING_FUNCTIONS(type, bits, max, maximum, lowest)                         \
-    BUILTIN type work_group_broadcast(type value, size_t x, size_t y, size_t z) { \
-        return as_##type((bits)broadcast(as_##bits(value), x, y, z));             \
-    }                                                                             \
-    BUILTIN type work_group_broadcast(type value, size_t x, size_t y) {           \
-        return work_group_broadcast(value, x, y, 0);                              \
-    }                                                                             \
-    BUILTIN type work_group_broadcast(type value, size_t x) {                     \
-        return work_group_broadcast(value, x, 0, 0);                              \
-    }
-
-COLLECTIVE_FUNCTIONS(int, uint, WRAPPING_SUM, min, max, INT_MIN, INT_MAX)
-COLLECTIVE_FUNCTIONS(uint, uint, WRAPPING_SUM, min, max, 0, UINT_MAX)
-COLLECTIVE_FUNCTIONS(long, ulong, WRAPPING_SUM, min, max, LONG_MIN, LONG_MAX)
-COLLECTIVE_FUNCTIONS(ulong, ulong, WRAPPING_SUM, min, max, 0, ULONG_MAX)
-COLLECTIVE_FUNCTIONS(float, uint, SUM, fmin, fmax, -INFINITY, INFINITY)
-COLLECTIVE_FUNCTIONS(double, ulong, SUM, fmin, fmax, -INFINITY, INFINITY)
+#define COLLECTIVE_FUNCTIONS(type, bits, wide, lowest, highest) \
+    COMBINING_FUNCTIONS(type, add, ADD, 0)                      \
+    COMBINING_FUNCTIONS(type, min, MIN, highest)                \
+    COMBINING_FUNCTIONS(type, max, MAX, lowest)
+COMBINED_TYPES(COLLECTIVE_FUNCTIONS)
 
 BUILTIN int work_group_all(int predicate) {
     return work_group_reduce_min(predicate != 0);
