@@ -213,6 +213,8 @@ static double spill_cycles(const struct model *model, const struct kc_list *inst
 /* How often a block runs for each time that its parent does. */
 static double share_of(const struct model *model, int node) {
     const struct kc_node *nodes = model->shapes->flow.nodes;
+    if (nodes[node].is_rare)
+        return 0.01;
     if (nodes[node].reconverges || nodes[nodes[node].parent].successor_count < 2 ||
         kc_is_header(&model->shapes->flow, nodes[node].parent))
         return 1;
@@ -309,7 +311,7 @@ static double round_cycles(struct model *model, int header) {
                 break;
             struct price price = price_of(model, instr);
             issue += share * price.issue * copies(kc_shape_of(model->shapes, instr));
-            longest = fmax(longest, time_instruction(model, instr, node, instrs.count, price.latency)->ready);
+            longest = fmax(longest, time_instruction(model, instr, node, instrs.count, share * price.latency)->ready);
             kc_list_add(model->ir->job, &instrs, instr);
         }
         issue += share * branch_cycles(model, node);

@@ -277,8 +277,11 @@ static struct kc_mask open_gate(const struct walk *walk, int node) {
     struct kc_mask mask = arrived_lanes(walk, node);
     if (target->may_be_empty && target->waiting) {
         LLVMBasicBlockRef passed = kc_new_block(emitter->ir, "passed");
-        LLVMBuildCondBr(emitter->builder, kc_any(emitter, kc_row_mask(emitter, &mask, 0, 0)), passed,
-                        next_gate(walk, target->waiting, -1));
+        LLVMValueRef none = LLVMBuildNot(emitter->builder, kc_any(emitter, kc_row_mask(emitter, &mask, 0, 0)), "");
+        if (walk->flow->nodes[node].is_rare)
+            kc_branch_likely(emitter->ir, none, next_gate(walk, target->waiting, -1), passed);
+        else
+            LLVMBuildCondBr(emitter->builder, none, next_gate(walk, target->waiting, -1), passed);
         LLVMPositionBuilderAtEnd(emitter->builder, passed);
     }
     return mask;
@@ -367,7 +370,8 @@ static bool gains_from_full_copy(const struct walk *walk, int node) {
 
 static bool afford_copy(struct walk *walk, int node) {
     unsigned size = walk->flow->nodes[node].subtree_size;
-    bool wanted = walk->targets[node].full || (node && gains_from_full_copy(walk, node));
+    bool wanted =
+        walk->targets[node].full || (node && !walk->flow->nodes[node].is_rare && gains_from_full_copy(walk, node));
     if (!walk->may_copy || !wanted || size > walk->budget)
         return false;
     walk->budget -= size;

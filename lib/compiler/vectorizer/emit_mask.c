@@ -25,19 +25,28 @@ LLVMValueRef kc_both(const struct kc_emitter *emitter, LLVMValueRef a, LLVMValue
                                             : kc_combine_masks(emitter, LLVMAnd, a, b);
 }
 
-static LLVMValueRef compare_bits(const struct kc_emitter *emitter, LLVMValueRef mask, LLVMIntPredicate predicate,
-                                 int64_t bits) {
-    LLVMTypeRef type = LLVMIntTypeInContext(emitter->ir->context, emitter->lanes);
-    return LLVMBuildICmp(emitter->builder, predicate, LLVMBuildBitCast(emitter->builder, mask, type, ""),
-                         kc_int(type, bits), "");
+/* Folds the registers of a held mask into one before taking its bits. */
+static LLVMValueRef reduce(const struct kc_emitter *emitter, LLVMValueRef mask, LLVMOpcode opcode) {
+    unsigned lanes = emitter->lanes;
+    if (!is_held_as_bits(emitter) && lanes > kc_native_lanes(emitter->ir)) {
+        LLVMValueRef held = kc_hold_mask(emitter, mask);
+        for (; lanes > kc_native_lanes(emitter->ir); lanes /= 2)
+            held = LLVMBuildBinOp(emitter->builder, opcode, kc_pick_evenly(emitter, held, NULL, 0, 1, lanes / 2),
+                                  kc_pick_evenly(emitter, held, NULL, (int)lanes / 2, 1, lanes / 2), "");
+        mask = kc_release_mask(emitter, held);
+    }
+    LLVMTypeRef type = LLVMIntTypeInContext(emitter->ir->context, lanes);
+    return LLVMBuildICmp(emitter->builder, opcode == LLVMOr ? LLVMIntNE : LLVMIntEQ,
+                         LLVMBuildBitCast(emitter->builder, mask, type, ""), kc_int(type, opcode == LLVMOr ? 0 : -1),
+                         "");
 }
 
 LLVMValueRef kc_any(const struct kc_emitter *emitter, LLVMValueRef mask) {
-    return compare_bits(emitter, mask, LLVMIntNE, 0);
+    return reduce(emitter, mask, LLVMOr);
 }
 
 LLVMValueRef kc_all(const struct kc_emitter *emitter, LLVMValueRef mask) {
-    return compare_bits(emitter, mask, LLVMIntEQ, -1);
+    return reduce(emitter, mask, LLVMAnd);
 }
 
 LLVMValueRef kc_row_mask(const struct kc_emitter *emitter, const struct kc_mask *mask, unsigned row_bits,
@@ -89,7 +98,12 @@ LLVMValueRef kc_hold_mask(const struct kc_emitter *emitter, LLVMValueRef mask) {
 }
 
 LLVMValueRef kc_freeze_mask(const struct kc_emitter *emitter, LLVMValueRef mask) {
-    return kc_release_mask(emitter, LLVMBuildFreeze(emitter->builder, kc_hold_mask(emitter, mask), ""));
+    if (is_held_as_bits(emitter) || LLVMIsAConstant(mask))
+        return LLVMBuildFreeze(emitter->builder, mask, "");
+    /* Concealing does as well, and unlike a freeze lets the code generator see that the lanes are all ones or none. */
+    LLVMValueRef held = kc_hold_mask(emitter, mask);
+    return kc_release_mask(emitter,
+                           kc_starts_with(kc_callee_name(held), CONCEAL_PREFIX) ? held : conceal(emitter->ir, held));
 }
 
 LLVMValueRef kc_release_mask(const struct kc_emitter *emitter, LLVMValueRef held) {

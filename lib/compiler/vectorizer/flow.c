@@ -129,7 +129,21 @@ static void number_subtree(const struct graph *graph, struct kc_flow *flow, cons
     node->end = flow->end_node;
 }
 
-static void link_successors(struct kc_flow *flow, int index) {
+/* The successor that the branch's weights call rare, or -1. */
+static int rare_successor(const struct kc_ir *ir, LLVMValueRef branch) {
+    enum { RARE_ODDS = 100, MAX_OPERANDS = 4 };
+    LLVMValueRef profile = LLVMGetMetadata(branch, LLVMGetMDKindIDInContext(ir->context, "prof", strlen("prof")));
+    unsigned count = profile ? LLVMGetMDNodeNumOperands(profile) : 0;
+    if (count < 3 || count > MAX_OPERANDS)
+        return -1;
+    LLVMValueRef operands[MAX_OPERANDS];
+    LLVMGetMDNodeOperands(profile, operands);
+    uint64_t weights[] = {LLVMConstIntGetZExtValue(operands[count - 2]), LLVMConstIntGetZExtValue(operands[count - 1])};
+    int lighter = weights[1] < weights[0];
+    return weights[lighter] * RARE_ODDS < weights[!lighter] ? lighter : -1;
+}
+
+static void link_successors(const struct kc_ir *ir, struct kc_flow *flow, int index) {
     struct kc_node *node = &flow->nodes[index];
     LLVMValueRef terminator = LLVMGetBasicBlockTerminator(node->block);
     node->successor_count = (int)LLVMGetNumSuccessors(terminator);
@@ -141,6 +155,9 @@ static void link_successors(struct kc_flow *flow, int index) {
         node->successors[node->successor_count++] = flow->end_node;
     if (node->successor_count == 2 && node->successors[0] == node->successors[1])
         node->successor_count = 1;
+    int rare = node->successor_count == 2 ? rare_successor(ir, terminator) : -1;
+    if (rare >= 0 && !LLVMGetNextUse(LLVMGetFirstUse(LLVMBasicBlockAsValue(LLVMGetSuccessor(terminator, rare)))))
+        flow->nodes[node->successors[rare]].is_rare = flow->nodes[node->successors[rare]].parent == index;
 }
 
 /* Returns the furthest target of the subtree's edges. */
@@ -175,7 +192,7 @@ struct kc_flow kc_flow_of(const struct kc_ir *ir, LLVMValueRef function) {
     flow.nodes[flow.end_node] = (struct kc_node){.parent = -1, .end = flow.end_node + 1, .loop = KC_NO_LOOP};
     for (int i = 0; i < flow.end_node; i++)
         if (flow.nodes[i].block)
-            link_successors(&flow, i);
+            link_successors(ir, &flow, i);
     find_reconvergence(&flow, 0);
     return flow;
 }

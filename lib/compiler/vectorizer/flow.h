@@ -18,6 +18,7 @@ struct kc_node {
     int loop; /* The header of the innermost loop. */
     unsigned loop_depth;
     unsigned subtree_size; /* In instructions. */
+    bool is_rare;          /* The parent branches here, and says that it hardly ever does. */
     bool reconverges;      /* All lanes that pass the parent arrive here. */
 };
 

@@ -313,7 +313,9 @@ LLVMValueRef kc_store(const struct kc_ir *ir, LLVMValueRef value, LLVMValueRef p
 }
 
 LLVMValueRef kc_call(const struct kc_ir *ir, LLVMValueRef callee, LLVMValueRef *args, unsigned count) {
-    return LLVMBuildCall2(ir->builder, LLVMGlobalGetValueType(callee), callee, args, count, "");
+    LLVMValueRef call = LLVMBuildCall2(ir->builder, LLVMGlobalGetValueType(callee), callee, args, count, "");
+    LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(callee));
+    return call;
 }
 
 LLVMValueRef kc_intrinsic(const struct kc_ir *ir, const char *name, LLVMTypeRef *overloads, unsigned overload_count) {

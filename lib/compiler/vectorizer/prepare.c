@@ -40,6 +40,14 @@ void kc_guard_divisions(const struct kc_ir *ir) {
     }
 }
 
+/* Or a call that is hardly ever made would keep the loop around it from holding vectors in registers. */
+static void spare_callers_registers(LLVMValueRef function) {
+    LLVMSetFunctionCallConv(function, LLVMPreserveAllCallConv);
+    KC_EACH_USE (use, function)
+        if (kc_opcode(LLVMGetUser(use)) == LLVMCall)
+            LLVMSetInstructionCallConv(LLVMGetUser(use), LLVMPreserveAllCallConv);
+}
+
 void kc_mark_for_inlining(const struct kc_ir *ir, LLVMValueRef kernel) {
     LLVMAttributeIndex whole = LLVMAttributeFunctionIndex;
     KC_EACH_FUNCTION (function, ir->module) {
@@ -48,9 +56,12 @@ void kc_mark_for_inlining(const struct kc_ir *ir, LLVMValueRef kernel) {
         /* To LLVM, `restrict` means that not even a barrier can change the memory. */
         for (unsigned i = 0; i < LLVMCountParams(function); i++)
             kc_remove_attribute(function, i + 1, "noalias");
-        if (function == kernel ||
-            (kc_has_attribute(function, whole, "cold") && kc_has_attribute(function, whole, "noinline")))
+        if (function == kernel)
             continue;
+        if (kc_has_attribute(function, whole, "cold") && kc_has_attribute(function, whole, "noinline")) {
+            spare_callers_registers(function);
+            continue;
+        }
         kc_remove_attribute(function, whole, "noinline");
         kc_add_attribute(function, whole, "alwaysinline", 0);
     }
