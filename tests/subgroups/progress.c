@@ -123,6 +123,13 @@ static void a_ticket_lock_admits_one_item_at_a_time(void **state) {
            group_size);
 }
 
+static void a_semaphore_admits_one_item_at_a_time(void **state) {
+    expect(state,
+           COUNT_UNDER("while (atomic_fetch_add(guard, 1) > 0) atomic_fetch_add(guard, -1)",
+                       "atomic_fetch_sub(guard, 1)", "atomic_load(words)"),
+           group_size);
+}
+
 static void an_item_may_wait_on_many_flags(void **state) {
     expect(state,
            "LOCAL_WORDS;\n"
@@ -182,6 +189,7 @@ int main(void) {
         cmocka_unit_test(a_sub_group_waits_as_one_for_the_next),
         cmocka_unit_test(a_spin_lock_admits_one_item_at_a_time),
         cmocka_unit_test(a_ticket_lock_admits_one_item_at_a_time),
+        cmocka_unit_test(a_semaphore_admits_one_item_at_a_time),
         cmocka_unit_test(a_look_back_scan_crosses_sub_groups_and_groups),
         cmocka_unit_test(a_work_group_scan_follows_a_wait),
         cmocka_unit_test(an_item_may_wait_on_many_flags),

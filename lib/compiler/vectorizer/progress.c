@@ -76,18 +76,29 @@ static bool reads_shared_state(LLVMValueRef instr) {
     return opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg;
 }
 
+static bool is_count(LLVMValueRef instr) {
+    if (kc_opcode(instr) != LLVMAtomicRMW || LLVMIsNull(LLVMGetOperand(instr, 1)))
+        return false;
+    LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(instr);
+    return operation == LLVMAtomicRMWBinOpAdd || operation == LLVMAtomicRMWBinOpSub;
+}
+
+static bool may_undo(LLVMValueRef instr, LLVMValueRef count) {
+    return is_count(instr) && kc_access_pointer(instr) == kc_access_pointer(count) &&
+           (LLVMGetAtomicRMWBinOp(instr) != LLVMGetAtomicRMWBinOp(count) ||
+            LLVMGetOperand(instr, 1) != LLVMGetOperand(count, 1));
+}
+
 /* Counting claims work and waits for nobody, unless the loop also takes its count back, as at a semaphore. */
 static bool only_counts(const struct kc_flow *flow, LLVMValueRef read, int header) {
-    if (kc_opcode(read) != LLVMAtomicRMW || LLVMIsNull(LLVMGetOperand(read, 1)))
+    if (!is_count(read))
         return false;
     for (int node = header; node < flow->nodes[header].end; node++)
         if (flow->nodes[node].block)
             KC_EACH_INSTR (instr, flow->nodes[node].block)
-                if (instr != read && kc_opcode(instr) == LLVMAtomicRMW &&
-                    kc_access_pointer(instr) == kc_access_pointer(read) &&
-                    LLVMGetAtomicRMWBinOp(instr) != LLVMGetAtomicRMWBinOp(read))
+                if (may_undo(instr, read))
                     return false;
-    return LLVMGetAtomicRMWBinOp(read) == LLVMAtomicRMWBinOpAdd || LLVMGetAtomicRMWBinOp(read) == LLVMAtomicRMWBinOpSub;
+    return true;
 }
 
 /* A loop with a barrier lets the other items run anyway. */
