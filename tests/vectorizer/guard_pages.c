@@ -8,6 +8,7 @@
 
 #include <cmocka.h>
 #include <dlfcn.h>
+#include <signal.h>
 #include <string.h>
 
 enum { GROUP_ITEMS = 64 };
@@ -69,6 +70,7 @@ static void inactive_lanes_stay_away(void **state) {
     static const char *const builds[] = {"-hk-quick -hk-lanes=8", "-hk-hot -hk-lanes=32", "-hk-hot"};
     static const uint32_t lengths[] = {1, 2, 7, 8, 9, 31, 33, 63, 64, 65, 94};
     struct kernel_case *test = *state;
+    signal(SIGSEGV, SIG_DFL); /* If cmocka jumped out of a kernel, the next launch would hang. */
     for (int build = 0; build < COUNT(builds); build++) {
         cl_kernel kernel = runtime_build(&runtime, test, builds[build]);
         assert_non_null(kernel);

@@ -85,7 +85,7 @@ static void declare_global_ids(struct generator *gen, const char *type) {
     static const char *const names[] = {"x", "y", "z"};
     const struct launch *launch = &gen->test->launch;
     struct index ids[3] = {0};
-    struct index pitches[3];
+    struct index pitches[3] = {0};
     for (unsigned dim = 0; dim < launch->dimensions; dim++) {
         size_t size = launch->global[dim];
         size_t offset = launch->offset[dim];
@@ -105,9 +105,9 @@ static void declare_group_ids(struct generator *gen, const char *type) {
     static const char *const names[] = {"lx", "ly", "lz"};
     const struct launch *launch = &gen->test->launch;
     struct index ids[3] = {0};
-    struct index sizes[3];
+    struct index sizes[3] = {0};
     struct index groups[3] = {0};
-    struct index counts[3];
+    struct index counts[3] = {0};
     for (unsigned dim = 0; dim < launch->dimensions; dim++) {
         size_t size = launch->local[dim];
         size_t count = hk_div_up(launch->global[dim], size);
