@@ -39,8 +39,7 @@ struct kc_arg_info {
 };
 
 enum kc_kernel_flags {
-    /* Uses local or group ids or sizes, local memory or a barrier, or polls. Any local size runs other kernels alike.
-     */
+    /* Uses local or group ids or sizes, local memory, a barrier or polling. Any local size runs others alike. */
     KC_KERNEL_SEES_GROUP = 1 << 0,
     KC_KERNEL_POLLS = 1 << 1, /* A loop reads atomic or volatile global memory: claim groups singly, in order. */
     KC_KERNEL_PRINTS = 1 << 2,
