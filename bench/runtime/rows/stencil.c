@@ -66,7 +66,7 @@ static void life(const union value *arg) {
     for (unsigned i = 0; i < SQUARES; i++) {
         int block = 0;
         for (unsigned k = 0; k < 9; k++)
-            block += arg[1].i32[((i / BOARD + k / 3 - 1) % SQUARES) + ((i + k % 3 - 1) % BOARD)];
+            block += arg[1].i32[((i / BOARD + k / 3 - 1) % BOARD * BOARD) + ((i + k % 3 - 1) % BOARD)];
         arg[0].i32[i] = block == 3 || (block == 4 && arg[1].i32[i]);
     }
 }
