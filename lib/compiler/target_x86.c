@@ -39,8 +39,10 @@ static void register_target(void) {
         /* Kernels count on short loops being unrolled, as on GPUs, to keep arrays in registers. */
         "-unroll-threshold=600",
         "-unroll-full-max-count=32",
-        "-indvars-widen-indvars=false", /* Wider counters take twice the vector registers. */
-        "-x86-cmov-converter=false",    /* A kernel's selects depend on data, and are no better as branches. */
+        "-indvars-widen-indvars=false",         /* Wider counters take twice the vector registers. */
+        "-enable-epilogue-vectorization=false", /* One remainder loop is enough. */
+        "-vectorize-memory-check-threshold=0",  /* What is not known to be apart by then is likely to overlap. */
+        "-x86-cmov-converter=false",            /* A kernel's selects depend on data, and are no better as branches. */
     };
     LLVMParseCommandLineOptions(HK_COUNT(options), options, NULL);
 }

@@ -61,6 +61,12 @@ static uint64_t count_tiles(const uint64_t global_size[3], const uint64_t tile[3
     return hk_div_up(global_size[0], tile[0]) * hk_div_up(global_size[1], tile[1]) * hk_div_up(global_size[2], tile[2]);
 }
 
+static void swap_with_first(uint64_t size[3], unsigned dim) {
+    uint64_t first = size[0];
+    size[0] = size[dim];
+    size[dim] = first;
+}
+
 void dev_shape_choose_tile(const uint64_t global_size[3], const struct kc_code_info *code, uint64_t wanted,
                            uint64_t needed, uint64_t tile[3]) {
     /* Code that saves state for each step needs an arena in proportion to the tile. */
@@ -75,8 +81,13 @@ void dev_shape_choose_tile(const uint64_t global_size[3], const struct kc_code_i
     uint64_t step[3] = {code->lanes, 1, 1};
     for (int dim = 0; dim < 3 && code->step_extent[0]; dim++)
         step[dim] = code->step_extent[dim];
+    /* A tile is long along the lanes. */
+    uint64_t size[3] = {global_size[0], global_size[1], global_size[2]};
+    swap_with_first(size, code->lane_dim);
+    swap_with_first(step, code->lane_dim);
     const uint64_t unit[3] = {HK_MAX(step[0], TILE_WIDTH), HK_MAX(step[1], TILE_HEIGHT), step[2]};
-    fill_tile(global_size, unit, HK_MIN(items / wanted, largest), tile);
-    if (count_tiles(global_size, tile) < needed)
-        fill_tile(global_size, step, HK_MIN(items / needed, largest), tile);
+    fill_tile(size, unit, HK_MIN(items / wanted, largest), tile);
+    if (count_tiles(size, tile) < needed)
+        fill_tile(size, step, HK_MIN(items / needed, largest), tile);
+    swap_with_first(tile, code->lane_dim);
 }

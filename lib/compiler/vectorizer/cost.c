@@ -9,7 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { UNKNOWN_ROUNDS = 32, MAX_UNROLL = 16 };
+enum { UNKNOWN_ROUNDS = 64, MAX_UNROLL = 64, REMAINDER_ROUNDS = 4 };
 #define STEP_OVERHEAD 2.0
 #define SCALAR_OPERATION 0.25
 #define VECTOR_OPERATION 0.4
@@ -284,6 +284,9 @@ static double rounds_of(const struct model *model, int header) {
     if (kc_constant_value(LLVMGetIncomingValue(counter, !back), &start) && kc_constant_value(bound, &end))
         return fmax(1, fabs(((double)end - (double)start) / (double)step));
     /* An unrolled loop and its remainder must together count as the loop that they were. */
+    bool resumes = LLVMIsAPHINode(LLVMGetIncomingValue(counter, !back)) && model->shapes->plan->vectorizes_loops;
+    if (resumes && llabs(step) == 1)
+        return REMAINDER_ROUNDS;
     if (kc_opcode(bound) == LLVMAnd && kc_constant_value(LLVMGetOperand(bound, 1), &end) && end > 0 &&
         end < UNKNOWN_ROUNDS)
         return (double)end / 2;

@@ -237,7 +237,7 @@ struct kc_code_info kc_emit_entry(const struct kc_ir *ir, const struct kc_kernel
     for (unsigned i = 0; i < arg_count; i++)
         entry.parameters[i] = load_argument(ir, function, &args[i], LLVMTypeOf(LLVMGetParam(first_region, i)));
 
-    struct kc_code_info info = {.lanes = plan->lanes, .rows = kc_rows(plan)};
+    struct kc_code_info info = {.lanes = plan->lanes, .rows = kc_rows(plan), .lane_dim = plan->lane_dim};
     info.fixed_bytes = lay_out_arena(&entry, LLVMGetParam(function, ARENA), private_layout.alignment);
     entry.emitter.queries[KC_LOCAL_START] =
         LLVMBuildPtrToInt(ir->builder, LLVMGetParam(function, LOCAL_ARGS), ir->i64, "");

@@ -132,7 +132,7 @@ static void number_subtree(const struct graph *graph, struct kc_flow *flow, cons
 /* The successor that the branch's weights call rare, or -1. */
 static int rare_successor(const struct kc_ir *ir, LLVMValueRef branch) {
     enum { RARE_ODDS = 100, MAX_OPERANDS = 4 };
-    LLVMValueRef profile = LLVMGetMetadata(branch, LLVMGetMDKindIDInContext(ir->context, "prof", strlen("prof")));
+    LLVMValueRef profile = kc_get_metadata(ir, branch, "prof");
     unsigned count = profile ? LLVMGetMDNodeNumOperands(profile) : 0;
     if (count < 3 || count > MAX_OPERANDS)
         return -1;

@@ -142,6 +142,10 @@ void kc_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const 
         LLVMRemoveCallSiteEnumAttribute(function, index, kc_spir_attribute_kind(name));
 }
 
+LLVMValueRef kc_get_metadata(const struct kc_ir *ir, LLVMValueRef instr, const char *kind) {
+    return LLVMGetMetadata(instr, LLVMGetMDKindIDInContext(ir->context, kind, strlen(kind)));
+}
+
 void kc_set_metadata(const struct kc_ir *ir, LLVMValueRef instr, const char *kind, LLVMMetadataRef node) {
     LLVMSetMetadata(instr, LLVMGetMDKindIDInContext(ir->context, kind, strlen(kind)),
                     LLVMMetadataAsValue(ir->context, node));

@@ -58,6 +58,8 @@ bool kc_has_attribute(LLVMValueRef function, LLVMAttributeIndex index, const cha
 void kc_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name, uint64_t value);
 void kc_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
 
+/* NULL if there is none. */
+LLVMValueRef kc_get_metadata(const struct kc_ir *ir, LLVMValueRef instr, const char *kind);
 void kc_set_metadata(const struct kc_ir *ir, LLVMValueRef instr, const char *kind, LLVMMetadataRef node);
 
 /* Memory instructions: loads, stores and atomics. NULL for any other. */

@@ -1,6 +1,8 @@
 /* Addresses are compared modulo 2^32, which is exact within a buffer below 2 GiB and sees through any 32-bit index. */
 #include "compiler/vectorizer/merge.h"
 
+#include "compiler/vectorizer/prepare.h"
+
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 
@@ -8,6 +10,7 @@ enum {
     MAX_TERMS = 8,
     MAX_DEPTH = 24,
     MAX_OPEN_GROUPS = 32,
+    MAX_MEMBERS = 256,
     MAX_MERGED_BYTES = 64,
     WALK_BYTES = 32,
     MAX_WALK_UNROLL = 16,
@@ -94,7 +97,7 @@ static uint64_t mergeable_bytes(const struct kc_shapes *shapes, LLVMValueRef ins
 
 struct member {
     LLVMValueRef instr;
-    int32_t offset;
+    int32_t offset, size;
     unsigned order;
 };
 
@@ -103,6 +106,8 @@ struct group {
     LLVMValueRef first;
     uint64_t most_bytes;
     struct kc_buffer members;
+    struct kc_buffer
+        overwritten; /* Stores since the first load, which a later load of the same place cannot move above. */
 };
 
 static int by_offset(const void *left, const void *right) {
@@ -155,29 +160,37 @@ static void close_group(const struct kc_ir *ir, const struct group *group, struc
     }
 }
 
-static bool is_distinct_object(LLVMValueRef base) {
-    for (unsigned i = 0; LLVMIsAArgument(base); i++)
-        if (LLVMGetParam(LLVMGetParamParent(base), i) == base)
-            return kc_has_attribute(LLVMGetParamParent(base), i + 1, "noalias");
-    return LLVMIsAAllocaInst(base) || LLVMIsAGlobalVariable(base);
+static struct member member_for(const struct kc_ir *ir, const struct group *group, LLVMValueRef instr,
+                                const struct address *address) {
+    return (struct member){instr, (int32_t)(address->constant - group->address.constant),
+                           .size = (int32_t)kc_size_of(ir, kc_access_type(instr))};
 }
 
-static bool may_overlap(LLVMValueRef a, LLVMValueRef b) {
-    a = kc_spir_base_of(a);
-    b = kc_spir_base_of(b);
-    if (kc_spir_space_of(a) + kc_spir_space_of(b) == KC_SPIR_GLOBAL + KC_SPIR_LOCAL &&
-        (kc_spir_space_of(a) == KC_SPIR_LOCAL || kc_spir_space_of(b) == KC_SPIR_LOCAL))
-        return false;
-    return a == b || !is_distinct_object(a) || !is_distinct_object(b);
+static bool overlaps_any(const struct kc_buffer *list, struct member access) {
+    const struct member *members = (const struct member *)list->data;
+    for (size_t i = 0; i < list->size / sizeof *members; i++)
+        if (members[i].offset < (int64_t)access.offset + access.size &&
+            access.offset < (int64_t)members[i].offset + members[i].size)
+            return true;
+    return false;
 }
 
-/* Whether members of the group must not move across the instruction. */
-static bool is_in_the_way(const struct group *group, LLVMValueRef instr) {
+/* Whether the group can stay open past an instruction that is not its own. */
+static bool can_pass(const struct kc_ir *ir, struct group *group, LLVMValueRef instr, const struct address *address) {
     LLVMValueRef pointer = kc_access_pointer(instr);
-    if (!pointer || LLVMIsAtomic(instr))
-        return kc_is_per_item(instr) || LLVMIsAtomic(instr) || LLVMIsATerminatorInst(instr);
-    return (kc_opcode(instr) == LLVMStore || kc_opcode(group->first) == LLVMStore) &&
-           may_overlap(kc_access_pointer(group->first), pointer);
+    if (!pointer || LLVMIsAtomic(instr) || LLVMGetVolatile(instr))
+        return kc_is_pure(instr) || LLVMIsAPHINode(instr);
+    bool stores = kc_opcode(group->first) == LLVMStore;
+    if ((!stores && kc_opcode(instr) == LLVMLoad) || LLVMIsAAllocaInst(kc_spir_base_of(pointer)) ||
+        kc_are_disjoint(ir, group->first, instr))
+        return true;
+    if (!have_same_terms(&group->address, address))
+        return false;
+    struct member other = member_for(ir, group, instr, address);
+    if (stores)
+        return !overlaps_any(&group->members, other);
+    kc_append(ir->job, &group->overwritten, &other, sizeof other);
+    return group->overwritten.size < MAX_MEMBERS * sizeof other;
 }
 
 static bool can_join(const struct kc_ir *ir, const struct group *group, LLVMValueRef instr,
@@ -185,12 +198,9 @@ static bool can_join(const struct kc_ir *ir, const struct group *group, LLVMValu
     if (kc_opcode(instr) != kc_opcode(group->first) || kc_access_type(instr) != kc_access_type(group->first) ||
         !have_same_terms(&group->address, address))
         return false;
-    const struct member *members = (const struct member *)group->members.data;
-    int64_t offset = (int32_t)(address->constant - group->address.constant);
-    for (size_t i = 0; i < group->members.size / sizeof *members; i++)
-        if ((uint64_t)llabs(members[i].offset - offset) < kc_size_of(ir, kc_access_type(instr)))
-            return false;
-    return group->members.size / sizeof *members < (size_t)4 * MAX_MERGED_BYTES;
+    struct member member = member_for(ir, group, instr, address);
+    return group->members.size < MAX_MEMBERS * sizeof member && !overlaps_any(&group->members, member) &&
+           !overlaps_any(&group->overwritten, member);
 }
 
 static void merge_in_block(const struct kc_shapes *shapes, LLVMBasicBlockRef block, struct kc_list *groups) {
@@ -200,12 +210,14 @@ static void merge_in_block(const struct kc_shapes *shapes, LLVMBasicBlockRef blo
     unsigned order = 0;
     KC_EACH_INSTR (instr, block) {
         uint64_t bytes = mergeable_bytes(shapes, instr);
-        struct address address = bytes ? address_of(ir, kc_access_pointer(instr)) : (struct address){0};
+        struct address address = kc_access_pointer(instr) && (bytes || open_count)
+                                     ? address_of(ir, kc_access_pointer(instr))
+                                     : (struct address){0};
         struct group *home = NULL;
         for (unsigned i = open_count; i-- > 0;) {
             if (bytes && !home && can_join(ir, open[i], instr, &address))
                 home = open[i];
-            else if (is_in_the_way(open[i], instr))
+            else if (!can_pass(ir, open[i], instr, &address))
                 open[i] = open[--open_count];
         }
         if (bytes && !home && open_count < MAX_OPEN_GROUPS) {
@@ -213,10 +225,11 @@ static void merge_in_block(const struct kc_shapes *shapes, LLVMBasicBlockRef blo
             *home = (struct group){address, instr, .most_bytes = bytes};
             kc_list_add(ir->job, groups, home);
         }
-        if (home)
-            kc_append(ir->job, &home->members,
-                      &(struct member){instr, (int32_t)(address.constant - home->address.constant), order++},
-                      sizeof(struct member));
+        if (!home)
+            continue;
+        struct member member = member_for(ir, home, instr, &address);
+        member.order = order++;
+        kc_append(ir->job, &home->members, &member, sizeof member);
     }
 }
 

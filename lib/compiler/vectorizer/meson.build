@@ -1,4 +1,5 @@
 kc_vectorizer_sources = files(
+  'alias.c',
   'branch.c',
   'clone.c',
   'cost.c',

@@ -12,6 +12,7 @@
 
 #define SCALARIZE_PASSES "expand-reductions,scalarizer,instsimplify,adce," KC_FLOW_PASSES
 
+#define LOOP_VECTOR_PASSES "loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg," KC_FLOW_PASSES
 #define UNROLL_PASSES \
     "loop-unroll<O1;no-partial;no-peeling;no-runtime;no-upperbound>,instsimplify,simplifycfg," KC_FLOW_PASSES
 
@@ -55,7 +56,7 @@ static struct kc_plan plan_along(const struct kc_ir *ir, unsigned lane_dim, unsi
     unsigned layer_dim = lane_dim == 0 ? 1 : 0;
     if (extent_of(ir, layer_dim) == 1 && lane_dim != 2)
         layer_dim = 2;
-    return (struct kc_plan){lanes, 1, 1, lane_dim, layer_dim, false};
+    return (struct kc_plan){lanes, 1, 1, lane_dim, layer_dim, false, false};
 }
 
 static unsigned widest_dimension(const struct kc_ir *ir) {
@@ -147,19 +148,46 @@ static void prepare_for_lanes(const struct kc_ir *ir, LLVMValueRef kernel, struc
     kc_optimise_function(ir, kernel, "adce," KC_FLOW_PASSES);
 }
 
+/* A preparation cannot be undone, so it is tried on a copy. */
+static LLVMValueRef open_trial(const struct kc_ir *ir, LLVMValueRef kernel, struct kc_ir *trial) {
+    *trial = kc_ir_open(ir->job, LLVMCloneModule(ir->module), ir->variant);
+    return LLVMGetNamedFunction(trial->module, kc_spir_symbol(kernel));
+}
+
+/* For code written the way one writes for a CPU: each work-item has a long stretch of memory to itself. */
+static void consider_loop_vectors(const struct kc_ir *ir, LLVMValueRef kernel, struct choice *best) {
+    struct kc_ir trial;
+    LLVMValueRef copy = open_trial(ir, kernel, &trial);
+    struct kc_plan plan = plan_along(ir, widest_dimension(ir), 1);
+    plan.vectorizes_loops = true;
+    kc_optimise_function(&trial, copy, LOOP_VECTOR_PASSES);
+    if (survey(&trial, copy).has_vector_types)
+        consider(&trial, copy, plan, best);
+    LLVMDisposeModule(trial.module);
+}
+
+static bool has_loop(const struct kc_ir *ir, LLVMValueRef kernel) {
+    struct kc_flow flow = kc_flow_of(ir, kernel);
+    for (int node = 0; node < flow.end_node; node++)
+        if (kc_is_header(&flow, node))
+            return true;
+    return false;
+}
+
 static struct kc_plan best_plan(const struct kc_ir *ir, LLVMValueRef kernel, struct facts facts) {
     struct choice best = {.cycles = INFINITY};
     consider_rows(ir, kernel, plan_along(ir, widest_dimension(ir), 1), &best);
     for (unsigned dim = 0; dim < 3; dim++) {
         if (extent_of(ir, dim) == 1)
             continue;
-        /* The preparation cannot be undone, so it is tried on a copy. */
-        struct kc_ir trial = kc_ir_open(ir->job, LLVMCloneModule(ir->module), ir->variant);
-        LLVMValueRef copy = LLVMGetNamedFunction(trial.module, kc_spir_symbol(kernel));
+        struct kc_ir trial;
+        LLVMValueRef copy = open_trial(ir, kernel, &trial);
         prepare_for_lanes(&trial, copy, facts, plan_along(ir, dim, kc_native_lanes(ir)));
         consider_vectors(&trial, copy, dim, &best);
         LLVMDisposeModule(trial.module);
     }
+    if (facts.size < MAX_EMITTED_SIZE && has_loop(ir, kernel))
+        consider_loop_vectors(ir, kernel, &best);
     return best.plan;
 }
 
@@ -180,15 +208,15 @@ struct kc_plan kc_choose_plan(const struct kc_ir *ir, LLVMValueRef kernel, unsig
     struct kc_plan plan = pick_plan(ir, kernel, facts, sub_group_size);
     if (plan.lanes > 1)
         prepare_for_lanes(ir, kernel, facts, plan);
+    else if (plan.vectorizes_loops)
+        kc_optimise_function(ir, kernel, LOOP_VECTOR_PASSES);
     return plan;
 }
 
 uint32_t kc_item_cost(const struct kc_ir *ir, LLVMValueRef kernel) {
     enum { CALL_CYCLES = 200 };
-    struct kc_flow flow = kc_flow_of(ir, kernel);
-    for (int node = 0; node < flow.end_node; node++)
-        if (kc_is_header(&flow, node))
-            return UINT32_MAX;
+    if (has_loop(ir, kernel))
+        return UINT32_MAX;
     uint32_t cycles = 1;
     KC_EACH_INSTRUCTION (instr, kernel)
         cycles += kc_opcode(instr) == LLVMCall && !kc_is_pure(instr) ? CALL_CYCLES : 1;

@@ -10,11 +10,14 @@ enum { KC_MAX_ROWS = 16 };
 struct kc_plan {
     unsigned lanes, repeats, layers;
     unsigned lane_dim, layer_dim;
-    bool linear_ids; /* The group is one line, in order of linear id. */
+    bool vectorizes_loops; /* One lane, and LLVM runs rounds of its loops together instead. */
+    bool linear_ids;       /* The group is one line, in order of linear id. */
 };
 
-#define KC_PLAN_FORMAT "%u lanes x %u along dimension %u, x %u along dimension %u"
-#define KC_PLAN_FIELDS(plan) (plan)->lanes, (plan)->repeats, (plan)->lane_dim, (plan)->layers, (plan)->layer_dim
+#define KC_PLAN_FORMAT "%u lanes x %u along dimension %u, x %u along dimension %u%s"
+#define KC_PLAN_FIELDS(plan)                                                             \
+    (plan)->lanes, (plan)->repeats, (plan)->lane_dim, (plan)->layers, (plan)->layer_dim, \
+        (plan)->vectorizes_loops ? ", with loops vectorized" : ""
 
 static inline unsigned kc_rows(const struct kc_plan *plan) {
     return plan->repeats * plan->layers;

@@ -1,8 +1,6 @@
 /* Arguments, inlining and division. */
 #include "compiler/vectorizer/prepare.h"
 
-#include "compiler/vectorizer/query.h"
-
 /* OpenCL leaves x / 0 and INT_MIN / -1 unspecified, but x86 raises SIGFPE, and signals belong to the application.
  * The test looks at the divisor alone, so that a uniform divisor stays uniform. */
 static void guard_division(const struct kc_ir *ir, LLVMValueRef division) {
@@ -118,26 +116,5 @@ void kc_bind_arguments(const struct kc_ir *ir, LLVMValueRef kernel, const struct
         kc_add_attribute(kernel, i + 1, "noalias", 0);
         kc_add_attribute(kernel, i + 1, "readonly", 0);
         bind_structure(ir, parameter, &args[i]);
-    }
-}
-
-static bool synchronises(const struct kc_ir *ir, LLVMValueRef kernel) {
-    struct kc_list instrs = kc_instructions(ir, kernel);
-    for (unsigned i = 0; i < instrs.count; i++) {
-        LLVMValueRef instr = instrs.items[i];
-        if (kc_calls(instr, KC_BARRIER) || kc_lane_operation_of(instr) == KC_LANES_BARRIER ||
-            kc_opcode(instr) == LLVMFence || kc_access_is_atomic(instr))
-            return true;
-    }
-    return false;
-}
-
-void kc_mark_disjoint_arguments(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args) {
-    if (synchronises(ir, kernel))
-        return;
-    for (unsigned i = 0; i < LLVMCountParams(kernel); i++) {
-        bool is_buffer = args[i].kind == KC_ARG_GLOBAL || args[i].kind == KC_ARG_CONSTANT;
-        if (is_buffer && ((ir->variant->flags & KC_DISJOINT_BUFFERS) || (args[i].flags & KC_ARG_RESTRICT)))
-            kc_add_attribute(kernel, i + 1, "noalias", 0);
     }
 }

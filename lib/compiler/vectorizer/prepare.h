@@ -15,8 +15,10 @@ void kc_bind_arguments(const struct kc_ir *ir, LLVMValueRef kernel, const struct
 /* Lowers or drops the intrinsics that have no vector form, and fixes whether a multiply-add is fused. */
 void kc_lower_intrinsics(const struct kc_ir *ir, LLVMValueRef kernel);
 
-/* Tells LLVM which pointer arguments cannot overlap, where that cannot move an access across synchronisation. */
-void kc_mark_disjoint_arguments(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args);
+/* Marks loads and stores with the objects that they can and cannot reach. */
+void kc_mark_disjoint_accesses(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args);
+/* Whether those marks keep two accesses apart. */
+bool kc_are_disjoint(const struct kc_ir *ir, LLVMValueRef a, LLVMValueRef b);
 
 struct kc_private_layout {
     uint64_t row_bytes;

@@ -31,7 +31,8 @@ static void clean_scalar_code(const struct kc_ir *ir, LLVMValueRef kernel, const
     if (is_hot)
         kc_optimise_function(ir, kernel, "early-cse," COMBINE);
     kc_lower_intrinsics(ir, kernel);
-    kc_mark_disjoint_arguments(ir, kernel, args);
+    if (is_hot)
+        kc_mark_disjoint_accesses(ir, kernel, args);
     kc_optimise_function(ir, kernel,
                          is_hot ? HOT_SCALAR_PASSES "," KC_FLOW_PASSES : QUICK_SCALAR_PASSES "," KC_FLOW_PASSES);
 }
