@@ -46,9 +46,14 @@ struct kc_emitter {
     struct kc_emit_stats stats;
 };
 
+static inline unsigned kc_next_row(unsigned row, unsigned row_bits) {
+    unsigned next = ((row | ~row_bits) + 1) & row_bits;
+    return next ? next : KC_MAX_ROWS;
+}
+
 /* Visits the rows that differ, given the bits of the row number that matter. */
 #define KC_EACH_ROW(row, emitter, row_bits) \
-    for (unsigned row = 0; (row) < (emitter)->rows; (row) = (((row) | ~(row_bits)) + 1) & (row_bits) ?: KC_MAX_ROWS)
+    for (unsigned(row) = 0; (row) < (emitter)->rows; (row) = kc_next_row(row, row_bits))
 
 /* emit_value.c: the emitted forms of scalar values. */
 struct kc_row *kc_define(struct kc_emitter *emitter, LLVMValueRef value);

@@ -86,8 +86,8 @@ bool kc_emit_combined_atomic(struct kc_emitter *emitter, LLVMValueRef instr) {
     if (!kc_is_uniform(address) || address.row_bits || (is_used && !is_sum))
         return false;
 
-    LLVMValueRef operands[KC_MAX_ROWS];
-    LLVMValueRef before[KC_MAX_ROWS]; /* The total of the rows before each. */
+    LLVMValueRef operands[KC_MAX_ROWS] = {0};
+    LLVMValueRef before[KC_MAX_ROWS] = {0}; /* The total of the rows before each. */
     LLVMValueRef total = kc_int(LLVMTypeOf(instr), kc_neutral_operand(LLVMGetAtomicRMWBinOp(instr), LLVMTypeOf(instr)));
     for (unsigned row = 0; row < emitter->rows; row++) {
         operands[row] = active_operands(emitter, instr, row);

@@ -20,7 +20,7 @@ struct target {
     const struct waiting *waiting;
     bool may_be_empty;
     LLVMValueRef arrived[KC_MAX_ROWS];
-    struct kc_home **phis;
+    struct kc_map phi_homes;
 
     /* The copy that is being emitted. */
     struct kc_mask mask;
@@ -124,15 +124,12 @@ static struct kc_home *create_phi_home(const struct walk *walk, int node, LLVMVa
     return home;
 }
 
-static struct kc_home **phi_homes(const struct walk *walk, int node) {
-    struct target *target = &walk->targets[node];
-    if (!target->phis) {
-        struct kc_list homes = {0};
-        KC_EACH_PHI (phi, walk->flow->nodes[node].block)
-            kc_list_add(walk->emitter->ir->job, &homes, create_phi_home(walk, node, phi));
-        target->phis = (struct kc_home **)homes.items;
-    }
-    return target->phis;
+static const struct kc_home *phi_home(const struct walk *walk, int node, LLVMValueRef phi) {
+    struct kc_map *homes = &walk->targets[node].phi_homes;
+    struct kc_home *home = kc_map_get(homes, phi);
+    if (!home)
+        kc_map_put(walk->emitter->ir->job, homes, phi, home = create_phi_home(walk, node, phi));
+    return home;
 }
 
 static LLVMValueRef incoming_value(LLVMValueRef phi, LLVMBasicBlockRef from) {
@@ -148,14 +145,12 @@ static void pass_values(const struct walk *walk, int from, int to, const struct 
         return;
     int node = nodes[to].block ? to : nodes[to].loop;
     bool blends = kc_splits_step(walk->emitter->shapes->splits[node]);
-    struct kc_home **homes = phi_homes(walk, node);
     KC_EACH_PHI (phi, nodes[node].block) {
-        const struct kc_home *home = *homes++;
         LLVMValueRef value = incoming_value(phi, nodes[from].block);
         /* An undefined value may be anything, but not poison. */
         if (LLVMIsUndef(value) && !LLVMIsPoison(value))
             value = LLVMConstNull(LLVMTypeOf(value));
-        kc_home_write(walk->emitter, home, value, blends ? mask : NULL);
+        kc_home_write(walk->emitter, phi_home(walk, node, phi), value, blends ? mask : NULL);
     }
 }
 
@@ -322,9 +317,8 @@ static void emit_copy(struct walk *walk, int node, LLVMBasicBlockRef body, struc
         walk->targets[child] = (struct target){0};
     target->body = body;
     target->mask = emitter->mask = mask;
-    struct kc_home **homes = phi_homes(walk, node);
     KC_EACH_PHI (phi, nodes[node].block)
-        kc_home_read(emitter, *homes++, phi);
+        kc_home_read(emitter, phi_home(walk, node, phi), phi);
     emitter->in_loop = nodes[node].loop != KC_NO_LOOP;
     kc_emit_block(emitter, nodes[node].block);
     emit_terminator(walk, node, waiting);

@@ -221,7 +221,7 @@ static LLVMValueRef *access_lanes(const struct access *access, LLVMValueRef *poi
     LLVMValueRef stored = NULL;
     if (access->stored)
         stored = is_scalar ? access->stored[0] : interleave(access, access->stored, access->fields);
-    LLVMValueRef loaded[KC_MAX_LANES];
+    LLVMValueRef loaded[KC_MAX_LANES] = {0};
     for (unsigned lane = 0; lane < emitter->lanes; lane++) {
         LLVMValueRef pointer = pointers[lane];
 
@@ -268,7 +268,7 @@ static LLVMValueRef *access_scattered(const struct access *access) {
                         access->mask);
         return fields;
     }
-    LLVMValueRef pointers[KC_MAX_LANES];
+    LLVMValueRef pointers[KC_MAX_LANES] = {0};
     for (unsigned lane = 0; lane < emitter->lanes; lane++)
         pointers[lane] = addresses.offsets ? kc_apply_offsets(emitter, &addresses,
                                                               kc_extract_part(emitter->ir, addresses.offsets, lane))
@@ -283,7 +283,7 @@ static LLVMValueRef *access_strided(const struct access *access, LLVMValueRef ba
         count_scattered(access);
     if (access->mask && has_gather_for(access))
         return access_scattered(access);
-    LLVMValueRef pointers[KC_MAX_LANES];
+    LLVMValueRef pointers[KC_MAX_LANES] = {0};
     for (unsigned lane = 0; lane < access->emitter->lanes; lane++)
         pointers[lane] = kc_at_lane(access->emitter, base, stride, kc_int(access->emitter->ir->i32, lane));
     return access_lanes(access, pointers);

@@ -56,7 +56,7 @@ void *kc_map_get(const struct kc_map *map, const void *key) {
 void kc_map_put(struct kc_job *job, struct kc_map *map, const void *key, void *value) {
     if (map->count * 2 >= map->capacity) {
         struct kc_map old = *map;
-        map->capacity = old.capacity ? old.capacity * 4 : 64;
+        map->capacity = old.capacity ? old.capacity * 4 : 16;
         map->entries = KC_NEW(job, struct kc_map_entry, map->capacity);
         for (unsigned i = 0; i < old.capacity; i++)
             if (old.entries[i].key)

@@ -115,15 +115,18 @@ static struct kc_mask lanes_inside(const struct kc_entry *entry, const LLVMValue
     LLVMValueRef along = LLVMBuildTrunc(
         ir->builder, kc_call_intrinsic(ir, "llvm.umin", (LLVMValueRef[]){room[plan->lane_dim], reach}, 2), ir->i32, "");
     struct kc_mask mask = {0};
-    for (unsigned row = 0; row < emitter->rows; row++) {
+    for (unsigned layer = 0; layer < plan->layers; layer++) {
         LLVMValueRef limit = along;
-        if (row >= plan->repeats) {
+        if (layer) {
             LLVMValueRef exists =
-                LLVMBuildICmp(ir->builder, LLVMIntUGT, room[plan->layer_dim], kc_int(ir->i64, row / plan->repeats), "");
+                LLVMBuildICmp(ir->builder, LLVMIntUGT, room[plan->layer_dim], kc_int(ir->i64, layer), "");
             limit = LLVMBuildSelect(ir->builder, exists, along, kc_int(ir->i32, 0), "");
         }
-        LLVMValueRef lanes = kc_ramp(emitter, ir->i32, (int64_t)(row % plan->repeats) * plan->lanes, 1);
-        mask.rows[row] = LLVMBuildICmp(ir->builder, LLVMIntSLT, lanes, kc_splat(emitter, limit), "");
+        for (unsigned repeat = 0; repeat < plan->repeats; repeat++) {
+            LLVMValueRef lanes = kc_ramp(emitter, ir->i32, (int64_t)repeat * plan->lanes, 1);
+            mask.rows[(layer * plan->repeats) + repeat] =
+                LLVMBuildICmp(ir->builder, LLVMIntSLT, lanes, kc_splat(emitter, limit), "");
+        }
     }
     return mask;
 }
