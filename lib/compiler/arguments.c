@@ -1,9 +1,9 @@
 #include "compiler/arguments.h"
 
 #include "compiler/bounds.h"
+#include "compiler/containers.h"
 #include "compiler/image.h"
 #include "compiler/spir.h"
-#include "compiler/table.h"
 #include "core/util.h"
 
 #include <llvm-c/Target.h>
@@ -12,12 +12,12 @@
 /* Follows one pointer argument through the unoptimised IR, to learn whether anything may write through it. */
 struct trace {
     struct kc_job *job;
-    struct kc_table *seen;
+    struct kc_map seen;
     struct kc_buffer pending; /* LLVMValueRef: values that may hold the pointer. */
 };
 
 static void follow(struct trace *trace, LLVMValueRef value) {
-    if (kc_table_add(trace->job, &trace->seen, value, value))
+    if (kc_map_add(trace->job, &trace->seen, value, value))
         kc_append(trace->job, &trace->pending, &value, sizeof(LLVMValueRef));
 }
 
@@ -26,7 +26,7 @@ static bool follow_store(struct trace *trace, LLVMValueRef store, LLVMValueRef p
     LLVMValueRef slot = LLVMGetOperand(store, 1);
     if (slot == pointer)
         return false;
-    if (!kc_table_add(trace->job, &trace->seen, slot, slot))
+    if (!kc_map_add(trace->job, &trace->seen, slot, slot))
         return LLVMIsAAllocaInst(slot);
     if (!kc_spir_is_plain_slot(slot))
         return false;

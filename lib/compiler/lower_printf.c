@@ -1,10 +1,10 @@
 /* A printf becomes a call to a writer for its argument types. Writers are cold, so that the vectorizer calls them lane
  * by lane rather than widening them. */
+#include "compiler/containers.h"
 #include "compiler/lowering.h"
 #include "compiler/primitives.h"
 #include "compiler/printf.h"
 #include "compiler/spir.h"
-#include "compiler/table.h"
 
 /* The parameters of a writer. */
 enum { STREAM, FORMAT, FIRST_ARGUMENT };
@@ -14,7 +14,7 @@ struct lowering {
     LLVMModuleRef module;
     LLVMTypeRef i32;
     LLVMTypeRef i64;
-    struct kc_table *writers; /* By type. */
+    struct kc_map writers; /* By type. */
 };
 
 static LLVMValueRef call_import(struct lowering *lowering, const char *name, LLVMTypeRef result,
@@ -109,11 +109,11 @@ static LLVMValueRef writer_for(struct lowering *lowering, LLVMValueRef call) {
     for (unsigned i = FORMAT; i < count; i++)
         parameters[i] = LLVMTypeOf(LLVMGetOperand(call, i - FORMAT));
     LLVMTypeRef type = LLVMFunctionType(lowering->i32, parameters, count, false);
-    LLVMValueRef writer = kc_table_get(lowering->writers, type);
+    LLVMValueRef writer = kc_map_get(&lowering->writers, type);
     if (writer)
         return writer;
     writer = LLVMAddFunction(lowering->module, "kc.printf", type);
-    kc_table_add(job, &lowering->writers, type, writer);
+    kc_map_add(job, &lowering->writers, type, writer);
     LLVMSetLinkage(writer, LLVMInternalLinkage);
     for (size_t i = 0; i < sizeof attributes / sizeof *attributes; i++)
         LLVMAddAttributeAtIndex(writer, LLVMAttributeFunctionIndex,

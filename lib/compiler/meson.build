@@ -63,7 +63,7 @@ kc_sources = files(
   'options.c',
   'spir.c',
   'survey.c',
-  'table.c',
+  'containers.c',
   'target_x86.c',
   'variables.c',
 )

@@ -44,12 +44,12 @@ static void refuse(const struct walk *walk, const char *what) {
 
 /* Returns whether the node is new. */
 static bool find_node(struct kc_survey *survey, LLVMValueRef value, struct node **node) {
-    *node = kc_table_get(survey->nodes, value);
+    *node = kc_map_get(&survey->nodes, value);
     if (*node)
         return false;
     *node = KC_NEW(survey->job, struct node, 1);
     (*node)->value = value;
-    return kc_table_add(survey->job, &survey->nodes, value, *node);
+    return kc_map_add(survey->job, &survey->nodes, value, *node);
 }
 
 static void add_successor(struct kc_survey *survey, struct node *node, struct node *successor) {
@@ -86,9 +86,9 @@ static void note_shared_read(struct walk *walk) {
 }
 
 static bool is_plain_slot(struct kc_survey *survey, LLVMValueRef pointer) {
-    if (kc_table_add(survey->job, &survey->judged_slots, pointer, pointer) && kc_spir_is_plain_slot(pointer))
-        kc_table_add(survey->job, &survey->plain_slots, pointer, pointer);
-    return kc_table_get(survey->plain_slots, pointer);
+    if (kc_map_add(survey->job, &survey->judged_slots, pointer, pointer) && kc_spir_is_plain_slot(pointer))
+        kc_map_add(survey->job, &survey->plain_slots, pointer, pointer);
+    return kc_map_get(&survey->plain_slots, pointer);
 }
 
 static void visit_load(struct walk *walk, LLVMValueRef load) {
@@ -222,13 +222,13 @@ static void visit_instruction(struct walk *walk, LLVMValueRef instruction) {
  * holds, for each block, how many more such spans start there than ended just before. */
 static int *mark_backward_edges(struct kc_job *job, LLVMValueRef function) {
     int *changes = KC_NEW(job, int, LLVMCountBasicBlocks(function) + 1);
-    struct kc_table *earlier = NULL;
+    struct kc_map earlier = {0};
     int *change = changes;
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block; block = LLVMGetNextBasicBlock(block)) {
-        kc_table_add(job, &earlier, block, change++);
+        kc_map_add(job, &earlier, block, change++);
         LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
         for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
-            int *target = kc_table_get(earlier, LLVMGetSuccessor(terminator, i));
+            int *target = kc_map_get(&earlier, LLVMGetSuccessor(terminator, i));
             if (target) {
                 ++*target;
                 --*change;

@@ -1,6 +1,7 @@
 /* Conveniences over the LLVM-C API that all the vectorizer's passes share. */
 #pragma once
 
+#include "compiler/containers.h"
 #include "compiler/spir.h"
 #include "core/util.h"
 
@@ -24,21 +25,6 @@ struct kc_ir kc_ir_open(struct kc_job *job, LLVMModuleRef module, const struct k
     for (LLVMValueRef instr = LLVMGetFirstInstruction(block); (instr); (instr) = LLVMGetNextInstruction(instr))
 #define KC_EACH_PHI(phi, block) \
     for (LLVMValueRef phi = LLVMGetFirstInstruction(block); LLVMIsAPHINode(phi); (phi) = LLVMGetNextInstruction(phi))
-
-/* Containers in the job's memory. Both start zeroed. */
-struct kc_list {
-    void **items;
-    unsigned count, capacity;
-};
-
-struct kc_map {
-    struct kc_map_entry *entries;
-    unsigned count, capacity;
-};
-
-void kc_list_add(struct kc_job *job, struct kc_list *list, void *item);
-void *kc_map_get(const struct kc_map *map, const void *key);
-void kc_map_put(struct kc_job *job, struct kc_map *map, const void *key, void *value);
 
 /* The function's instructions as they are now, so that the caller may add, move and erase. */
 struct kc_list kc_instructions(const struct kc_ir *ir, LLVMValueRef function);
