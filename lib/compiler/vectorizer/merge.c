@@ -106,8 +106,7 @@ struct group {
     LLVMValueRef first;
     uint64_t most_bytes;
     struct kc_buffer members;
-    struct kc_buffer
-        overwritten; /* Stores since the first load, which a later load of the same place cannot move above. */
+    struct kc_buffer overwritten; /* Stores that may end up below the first load. */
 };
 
 static int by_offset(const void *left, const void *right) {
@@ -175,13 +174,19 @@ static bool overlaps_any(const struct kc_buffer *list, struct member access) {
     return false;
 }
 
+static bool spares_private_memory(const struct group *group) {
+    enum kc_spir_space space = kc_spir_space_of(kc_spir_base_of(kc_access_pointer(group->first)));
+    return space != KC_SPIR_PRIVATE && space != KC_SPIR_GENERIC;
+}
+
 /* Whether the group can stay open past an instruction that is not its own. */
 static bool can_pass(const struct kc_ir *ir, struct group *group, LLVMValueRef instr, const struct address *address) {
     LLVMValueRef pointer = kc_access_pointer(instr);
     if (!pointer || LLVMIsAtomic(instr) || LLVMGetVolatile(instr))
         return kc_is_pure(instr) || LLVMIsAPHINode(instr);
     bool stores = kc_opcode(group->first) == LLVMStore;
-    if ((!stores && kc_opcode(instr) == LLVMLoad) || LLVMIsAAllocaInst(kc_spir_base_of(pointer)) ||
+    if ((!stores && kc_opcode(instr) == LLVMLoad) ||
+        (LLVMIsAAllocaInst(kc_spir_base_of(pointer)) && spares_private_memory(group)) ||
         kc_are_disjoint(ir, group->first, instr))
         return true;
     if (!have_same_terms(&group->address, address))
@@ -201,6 +206,19 @@ static bool can_join(const struct kc_ir *ir, const struct group *group, LLVMValu
     struct member member = member_for(ir, group, instr, address);
     return group->members.size < MAX_MEMBERS * sizeof member && !overlaps_any(&group->members, member) &&
            !overlaps_any(&group->overwritten, member);
+}
+
+/* The stores of a group that is still open may sink below the first of these loads. */
+static void note_sinking_stores(const struct kc_ir *ir, struct group *loads, const struct group *stores) {
+    if (kc_opcode(loads->first) != LLVMLoad || kc_opcode(stores->first) != LLVMStore ||
+        !have_same_terms(&loads->address, &stores->address))
+        return;
+    const struct member *members = (const struct member *)stores->members.data;
+    for (size_t i = 0; i < stores->members.size / sizeof *members; i++) {
+        struct member store = members[i];
+        store.offset = (int32_t)(store.offset + stores->address.constant - loads->address.constant);
+        kc_append(ir->job, &loads->overwritten, &store, sizeof store);
+    }
 }
 
 static void merge_in_block(const struct kc_shapes *shapes, LLVMBasicBlockRef block, struct kc_list *groups) {
@@ -224,6 +242,8 @@ static void merge_in_block(const struct kc_shapes *shapes, LLVMBasicBlockRef blo
             home = open[open_count++] = KC_NEW(ir->job, struct group, 1);
             *home = (struct group){address, instr, .most_bytes = bytes};
             kc_list_add(ir->job, groups, home);
+            for (unsigned i = 0; i < open_count; i++)
+                note_sinking_stores(ir, home, open[i]);
         }
         if (!home)
             continue;
