@@ -29,3 +29,7 @@ test('random kernels', random_kernels, args: ['1', '60'], env: test_env, depends
 guard_pages = executable('guard-pages', 'guard_pages.c', dependencies: [vectorizer_test_dep, cmocka_dep])
 test('guard pages', guard_pages, env: test_env, depends: [clrt_library, compiler_module],
   suite: 'vectorizer', timeout: 120)
+
+directed = executable('directed', 'directed.c', dependencies: [vectorizer_test_dep, cmocka_dep])
+test('directed kernels', directed, env: test_env, depends: [clrt_library, compiler_module],
+  suite: 'vectorizer', timeout: 120)

@@ -29,6 +29,8 @@ static void barrier(int flags) {
     current_item = self;
 }
 
+int printf(const char *format, ...);
+
 typedef unsigned char uchar;
 typedef unsigned short ushort;
 typedef unsigned int uint;

@@ -39,7 +39,11 @@ void kc_guard_divisions(const struct kc_ir *ir) {
 }
 
 /* Or a call that is hardly ever made would keep the loop around it from holding vectors in registers. */
-static void spare_callers_registers(LLVMValueRef function) {
+static void spare_callers_registers(const struct kc_ir *ir, LLVMValueRef function) {
+    /* LLVM would restore the vectors, and then clear their upper halves before it returns. */
+    char *features = LLVMGetTargetMachineFeatureString(ir->job->machine);
+    LLVMAddTargetDependentFunctionAttr(function, "target-features", kc_format(ir->job, "%s,-vzeroupper", features));
+    LLVMDisposeMessage(features);
     LLVMSetFunctionCallConv(function, LLVMPreserveAllCallConv);
     KC_EACH_USE (use, function)
         if (kc_opcode(LLVMGetUser(use)) == LLVMCall)
@@ -57,7 +61,7 @@ void kc_mark_for_inlining(const struct kc_ir *ir, LLVMValueRef kernel) {
         if (function == kernel)
             continue;
         if (kc_has_attribute(function, whole, "cold") && kc_has_attribute(function, whole, "noinline")) {
-            spare_callers_registers(function);
+            spare_callers_registers(ir, function);
             continue;
         }
         kc_remove_attribute(function, whole, "noinline");

@@ -1,0 +1,143 @@
+/* Kernels that the generator cannot write, or would hardly ever. Each is compared with the same text compiled as C. */
+#include "reference.h"
+#include "runtime.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+#include <dlfcn.h>
+#include <signal.h>
+#include <string.h>
+
+enum { GROUP_ITEMS = 40, GROUPS = 3, ITEMS = GROUP_ITEMS * GROUPS, ROW_WORDS = 48 };
+
+#define TWICE(text) text text
+#define TIMES_8(text) TWICE(TWICE(TWICE(text)))
+
+/* `out` and `in` have ROW_WORDS words for each item, and `row` is the item's part of `out`. `n` is 37, and `tile` has a
+ * word for each item of the group. `h` goes to row[0] at the end. */
+static const struct pattern {
+    const char *name;
+    const char *body;
+} patterns[] = {
+    {"load_stays_below_a_sinking_store",
+     "for (int k = 2; k < n + (int)get_group_id(0); k++) { row[k] = h; h += row[k - 2]; }"},
+    {"load_stays_below_a_store_to_private_memory",
+     "uint a[8] = {1, 2, 3, h}, b[8] = {5, 6, h, 8};"
+     "private uint *p = (in[i] & 1 ? a : b) + (h >> 9 & 3);"
+     "h = p[0]; a[in[i] >> 1 & 3] = 99; h = h * 33 + p[1] + b[in[i] >> 3 & 3];"},
+    {"vectors_outlive_a_rare_call",
+     "for (int k = 0; k < n; k++) { h = h * 33 + in[k * 120 + i]; if (h % 64 == 0) printf(\"%.0s\", \"unseen\"); }"},
+    {"wide_integers", "unsigned _BitInt(96) v = ((unsigned _BitInt(96))h << 64 | in[i]) * (h | 1);"
+                      "barrier(CLK_LOCAL_MEM_FENCE); if (h & 1) v += v >> 70; h = v >> 50;"},
+    {"empty_array", "uint none[0]; uint some[5] = {h}; some[h % 5] += none != 0; h += some[in[i] % 5];"},
+    {"page_aligned_array", "uint a[5] __attribute__((aligned(4096))) = {h}; a[h % 5] += 3;"
+                           "volatile size_t address = (size_t)a; h = a[in[i] % 5] + address % 4096;"},
+    {"flags_across_a_barrier", "_Bool odd = h & 1, low = lid < 9; barrier(CLK_LOCAL_MEM_FENCE);"
+                               "if (odd) row[1] = 1; if (low) row[2] = 2; if (odd != low) row[3] = 3;"},
+    {"array_of_pointers", "global uint *p[3] = {row + 1, row + 5, row + 9}; p[h % 3] += 2; *p[in[i] % 3] = 7;"},
+    {"large_struct_copy", "struct big { uint w[21]; } s = *(global struct big *)(in + 7 * i);"
+                          "s.w[h % 21] = 5; *(global struct big *)(row + 2) = s;"},
+    {"returned_items_are_not_waited_for",
+     "for (int k = 0; k < 5; k++) { if (lid >= 40 - 9 * k) return; tile[lid] = h; barrier(CLK_LOCAL_MEM_FENCE);"
+     "row[k + 1] = h += tile[lid / 2]; barrier(CLK_LOCAL_MEM_FENCE); }"},
+    {"items_leave_a_loop_of_barriers_apart",
+     "for (int k = 0; k <= lid % 5; k++) { tile[lid] = h; barrier(CLK_LOCAL_MEM_FENCE);"
+     "h = h * 33 + tile[(lid + 5) % 40]; barrier(CLK_LOCAL_MEM_FENCE); }"},
+    /* Without further cuts, each barrier's region would hold a copy of all that follows it. */
+    {"many_conditional_barriers",
+     "uint path = in[get_group_id(0)] ^ 0x5a5a5a5a; int at = 0; if (lid == 39) return;" TWICE(TWICE(TIMES_8(
+         "if (path & 1) { tile[at + lid] = h; barrier(CLK_LOCAL_MEM_FENCE); h += tile[at + 38 - lid]; at ^= 40; }"
+         "path >>= 1; if (h & 4) row[h % 48] ^= h; h = h * 33 + (h >> 7);")))},
+};
+
+static struct runtime runtime;
+static struct kernel_case cases[COUNT(patterns) + 1];
+static void *reference;
+
+static void describe_pattern(struct kernel_case *test, const struct pattern *pattern) {
+    const struct type *word = type_named("uint");
+    *test = (struct kernel_case){
+        .name = pattern->name,
+        .options = "",
+        .has_barriers = strstr(pattern->body, "barrier"),
+        .arguments = {{ARGUMENT_BUFFER, "out", word, ITEMS * ROW_WORDS},
+                      {ARGUMENT_BUFFER, "in", word, ITEMS * ROW_WORDS},
+                      {ARGUMENT_WORD, "n", type_named("int"), 37}},
+        .argument_count = 3,
+        .launch = {.dimensions = 1, .global = {ITEMS}, .local = {GROUP_ITEMS}},
+    };
+    test->source = case_format(test,
+                               "kernel void %s(global uint *out, global const uint *in, int n) {\n"
+                               "    __local uint tile[%d];\n"
+                               "    int i = get_global_id(0), lid = get_local_id(0);\n"
+                               "    global uint *row = out + i * %d;\n"
+                               "    uint h = in[i] * 2654435761u + i;\n    %s\n    row[0] = h;\n}\n",
+                               pattern->name, 2 * GROUP_ITEMS, ROW_WORDS, pattern->body);
+}
+
+/* Larger than the last-level cache, and ragged, so that the two guarded ends give `out` different alignments. */
+static void describe_stream(struct kernel_case *test) {
+    cl_ulong cache_bytes = 0;
+    clGetDeviceInfo(runtime.device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, sizeof cache_bytes, &cache_bytes, NULL);
+    uint32_t items = (cache_bytes / (5 * sizeof(uint32_t))) + 1001;
+    *test = (struct kernel_case){
+        .name = "stores_past_the_caches",
+        .source = "kernel void stores_past_the_caches(global uint *words, global uint4 *vectors) {\n"
+                  "    uint i = get_global_id(0);\n"
+                  "    words[i] = i * i;\n"
+                  "    vectors[i] = (uint4){i, ~i, i * 3, i >> 2};\n}\n",
+        .options = "",
+        .arguments = {{ARGUMENT_BUFFER, "words", type_named("uint"), items},
+                      {ARGUMENT_BUFFER, "vectors", type_named("uint4"), items}},
+        .argument_count = 2,
+        .launch = {.dimensions = 1, .global = {items}},
+    };
+}
+
+static void check_builds(const struct kernel_case *test, const char *const *builds, int count) {
+    (void)signal(SIGSEGV, SIG_DFL); /* If cmocka jumped out of a kernel, the next launch would hang. */
+    struct memory expected;
+    assert_true(reference_run(reference, test, &expected));
+    for (int build = 0; build < count; build++) {
+        cl_kernel kernel = runtime_build(&runtime, test, builds[build]);
+        assert_non_null(kernel);
+        if (!runtime_agrees(&runtime, kernel, &expected))
+            fail_msg("with %s", builds[build]);
+        clReleaseKernel(kernel);
+    }
+    memory_destroy(&expected);
+}
+
+static void pattern_agrees(void **state) {
+    static const char *const builds[] = {"-hk-quick", "-hk-hot -hk-lanes=8", "-hk-hot -hk-lanes=4 -hk-rows=2",
+                                         "-hk-hot"};
+    check_builds(*state, builds, COUNT(builds));
+}
+
+static void stream_agrees(void **state) {
+    check_builds(*state, (const char *const[]){"-hk-hot -hk-lanes=16"}, 1);
+}
+
+int main(void) {
+    if (!runtime_open(&runtime))
+        return 1;
+    struct CMUnitTest tests[COUNT(cases)];
+    for (int i = 0; i < COUNT(cases); i++) {
+        bool is_pattern = i < COUNT(patterns);
+        if (is_pattern)
+            describe_pattern(&cases[i], &patterns[i]);
+        else
+            describe_stream(&cases[i]);
+        tests[i] =
+            (struct CMUnitTest){cases[i].name, is_pattern ? pattern_agrees : stream_agrees, .initial_state = &cases[i]};
+    }
+    reference = reference_compile(cases, COUNT(cases));
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    runtime_close(&runtime);
+    dlclose(reference);
+    for (int i = 0; i < COUNT(cases); i++)
+        case_free(&cases[i]);
+    return failures;
+}
