@@ -4,8 +4,7 @@
 #include "compiler/builtins/derive.h"
 #include "compiler/builtins/emitters/emitter.h"
 #include "compiler/builtins/library.h"
-
-#include <string.h>
+#include "compiler/spir.h"
 
 typedef LLVMValueRef source_fn(const struct kc_call *call);
 
@@ -63,13 +62,13 @@ static void define(struct kc_job *job, LLVMValueRef function) {
 static bool belongs_to_library(LLVMValueRef function) {
     size_t length;
     const char *name = LLVMGetValueName2(function, &length);
-    return length > 0 && strncmp(name, KC_LIBRARY_PREFIX, strlen(KC_LIBRARY_PREFIX)) == 0;
+    return length > 0 && kc_starts_with(name, KC_LIBRARY_PREFIX);
 }
 
 void kc_link_builtins(struct kc_job *job, LLVMModuleRef module) {
     LLVMSetCurrentDebugLocation2(job->builder, NULL);
     /* What a definition needs is declared at the end of the module, so this one walk reaches it. */
-    for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function)) {
+    KC_EACH_FUNCTION (function, module) {
         if (!LLVMIsDeclaration(function))
             continue;
         define(job, function);
@@ -77,7 +76,7 @@ void kc_link_builtins(struct kc_job *job, LLVMModuleRef module) {
             LLVMSetLinkage(function, LLVMInternalLinkage);
     }
     /* The library's functions had to stay external until now, so that each is linked only once. */
-    for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function)) {
+    KC_EACH_FUNCTION (function, module) {
         if (!belongs_to_library(function))
             continue;
         size_t length;

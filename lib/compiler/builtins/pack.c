@@ -3,6 +3,7 @@
  *
  * Usage: pack FILE.bc... */
 #include "compiler/builtins/signature.h"
+#include "compiler/spir.h"
 
 #include <err.h>
 #include <llvm-c/BitReader.h>
@@ -48,7 +49,7 @@ static void use_c_convention(LLVMValueRef function) {
 static void prepare_function(LLVMValueRef function) {
     use_c_convention(function);
     if (LLVMIsDeclaration(function)) {
-        if (strncmp(name_of(function), "_Z", 2) == 0) {
+        if (kc_starts_with(name_of(function), "_Z")) {
             char name[KC_MAX_BUILTIN_KEY];
             snprintf(name, sizeof name, KC_LIBRARY_PREFIX "%s", name_of(function));
             LLVMSetValueName2(function, name, strlen(name));
@@ -64,7 +65,7 @@ static LLVMMemoryBufferRef extract(LLVMValueRef original, const char *key) {
     LLVMModuleRef module = LLVMCloneModule(LLVMGetGlobalParent(original));
     LLVMValueRef kept = LLVMGetNamedFunction(module, name_of(original));
     LLVMSetValueName2(kept, key, strlen(key));
-    for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function)) {
+    KC_EACH_FUNCTION (function, module) {
         if (function != kept && is_exported(function))
             LLVMSetLinkage(function, LLVMInternalLinkage);
     }
@@ -106,9 +107,9 @@ static void add_file(struct archive *archive, const char *path) {
         errx(EXIT_FAILURE, "%s is not bitcode", path);
     LLVMSetTarget(module, "");
     LLVMSetSourceFileName(module, "", 0);
-    for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function))
+    KC_EACH_FUNCTION (function, module)
         prepare_function(function);
-    for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function)) {
+    KC_EACH_FUNCTION (function, module) {
         if (is_exported(function))
             add_function(archive, function, path);
     }

@@ -1,10 +1,9 @@
 /* Vector loads and stores, asynchronous copies and prefetch. */
 #include "compiler/builtins/emitters/emitter.h"
 #include "compiler/builtins/library.h"
+#include "compiler/spir.h"
 
 #include <limits.h>
-
-enum { GLOBAL_ADDRESS_SPACE = 1 };
 
 /* Whether vectors of three lie back to back, or each takes the room of four. */
 enum packing { PACKED, PADDED };
@@ -60,7 +59,7 @@ static LLVMValueRef emit_async_copy(const struct kc_call *call, const struct kc_
     unsigned element_size =
         room_for(overload->type.elements, PADDED) * kc_scalar_bits(overload->type.scalar) / CHAR_BIT;
     bool strided = call->signature.param_count == 5;
-    bool to_global = LLVMGetPointerAddressSpace(LLVMTypeOf(call->args[0])) == GLOBAL_ADDRESS_SPACE;
+    bool to_global = LLVMGetPointerAddressSpace(LLVMTypeOf(call->args[0])) == KC_SPIR_GLOBAL;
     LLVMValueRef one = kc_ir_int(size_type, 1);
     LLVMValueRef stride = strided ? call->args[3] : one;
 
