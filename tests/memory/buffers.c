@@ -54,6 +54,22 @@ static void properties_come_back_as_given(void **state) {
     }
 }
 
+static void small_buffers_start_as_zeros_in_reused_memory(void **state) {
+    const struct cl_test *cl = *state;
+    static const char zeros[64 << 10];
+    static char got[sizeof zeros];
+    for (size_t size = 1; size <= sizeof zeros; size *= 16) {
+        for (int round = 0; round < 4; round++) {
+            cl_mem buffer = CL_CREATE(clCreateBuffer, cl->context, 0, size, NULL);
+            cl_test_read(cl, buffer, size, got);
+            assert_memory_equal(got, zeros, size);
+            assert_cl(clEnqueueFillBuffer(cl->queue, buffer, "x", 1, 0, size, NO_EVENTS));
+            assert_cl(clFinish(cl->queue));
+            assert_cl(clReleaseMemObject(buffer));
+        }
+    }
+}
+
 static void writes_fills_and_copies_land_at_their_offsets(void **state) {
     const struct cl_test *cl = *state;
     cl_mem buffer = cl_test_buffer(cl, 16, "................");
@@ -279,6 +295,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_creations_are_refused_with_a_reason),
         cmocka_unit_test(properties_come_back_as_given),
+        cmocka_unit_test(small_buffers_start_as_zeros_in_reused_memory),
         cmocka_unit_test(writes_fills_and_copies_land_at_their_offsets),
         cmocka_unit_test(large_transfers_work_on_every_kind_of_queue),
         cmocka_unit_test(bad_commands_are_refused_and_change_nothing),

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 enum {
@@ -13,6 +14,9 @@ enum {
     /* About the golden section of the period, which keeps any few consecutive blocks far apart. */
     STAGGER_STEP = 13 * DEV_MEMORY_ALIGNMENT,
     MIN_STAGGERED_SIZE = 32 << 10,
+    /* GPU drivers hand out cleared pages, and applications lean on that for counters and indices that they never
+     * write (FFmpeg's tone mapper does). Such state is small, and clearing it costs next to nothing. */
+    MAX_CLEARED_SIZE = 64 << 10,
     HUGE_PAGE_SIZE = 2 << 20,
 };
 
@@ -45,6 +49,8 @@ bool dev_storage_create(struct dev_storage *storage, size_t size, size_t alignme
     if (!storage->block)
         return false;
     storage->data = advance_to_offset(storage->block, period, staggered ? next_stagger() & ~(alignment - 1) : 0);
+    if (size <= MAX_CLEARED_SIZE)
+        memset(storage->data, 0, size);
     if (size >= (size_t)2 * HUGE_PAGE_SIZE)
         advise_huge_pages(storage->data, size);
     return true;

@@ -12,7 +12,7 @@ struct dev_storage {
     void *block;
 };
 
-/* Uninitialised bytes, aligned to DEV_MEMORY_ALIGNMENT and to `alignment`, a power of two or 0.
+/* Bytes aligned to DEV_MEMORY_ALIGNMENT and to `alignment`, a power of two or 0. Only small blocks are cleared.
  * A failure leaves the storage zeroed, and zeroed storage may be destroyed. */
 bool dev_storage_create(struct dev_storage *storage, size_t size, size_t alignment);
 
