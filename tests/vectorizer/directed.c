@@ -45,6 +45,8 @@ static const struct pattern {
     {"items_leave_a_loop_of_barriers_apart",
      "for (int k = 0; k <= lid % 5; k++) { tile[lid] = h; barrier(CLK_LOCAL_MEM_FENCE);"
      "h = h * 33 + tile[(lid + 5) % 40]; barrier(CLK_LOCAL_MEM_FENCE); }"},
+    {"index_grows_between_barriers",
+     "int j = lid;" TWICE(TWICE(TIMES_8("j += in[get_group_id(0)] & 1; h += in[j]; barrier(CLK_LOCAL_MEM_FENCE);")))},
     /* Without further cuts, each barrier's region would hold a copy of all that follows it. */
     {"many_conditional_barriers",
      "uint path = in[get_group_id(0)] ^ 0x5a5a5a5a; int at = 0; if (lid == 39) return;" TWICE(TWICE(TIMES_8(

@@ -5,7 +5,8 @@
 
 /* A block that follows several barriers is copied into each of their regions, up to this growth. */
 enum { MAX_GROWTH_FACTOR = 4, MAX_GROWTH_FLOOR = 2000 };
-enum { MAX_RECOMPUTED_DEPTH = 4 };
+/* Without the second limit, an index that grows between barriers would be summed from its start after each. */
+enum { MAX_RECOMPUTED_DEPTH = 4, MAX_RECOMPUTED_OPERATIONS = 24 };
 
 struct cutter {
     const struct kc_ir *ir;
@@ -14,6 +15,7 @@ struct cutter {
     struct kc_cut *by_region;
     struct kc_regions regions;
     struct kc_map resumed_users; /* Value -> the list of cuts whose recomputed values need it. */
+    struct kc_map recomputed;    /* Value -> the operations that it takes. */
     LLVMValueRef *live_marks;    /* For each node, the last value found live at its start. */
 };
 
@@ -124,14 +126,21 @@ static bool follows_from_ids(const struct cutter *cutter, LLVMValueRef value, un
 }
 
 /* That saves memory traffic, and keeps the pattern of an index in sight of the next region's emitter. */
-static bool is_recomputed(const struct cutter *cutter, LLVMValueRef instr) {
-    return kc_query_of(instr) >= 0 ||
-           (kc_shape_of(cutter->uncut, instr).by_step && follows_from_ids(cutter, instr, MAX_RECOMPUTED_DEPTH));
+static void consider_recomputing(struct cutter *cutter, LLVMValueRef instr) {
+    bool is_query = kc_query_of(instr) >= 0;
+    if (!is_query &&
+        !(kc_shape_of(cutter->uncut, instr).by_step && follows_from_ids(cutter, instr, MAX_RECOMPUTED_DEPTH)))
+        return;
+    uintptr_t operations = 1;
+    for (unsigned i = 0; i < kc_operand_count(instr); i++)
+        operations += (uintptr_t)kc_map_get(&cutter->recomputed, LLVMGetOperand(instr, i));
+    if (operations <= MAX_RECOMPUTED_OPERATIONS)
+        kc_map_put(cutter->ir->job, &cutter->recomputed, instr, (void *)operations);
 }
 
 static void keep_across(struct cutter *cutter, struct kc_cut *cut, LLVMValueRef instr, struct kc_slot **slot) {
     struct kc_job *job = cutter->ir->job;
-    if (!is_recomputed(cutter, instr)) {
+    if (!kc_map_get(&cutter->recomputed, instr)) {
         if (!*slot) {
             *slot = KC_NEW(job, struct kc_slot, 1);
             **slot = (struct kc_slot){instr, .shape = kc_shape_of(cutter->uncut, instr)};
@@ -188,6 +197,10 @@ static void trace_liveness(struct cutter *cutter, LLVMValueRef instr) {
 /* Last first, since a recomputed value makes its operands live. */
 static void find_live_values(struct cutter *cutter) {
     const struct kc_flow *flow = &cutter->uncut->flow;
+    for (int node = 0; node < flow->end_node; node++)
+        if (flow->nodes[node].block)
+            KC_EACH_INSTR (instr, flow->nodes[node].block)
+                consider_recomputing(cutter, instr);
     cutter->live_marks = KC_NEW(cutter->ir->job, LLVMValueRef, flow->end_node);
     for (int node = flow->end_node - 1; node >= 0; node--) {
         LLVMBasicBlockRef block = flow->nodes[node].block;
