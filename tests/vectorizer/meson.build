@@ -21,6 +21,7 @@ random_kernels = executable('random-kernels',
   'generator/index.c',
   'generator/kernel.c',
   'generator/memory.c',
+  'generator/neighbours.c',
   dependencies: vectorizer_test_dep,
 )
 test('random kernels', random_kernels, args: ['1', '60'], env: test_env, depends: [clrt_library, compiler_module],

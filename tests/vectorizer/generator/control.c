@@ -16,7 +16,8 @@ static const struct {
     {struct_statement, 2, false},      {pointer_statement, 5, false},  {private_array_statement, 4, false},
     {jump_statement, 22, false},       {if_statement, 12, true},       {range_guard_statement, 5, true},
     {loop_statement, 16, true},        {switch_statement, 3, true},    {goto_statement, 3, true},
-    {call_statement, 3, true},
+    {call_statement, 3, true},         {fields_statement, 16, false},  {row_walk_statement, 22, false},
+    {stencil_statement, 6, false},
 };
 
 static void write_statement(struct generator *gen) {

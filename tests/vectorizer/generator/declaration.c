@@ -11,8 +11,7 @@ bool variable_statement(struct generator *gen) {
     return true;
 }
 
-/* Evaluates `index` once, so that it keeps its value when the data that it came from changes. */
-static struct index declare_index(struct generator *gen, struct index index) {
+struct index declare_index(struct generator *gen, struct index index) {
     static const char *const index_types[] = {"int", "int", "uint", "size_t", "long"};
     const char *name = new_name(gen, "j");
     LINE(gen, "const %s %s = %s;", index.low < 0 ? "int" : PICK(gen, index_types), name, index.text);

@@ -118,10 +118,11 @@ void begin_function(struct generator *gen, bool convergent, int trips);
 
 /* index.c */
 struct index index_constant(struct generator *gen, int64_t value);
-/* `symbol` is +, - or *; or one of / % & ^ with operands that are not negative and a constant on the right. */
+/* `symbol` is +, - or *; or one of / % & ^ with operands that are not negative. A divisor is a constant. */
 struct index index_combine(struct generator *gen, struct index left, char symbol, struct index right);
 struct index random_index(struct generator *gen, bool uniform);
-/* An index in [0, length). */
+/* These two give an index in [0, length). */
+struct index index_folded(struct generator *gen, struct index index, struct index length);
 struct index random_index_below(struct generator *gen, struct index length, bool uniform);
 /* A condition under which `index` is in [0, length), or NULL if it always is. */
 const char *index_guard(struct generator *gen, struct index index, struct index length);
@@ -139,6 +140,7 @@ struct mode random_owned_mode(struct generator *gen);
 struct mode random_atomic_mode(struct generator *gen);
 /* The elements that an array in an owned mode needs for no access to be guarded. */
 int64_t owned_length(struct generator *gen, const struct array *array);
+const char *either_name(struct generator *gen, const struct array *array);
 /* NULL if the array that was drawn may not be read. */
 const char *random_load(struct generator *gen, const struct type *type, bool uniform);
 void access_array(struct generator *gen, const struct array *array);
@@ -149,7 +151,14 @@ bool access_statement(struct generator *gen);
 bool barrier_statement(struct generator *gen);
 bool reduction_statement(struct generator *gen);
 
+/* neighbours.c */
+bool fields_statement(struct generator *gen);
+bool row_walk_statement(struct generator *gen);
+bool stencil_statement(struct generator *gen);
+
 /* declaration.c */
+/* Evaluates `index` once, so that it keeps its value when the data that it came from changes. */
+struct index declare_index(struct generator *gen, struct index index);
 bool variable_statement(struct generator *gen);
 bool index_statement(struct generator *gen);
 bool private_array_statement(struct generator *gen);

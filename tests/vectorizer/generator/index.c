@@ -98,7 +98,7 @@ static struct index transformed(struct generator *gen, struct index index, bool 
     static const int constants[] = {1, 1, 2, 2, 3, 4, 4, 5, 7, 8, 15, 16, 32};
     struct index constant = index_constant(gen, PICK(gen, constants));
     struct index inside = index_constant(gen, between(gen, (int)index.low, (int)index.high));
-    switch (below(gen, 12)) {
+    switch (below(gen, 14)) {
     case 0:
     case 1:
         return index_combine(gen, index, "+-"[below(gen, 2)], constant);
@@ -119,6 +119,11 @@ static struct index transformed(struct generator *gen, struct index index, bool 
         return chance(gen, 50) ? at_least(gen, index, inside.low) : at_most(gen, index, inside);
     case 8:
         return wrapped(gen, index);
+    case 9:
+    case 10: {
+        struct index flips = named_index(gen, true);
+        return index.low < 0 || flips.low < 0 ? index : index_combine(gen, index, '^', flips);
+    }
     default:
         return index_combine(gen, index.low < 0 ? at_least(gen, index, 0) : index, "/%&^"[below(gen, 4)], constant);
     }
@@ -139,8 +144,7 @@ struct index random_index(struct generator *gen, bool uniform) {
     return index;
 }
 
-struct index random_index_below(struct generator *gen, struct index length, bool uniform) {
-    struct index index = random_index(gen, uniform);
+struct index index_folded(struct generator *gen, struct index index, struct index length) {
     if (index.low < 0)
         index =
             chance(gen, 50) ? at_least(gen, index, 0) : index_combine(gen, index, '+', index_constant(gen, -index.low));
@@ -154,6 +158,10 @@ struct index random_index_below(struct generator *gen, struct index length, bool
     default:
         return index_combine(gen, index, '&', index_constant(gen, ones_covering(length.low) / 2));
     }
+}
+
+struct index random_index_below(struct generator *gen, struct index length, bool uniform) {
+    return index_folded(gen, random_index(gen, uniform), length);
 }
 
 const char *index_guard(struct generator *gen, struct index index, struct index length) {

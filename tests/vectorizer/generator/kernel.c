@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-enum { MAX_ITEMS = 700, MAX_GROUP_ITEMS = 256, SMALL_OFFSET = 9 };
+enum { MAX_ITEMS = 700, MAX_GROUP_ITEMS = 256, SMALL_OFFSET = 9, MAX_COUNTERS = 20000 };
 
 struct kernel {
     struct generator *gen;
@@ -188,12 +188,21 @@ static void add_output(struct kernel *kernel) {
     add_buffer(kernel, array, maybe_shortened(gen, owned_length(gen, &array)));
 }
 
+static void add_rows(struct kernel *kernel) {
+    static const int lengths[] = {6, 12, 16, 21, 40, 64, 150};
+    struct generator *gen = kernel->gen;
+    struct array array = {.name = new_name(gen, "rows"), .space = "global"};
+    array.type = type_named(random_type(gen)->element);
+    array.mode = add_mode(gen, (struct mode){MODE_OWNED, LAYOUT_INTERLEAVED, PICK(gen, lengths)});
+    add_buffer(kernel, array, maybe_shortened(gen, owned_length(gen, &array)));
+}
+
 static void add_counters(struct kernel *kernel) {
     struct generator *gen = kernel->gen;
     struct array array = {.name = new_name(gen, "counts"), .space = "global"};
     array.type = type_named(chance(gen, 60) ? "uint" : "int");
     array.mode = add_mode(gen, random_atomic_mode(gen));
-    add_buffer(kernel, array, between(gen, 1, 40));
+    add_buffer(kernel, array, between(gen, 1, chance(gen, 50) ? 40 : MAX_COUNTERS));
 }
 
 /* Memory for a group to exchange values in: declared local, a local argument, or its part of a buffer. */
@@ -245,7 +254,9 @@ static void add_arguments(struct kernel *kernel) {
         add_input(kernel);
     for (int count = between(gen, 1, 2); count > 0; count--)
         add_output(kernel);
-    if (chance(gen, 25))
+    if (chance(gen, 60))
+        add_rows(kernel);
+    if (chance(gen, 35))
         add_counters(kernel);
 }
 
@@ -259,8 +270,11 @@ static void write_kernel_body(struct kernel *kernel, struct generator_settings s
     int first_variable = gen->scope.variable_count;
     for (int count = between(gen, 1, HK_MIN(3, settings.size)); count > 0; count--)
         variable_statement(gen);
+    /* A wide step can start again only until its first store. */
     if (gen->test->has_barriers)
         share_memory(kernel);
+    else
+        stencil_statement(gen);
     set_jump(gen, JUMP_RETURN, "result[id] = h; return;");
     gen->scope.jumps[JUMP_RETURN].convergent = settings.portable && gen->test->has_barriers;
     gen->scope.depth = 0;
@@ -268,6 +282,9 @@ static void write_kernel_body(struct kernel *kernel, struct generator_settings s
     gen->scope.depth = 1;
     for (int i = first_variable; i < gen->scope.variable_count; i++)
         fold_into_checksum(gen, gen->scope.variables[i].name, gen->scope.variables[i].type);
+    for (int i = 0; i < gen->scope.array_count; i++)
+        if (gen->modes.of[gen->scope.arrays[i].mode].kind == MODE_ATOMIC)
+            access_array(gen, &gen->scope.arrays[i]);
     add_line(gen, "result[id] = h;");
 }
 

@@ -21,6 +21,14 @@ struct mode random_atomic_mode(struct generator *gen) {
     return (struct mode){.kind = MODE_ATOMIC, .parameter = below(gen, ATOMIC_TICKETS + 1)};
 }
 
+/* Odd ones are hidden from the compiler. */
+static struct index flipped_bits(struct generator *gen, int parameter) {
+    struct index flips = index_constant(gen, (int64_t)parameter * parameter);
+    if (parameter % 2)
+        flips.text = FORMAT(gen, "(%s + (int)(get_global_size(0) >> 20))", flips.text);
+    return flips;
+}
+
 /* An element that no other value of `id`, which is below `count`, maps to. Work-items that fail *guard have none. */
 static struct index owned_index(struct generator *gen, struct mode mode, struct index id, struct index count,
                                 struct index slot, const char **guard) {
@@ -35,7 +43,7 @@ static struct index owned_index(struct generator *gen, struct mode mode, struct 
     case LAYOUT_REVERSED:
         return index_combine(gen, index_constant(gen, count.low - 1), '-', id);
     case LAYOUT_XOR:
-        return index_combine(gen, id, '^', index_constant(gen, (int64_t)mode.parameter * mode.parameter));
+        return index_combine(gen, id, '^', flipped_bits(gen, mode.parameter));
     case LAYOUT_ROTATED:
         return index_combine(gen, index_combine(gen, id, '+', parameter), '%', count);
     case LAYOUT_SCATTERED: /* The factor is a prime above every count. */
@@ -64,7 +72,7 @@ int64_t owned_length(struct generator *gen, const struct array *array) {
     return high < 0 ? 1 : high + 1;
 }
 
-static const char *either_name(struct generator *gen, const struct array *array) {
+const char *either_name(struct generator *gen, const struct array *array) {
     return array->twin && chance(gen, 50) ? array->twin : array->name;
 }
 
@@ -87,6 +95,9 @@ static struct element random_element(struct generator *gen, const struct array *
     if (gen->modes.of[array->mode].kind == MODE_OWNED)
         return owned_element(gen, array);
     struct index index = chance(gen, 45) ? random_index(gen, uniform) : random_index_below(gen, array->length, uniform);
+    /* Spreads the updates of a long array over the part that a thread has its own copy of, and the rest. */
+    if (gen->modes.of[array->mode].kind == MODE_ATOMIC && index.low >= 0 && index.high < array->length.low / 2)
+        index = index_combine(gen, index, '*', index_constant(gen, array->length.low / (index.high + 1)));
     const char *guard = index_guard(gen, index, array->length);
     return (struct element){FORMAT(gen, "%s[%s]", either_name(gen, array), index.text), guard};
 }
