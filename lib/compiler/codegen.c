@@ -7,12 +7,14 @@
 #include "compiler/spir.h"
 #include "compiler/stages.h"
 #include "compiler/variables.h"
+#include "compiler/vectorizer/ir.h"
 #include "compiler/vectorizer/vectorizer.h"
 #include "core/util.h"
 
 #include <llvm-c/Comdat.h>
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Linker.h>
+#include <stdlib.h>
 
 /* Keeps the program's names apart from those of built-ins and of what code generation calls, such as memcpy. */
 static const char *private_symbol(struct kc_job *job, const char *name) {
@@ -57,6 +59,22 @@ static void forget_inlining_hints(LLVMModuleRef module) {
     }
 }
 
+/* Signed overflow is undefined, but programs that seed a generator with `id * 1103515245` count on it to wrap. An index
+ * hardly ever has a large odd factor. */
+static void let_hashes_wrap(LLVMModuleRef module) {
+    enum { LEAST_HASH_FACTOR = 1024 };
+    KC_EACH_FUNCTION (function, module) {
+        KC_EACH_INSTRUCTION (instr, function) {
+            for (int i = 0; i < 2 && kc_opcode(instr) == LLVMMul; i++) {
+                int64_t factor;
+                if (kc_constant_value(LLVMGetOperand(instr, i), &factor) && factor % 2 &&
+                    llabs(factor) > LEAST_HASH_FACTOR)
+                    LLVMSetNSW(instr, false);
+            }
+        }
+    }
+}
+
 static LLVMModuleRef build_kernel(struct kc_job *job, LLVMModuleRef program, const struct kc_codegen *request) {
     const char *symbol = private_symbol(job, request->kernel);
     LLVMValueRef kernel = LLVMGetNamedFunction(program, symbol);
@@ -69,6 +87,7 @@ static LLVMModuleRef build_kernel(struct kc_job *job, LLVMModuleRef program, con
     uint32_t block_size;
     const struct kc_arg_info *args = kc_lay_out_arguments(job, LLVMGetNamedFunction(module, symbol), &block_size);
     forget_inlining_hints(module);
+    let_hashes_wrap(module);
     module = kc_lower_opaque_types(job, module);
     kc_link_builtins(job, module);
     kc_lower_printf(job, module);

@@ -31,6 +31,9 @@ static const struct pattern {
      "for (int k = 0; k < n; k++) { h = h * 33 + in[k * 120 + i]; if (h % 64 == 0) printf(\"%.0s\", \"unseen\"); }"},
     {"wide_integers", "unsigned _BitInt(96) v = ((unsigned _BitInt(96))h << 64 | in[i]) * (h | 1);"
                       "barrier(CLK_LOCAL_MEM_FENCE); if (h & 1) v += v >> 70; h = v >> 50;"},
+    {"signed_hash_wraps", "\n#ifdef __OPENCL_C_VERSION__\n int s = i * 1103515245 + 12345;"
+                          "\n#else\n int s = i * 1103515245u + 12345;\n#endif\n"
+                          "row[1] = (long)s >> 32; row[2] = s % 7; row[3] = s < 0; row[4] = s >> 16;"},
     {"empty_array", "uint none[0]; uint some[5] = {h}; some[h % 5] += none != 0; h += some[in[i] % 5];"},
     {"page_aligned_array", "uint a[5] __attribute__((aligned(4096))) = {h}; a[h % 5] += 3;"
                            "volatile size_t address = (size_t)a; h = a[in[i] % 5] + address % 4096;"},
