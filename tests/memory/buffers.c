@@ -291,6 +291,27 @@ static void pending_commands_keep_their_buffers_and_patterns(void **state) {
     assert_string_equal(destructor_log, "abc");
 }
 
+/* NumPy aligns to 16 bytes, whatever the kernel's types ask for. */
+static void kernels_take_host_memory_that_is_less_aligned_than_its_type(void **state) {
+    static const char source[] = "kernel void add(global float16 *a) { a[get_global_id(0) + 1] += a[0]; }";
+    static const char *const builds[] = {"", "-hk-hot", "-hk-hot -hk-lanes=1"};
+    enum { ITEMS = 40, FLOATS = 16 * (ITEMS + 1) };
+    const struct cl_test *cl = *state;
+    for (size_t build = 0; build < sizeof builds / sizeof *builds; build++) {
+        _Alignas(64) float storage[FLOATS + 1];
+        float *host = storage + 1;
+        for (int i = 0; i < FLOATS; i++)
+            host[i] = (float)i;
+        cl_mem buffer = CL_CREATE(clCreateBuffer, cl->context, CL_MEM_USE_HOST_PTR, FLOATS * sizeof *host, host);
+        cl_kernel kernel = cl_test_kernel(cl, source, builds[build], "add");
+        cl_test_run(cl, kernel, &buffer, 1, ITEMS, 0);
+        for (int i = 16; i < FLOATS; i++)
+            assert_int_equal((int)host[i], i + (i % 16));
+        assert_cl(clReleaseKernel(kernel));
+        assert_cl(clReleaseMemObject(buffer));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_creations_are_refused_with_a_reason),
@@ -302,6 +323,7 @@ int main(void) {
         cmocka_unit_test(rectangles_follow_their_pitches),
         cmocka_unit_test(bad_rectangles_are_refused),
         cmocka_unit_test(host_memory_is_used_in_place_at_any_alignment),
+        cmocka_unit_test(kernels_take_host_memory_that_is_less_aligned_than_its_type),
         cmocka_unit_test(sub_buffers_share_bytes_and_inherit_flags),
         cmocka_unit_test(host_access_flags_bind_reads_writes_and_maps),
         cmocka_unit_test(each_map_is_unmapped_once),

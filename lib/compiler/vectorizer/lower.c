@@ -114,13 +114,21 @@ static void relax_local_atomic(LLVMValueRef access) {
     LLVMSetVolatile(access, true);
 }
 
+/* A buffer that wraps the application's memory is often less aligned than a vector type asks. */
+static void relax_alignment(LLVMValueRef access) {
+    if (kc_spir_space_of(kc_access_pointer(access)) != KC_SPIR_PRIVATE && !LLVMIsAtomic(access))
+        LLVMSetAlignment(access, HK_MIN(LLVMGetAlignment(access), MAX_COPY_UNIT));
+}
+
 void kc_lower_intrinsics(const struct kc_ir *ir, LLVMValueRef kernel) {
     struct kc_list instrs = kc_instructions(ir, kernel);
     for (unsigned i = 0; i < instrs.count; i++) {
         LLVMOpcode opcode = kc_opcode(instrs.items[i]);
         if (opcode == LLVMCall)
             lower_call(ir, instrs.items[i]);
-        else if (opcode == LLVMLoad || opcode == LLVMStore)
-            relax_local_atomic(instrs.items[i]);
+        if (opcode != LLVMLoad && opcode != LLVMStore)
+            continue;
+        relax_local_atomic(instrs.items[i]);
+        relax_alignment(instrs.items[i]);
     }
 }
