@@ -24,8 +24,15 @@ random_kernels = executable('random-kernels',
   'generator/neighbours.c',
   dependencies: vectorizer_test_dep,
 )
-test('random kernels', random_kernels, args: ['1', '60'], env: test_env, depends: [clrt_library, compiler_module],
-  suite: 'vectorizer', timeout: 300)
+# The widest plans take most of the compile time, so they get fewer seeds.
+foreach name, command : {
+  'usual widths': [random_kernels, '--lanes', '8,0', '1', '70'],
+  'other widths': [random_kernels, '--lanes', '1,2,4,16,32,64', '71', '82'],
+  'SSE2': ['HK_CPU=sse2', random_kernels, '--lanes', '4,0', '83', '102'],
+}
+  test('random kernels, ' + name, find_program('env'), args: command, env: test_env,
+    depends: [clrt_library, compiler_module], suite: 'vectorizer', timeout: 300)
+endforeach
 
 guard_pages = executable('guard-pages', 'guard_pages.c', dependencies: [vectorizer_test_dep, cmocka_dep])
 test('guard pages', guard_pages, env: test_env, depends: [clrt_library, compiler_module],

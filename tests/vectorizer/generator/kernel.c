@@ -282,6 +282,7 @@ static void write_kernel_body(struct kernel *kernel, struct generator_settings s
     gen->scope.depth = 1;
     for (int i = first_variable; i < gen->scope.variable_count; i++)
         fold_into_checksum(gen, gen->scope.variables[i].name, gen->scope.variables[i].type);
+    row_walk_statement(gen);
     for (int i = 0; i < gen->scope.array_count; i++)
         if (gen->modes.of[gen->scope.arrays[i].mode].kind == MODE_ATOMIC)
             access_array(gen, &gen->scope.arrays[i]);

@@ -50,17 +50,22 @@ static const char *element_at(struct generator *gen, const struct row *row, cons
 }
 
 /* Only a sum lets the rounds of a loop run together. */
+static void read_element(struct generator *gen, const struct array *array, const char *element) {
+    const char *value = convert(gen, element, array->type, type_named("uint"));
+    LINE(gen, "h %s %s;", chance(gen, 50) ? "+=" : "= h * 33 +", value);
+}
+
+static void write_element(struct generator *gen, const struct array *array, const char *element) {
+    const char *value = convert(gen, chance(gen, 70) ? "h" : "near_wrap", type_named("uint"), array->type);
+    const char *update = array->type->kind == FLOATING ? "+=" : "^=";
+    LINE(gen, "%s %s %s;", element, chance(gen, 25) ? update : "=", value);
+}
+
 static void read_or_write(struct generator *gen, const struct row *row, const char *element) {
-    const struct type *type = row->array->type;
-    const struct type *word = type_named("uint");
-    if (row->writable && chance(gen, 45)) {
-        const char *value = convert(gen, chance(gen, 70) ? "h" : "near_wrap", word, type);
-        const char *update = type->kind == FLOATING ? "+=" : "^=";
-        LINE(gen, "%s %s %s;", element, chance(gen, 40) ? update : "=", value);
-    } else {
-        const char *value = convert(gen, element, type, word);
-        LINE(gen, "h %s %s;", chance(gen, 50) ? "+=" : "= h * 33 +", value);
-    }
+    if (row->writable && chance(gen, 45))
+        write_element(gen, row->array, element);
+    else
+        read_element(gen, row->array, element);
 }
 
 bool fields_statement(struct generator *gen) {
@@ -101,11 +106,17 @@ bool row_walk_statement(struct generator *gen) {
     struct row row;
     if (!find_row(gen, &row, 3 * MAX_REACH) || gen->scope.trips * row.length > MAX_WALK_TRIPS)
         return false;
-    int reach = chance(gen, 40) ? 1 : between(gen, 2, MAX_REACH);
+    int reach = between(gen, 1, MAX_REACH);
     open_row(gen, &row);
     const char *position = open_walk(gen, row.length - reach + 1);
     gen->scope.depth++;
-    for (int count = between(gen, 1, 3); count > 0; count--)
+    bool carries = row.writable && reach > 1 && chance(gen, 70);
+    if (carries) {
+        int written = chance(gen, 70) ? reach - 1 : 0;
+        write_element(gen, row.array, element_at(gen, &row, position, written));
+        read_element(gen, row.array, element_at(gen, &row, position, reach - 1 - written));
+    }
+    for (int count = below(gen, carries ? 2 : 3) + !carries; count > 0; count--)
         read_or_write(gen, &row, element_at(gen, &row, position, below(gen, reach)));
     close_brace(gen);
     close_brace(gen);
@@ -118,7 +129,6 @@ bool stencil_statement(struct generator *gen) {
     if (!array || gen->modes.of[array->mode].kind != MODE_READ_ONLY)
         return false;
     struct index centre = gen->scope.indices[chance(gen, 70) ? INDEX_ITEM : INDEX_X];
-    struct row row = {.array = array};
     bool tests = chance(gen, 50);
     for (int distance = -between(gen, 1, 2); distance <= 1; distance++) {
         struct index tap = index_combine(gen, centre, '+', index_constant(gen, distance));
@@ -127,7 +137,7 @@ bool stencil_statement(struct generator *gen) {
         const char *guard = index_guard(gen, tap, array->length);
         if (guard)
             LINE(gen, "if (%s)", guard);
-        read_or_write(gen, &row, FORMAT(gen, "%s[%s]", array->name, tap.text));
+        read_element(gen, array, FORMAT(gen, "%s[%s]", array->name, tap.text));
     }
     return true;
 }
