@@ -50,12 +50,21 @@ static const struct pattern {
      "h = h * 33 + tile[(lid + 5) % 40]; barrier(CLK_LOCAL_MEM_FENCE); }"},
     {"index_grows_between_barriers",
      "int j = lid;" TWICE(TWICE(TIMES_8("j += in[get_group_id(0)] & 1; h += in[j]; barrier(CLK_LOCAL_MEM_FENCE);")))},
+    {"huge_kernel_keeps_calls",
+     "uint state[4] = {h, 1, 2, 3};" TWICE(TIMES_8("if (h & 64) h = stir(state, in, h); h += state[1] * 77;"))},
     /* Without further cuts, each barrier's region would hold a copy of all that follows it. */
     {"many_conditional_barriers",
      "uint path = in[get_group_id(0)] ^ 0x5a5a5a5a; int at = 0; if (lid == 39) return;" TWICE(TWICE(TIMES_8(
          "if (path & 1) { tile[at + lid] = h; barrier(CLK_LOCAL_MEM_FENCE); h += tile[at + 38 - lid]; at ^= 40; }"
          "path >>= 1; if (h & 4) row[h % 48] ^= h; h = h * 33 + (h >> 7);")))},
 };
+
+/* Large enough to stay a call. */
+static const char stir_function[] =
+    "#define TWICE(text) text text\n#define TIMES_8(text) TWICE(TWICE(TWICE(text)))\n"
+    "uint stir(private uint *state, global const uint *in, uint h) {"
+    "    TWICE(TWICE(TIMES_8(TIMES_8(h = h * 33 + (state[h & 3] ^= h >> 3) + in[h & 63];)))) return h;"
+    "}\n";
 
 static struct runtime runtime;
 static struct kernel_case cases[COUNT(patterns) + 1];
@@ -74,12 +83,13 @@ static void describe_pattern(struct kernel_case *test, const struct pattern *pat
         .launch = {.dimensions = 1, .global = {ITEMS}, .local = {GROUP_ITEMS}},
     };
     test->source = case_format(test,
-                               "kernel void %s(global uint *out, global const uint *in, int n) {\n"
+                               "%skernel void %s(global uint *out, global const uint *in, int n) {\n"
                                "    __local uint tile[%d];\n"
                                "    int i = get_global_id(0), lid = get_local_id(0);\n"
                                "    global uint *row = out + i * %d;\n"
                                "    uint h = in[i] * 2654435761u + i;\n    %s\n    row[0] = h;\n}\n",
-                               pattern->name, 2 * GROUP_ITEMS, ROW_WORDS, pattern->body);
+                               strstr(pattern->body, "stir") ? stir_function : "", pattern->name, 2 * GROUP_ITEMS,
+                               ROW_WORDS, pattern->body);
 }
 
 /* Larger than the last-level cache, and ragged, so that the two guarded ends give `out` different alignments. */

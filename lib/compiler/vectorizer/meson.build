@@ -18,6 +18,7 @@ kc_vectorizer_sources = files(
   'emit_vector.c',
   'entry.c',
   'flow.c',
+  'inline.c',
   'ir.c',
   'lower.c',
   'merge.c',

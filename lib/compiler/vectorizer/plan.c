@@ -218,7 +218,11 @@ uint32_t kc_item_cost(const struct kc_ir *ir, LLVMValueRef kernel) {
     if (has_loop(ir, kernel))
         return UINT32_MAX;
     uint32_t cycles = 1;
-    KC_EACH_INSTRUCTION (instr, kernel)
-        cycles += kc_opcode(instr) == LLVMCall && !kc_is_pure(instr) ? CALL_CYCLES : 1;
+    KC_EACH_INSTRUCTION (instr, kernel) {
+        LLVMValueRef callee = kc_opcode(instr) == LLVMCall && !kc_is_pure(instr) ? LLVMGetCalledValue(instr) : NULL;
+        if (callee && !LLVMIsDeclaration(callee) && !kc_has_attribute(callee, LLVMAttributeFunctionIndex, "cold"))
+            return UINT32_MAX;
+        cycles += callee ? CALL_CYCLES : 1;
+    }
     return cycles / 4 + 1;
 }

@@ -1,4 +1,4 @@
-/* Arguments, inlining and division. */
+/* Arguments and division. */
 #include "compiler/vectorizer/prepare.h"
 
 /* OpenCL leaves x / 0 and INT_MIN / -1 unspecified, but x86 raises SIGFPE, and signals belong to the application.
@@ -35,37 +35,6 @@ void kc_guard_divisions(const struct kc_ir *ir) {
             if (opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem)
                 guard_division(ir, instrs.items[i]);
         }
-    }
-}
-
-/* Or a call that is hardly ever made would keep the loop around it from holding vectors in registers. */
-static void spare_callers_registers(const struct kc_ir *ir, LLVMValueRef function) {
-    /* LLVM would restore the vectors, and then clear their upper halves before it returns. */
-    char *features = LLVMGetTargetMachineFeatureString(ir->job->machine);
-    LLVMAddTargetDependentFunctionAttr(function, "target-features", kc_format(ir->job, "%s,-vzeroupper", features));
-    LLVMDisposeMessage(features);
-    LLVMSetFunctionCallConv(function, LLVMPreserveAllCallConv);
-    KC_EACH_USE (use, function)
-        if (kc_opcode(LLVMGetUser(use)) == LLVMCall)
-            LLVMSetInstructionCallConv(LLVMGetUser(use), LLVMPreserveAllCallConv);
-}
-
-void kc_mark_for_inlining(const struct kc_ir *ir, LLVMValueRef kernel) {
-    LLVMAttributeIndex whole = LLVMAttributeFunctionIndex;
-    KC_EACH_FUNCTION (function, ir->module) {
-        if (LLVMIsDeclaration(function))
-            continue;
-        /* To LLVM, `restrict` means that not even a barrier can change the memory. */
-        for (unsigned i = 0; i < LLVMCountParams(function); i++)
-            kc_remove_attribute(function, i + 1, "noalias");
-        if (function == kernel)
-            continue;
-        if (kc_has_attribute(function, whole, "cold") && kc_has_attribute(function, whole, "noinline")) {
-            spare_callers_registers(ir, function);
-            continue;
-        }
-        kc_remove_attribute(function, whole, "noinline");
-        kc_add_attribute(function, whole, "alwaysinline", 0);
     }
 }
 

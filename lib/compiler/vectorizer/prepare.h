@@ -6,8 +6,8 @@
 /* Makes integer division unable to trap. Needs: to run before any pass that treats x / 0 as unreachable. */
 void kc_guard_divisions(const struct kc_ir *ir);
 
-/* Marks every function for inlining, except the kernel and cold ones. */
-void kc_mark_for_inlining(const struct kc_ir *ir, LLVMValueRef kernel);
+/* Marks functions for inlining. Returns the names of those that stay calls, other than the library's cold ones. */
+struct kc_list kc_mark_for_inlining(const struct kc_ir *ir, LLVMValueRef kernel);
 
 /* Copies structures and images out of the argument block, and substitutes the variant's known words. */
 void kc_bind_arguments(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args);

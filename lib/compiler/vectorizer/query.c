@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#define PUBLIC_QUERY "__kc_query"
 #define QUERY_PREFIX "__kc_query."
 
 int kc_query_of(LLVMValueRef value) {
@@ -110,13 +109,13 @@ static LLVMValueRef sub_group_query(const struct kc_ir *ir, int what, unsigned s
 unsigned kc_refine_queries(const struct kc_ir *ir, LLVMValueRef kernel) {
     unsigned size = sub_group_size(ir, kernel);
     bool sees_sub_group = false;
-    LLVMValueRef query = LLVMGetNamedFunction(ir->module, PUBLIC_QUERY);
+    LLVMValueRef query = LLVMGetNamedFunction(ir->module, KC_PUBLIC_QUERY);
     struct kc_list calls = query ? kc_users(ir, query) : (struct kc_list){0};
     for (unsigned i = 0; i < calls.count; i++) {
         int64_t what;
-        if (!kc_calls(calls.items[i], PUBLIC_QUERY) || !kc_constant_value(LLVMGetOperand(calls.items[i], 0), &what) ||
-            what < 0 || what >= KC_PUBLIC_QUERY_COUNT)
-            kc_fail(ir->job, KC_BAD_PROGRAM, "%s is reserved for the implementation", PUBLIC_QUERY);
+        if (!kc_calls(calls.items[i], KC_PUBLIC_QUERY) ||
+            !kc_constant_value(LLVMGetOperand(calls.items[i], 0), &what) || what < 0 || what >= KC_PUBLIC_QUERY_COUNT)
+            kc_fail(ir->job, KC_BAD_PROGRAM, "%s is reserved for the implementation", KC_PUBLIC_QUERY);
         LLVMPositionBuilderBefore(ir->builder, calls.items[i]);
         sees_sub_group |= what >= KC_SUB_GROUP_SIZE;
         kc_replace(calls.items[i],

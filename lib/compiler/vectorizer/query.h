@@ -4,6 +4,7 @@
 #include "compiler/primitives.h"
 #include "compiler/vectorizer/plan.h"
 
+#define KC_PUBLIC_QUERY "__kc_query"
 #define KC_BARRIER "__kc_barrier"
 
 enum kc_lane_operation {

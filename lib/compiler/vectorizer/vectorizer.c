@@ -17,12 +17,24 @@
     "globaldce,function(mem2reg,early-cse,adce,simplifycfg," COMBINE \
     ",simplifycfg,loop-mssa(licm),early-cse<memssa>," COMBINE ",adce,simplifycfg)"
 
-static void make_one_function(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args) {
+/* Returns the names of the functions that stay calls. */
+static struct kc_list inline_callees(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args) {
 
     kc_guard_divisions(ir);
-    kc_mark_for_inlining(ir, kernel);
+    struct kc_list kept = kc_mark_for_inlining(ir, kernel);
     kc_bind_arguments(ir, kernel, args);
     kc_run_passes(ir->job, ir->module, INLINE_PASSES);
+    return kept;
+}
+
+static void clean_callees(const struct kc_ir *ir, const struct kc_list *names) {
+    for (unsigned i = 0; i < names->count; i++) {
+        LLVMValueRef function = LLVMGetNamedFunction(ir->module, names->items[i]);
+        if (!function)
+            continue;
+        kc_lower_intrinsics(ir, function);
+        kc_optimise_function(ir, function, ir->variant->flags & KC_HOT ? HOT_SCALAR_PASSES : QUICK_SCALAR_PASSES);
+    }
 }
 
 static void clean_scalar_code(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args) {
@@ -58,8 +70,9 @@ static void explain(const struct kc_ir *ir, const struct kc_plan *plan, const st
 void kc_vectorize(struct kc_job *job, LLVMValueRef kernel, const struct kc_arg_info *args,
                   const struct kc_variant *variant) {
     const struct kc_ir ir = kc_ir_open(job, LLVMGetGlobalParent(kernel), variant);
-    make_one_function(&ir, kernel, args);
+    struct kc_list callees = inline_callees(&ir, kernel, args);
     unsigned sub_group_size = kc_refine_queries(&ir, kernel);
+    clean_callees(&ir, &callees);
     clean_scalar_code(&ir, kernel, args);
     kc_checkpoint(job, ir.module, "scalar clean-up");
 
