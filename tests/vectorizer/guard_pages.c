@@ -11,7 +11,7 @@
 #include <signal.h>
 #include <string.h>
 
-enum { GROUP_ITEMS = 64 };
+enum { GROUP_ITEMS = 32 };
 
 /* `in` and `out` have n elements, `i` is the global id, and `null` is a null pointer that the compiler cannot see. */
 static const struct shape {
@@ -32,6 +32,9 @@ static const struct shape {
     {"last_of_two", "ushort", "if (2 * i + 1 < n) out[2 * i + 1] = in[2 * i + 1];"},
     {"halved", "uint", "if (i < 2 * n && i % 2 == 0) out[i / 2] = in[i / 2];"},
     {"xor_partner", "uint", "if ((i ^ 5) < n) out[i ^ 5] = in[i ^ 5];"},
+    {"rows_known_to_be_idle", "float4",
+     "int lid = get_local_id(0); if (i >= n || n < 33) return; barrier(CLK_GLOBAL_MEM_FENCE);"
+     "if (lid < 8) out[i] += in[n - 8 + lid];"},
     {"data_dependent", "uint", "if (i < n && in[i] < n) out[i] = in[in[i]];"},
     {"uniform_address", "uint", "if (i > n + 1000) out[n] = in[n] + in[-1]; else if (i < n) out[i] = 7;"},
     {"uniform_loop", "uint", "if (i > n + 1000) for (int k = n; in[k]; k++) out[k] = 0; else if (i < n) out[i] = 7;"},
@@ -57,7 +60,7 @@ static void describe(struct kernel_case *test, const struct shape *shape) {
                       {ARGUMENT_WORD, "n", type_named("int"), 1},
                       {ARGUMENT_WORD, "zero", type_named("uint"), 0}},
         .argument_count = 4,
-        .launch = {.dimensions = 1, .global = {3L * GROUP_ITEMS}, .local = {GROUP_ITEMS}},
+        .launch = {.dimensions = 1, .global = {6L * GROUP_ITEMS}, .local = {GROUP_ITEMS}},
     };
     test->source = case_format(test,
                                "kernel void %s(global %s *out, global const %s *in, int n, uint zero) {\n"
@@ -67,7 +70,8 @@ static void describe(struct kernel_case *test, const struct shape *shape) {
 }
 
 static void inactive_lanes_stay_away(void **state) {
-    static const char *const builds[] = {"-hk-quick -hk-lanes=8", "-hk-hot -hk-lanes=32", "-hk-hot"};
+    static const char *const builds[] = {"-hk-quick -hk-lanes=8", "-hk-hot -hk-lanes=32",
+                                         "-hk-hot -hk-lanes=8 -hk-rows=4", "-hk-hot"};
     static const uint32_t lengths[] = {1, 2, 7, 8, 9, 31, 33, 63, 64, 65, 94};
     struct kernel_case *test = *state;
     signal(SIGSEGV, SIG_DFL); /* If cmocka jumped out of a kernel, the next launch would hang. */

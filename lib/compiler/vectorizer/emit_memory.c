@@ -91,7 +91,7 @@ static void store_vector(const struct access *access, LLVMValueRef pointer, LLVM
 }
 
 static LLVMValueRef reversed(const struct kc_emitter *emitter, LLVMValueRef vector) {
-    return vector ? kc_pick_evenly(emitter, vector, NULL, (int)emitter->lanes - 1, -1, emitter->lanes) : NULL;
+    return kc_pick_evenly(emitter, vector, NULL, (int)emitter->lanes - 1, -1, emitter->lanes);
 }
 
 /* Lays the fields of each lane side by side, `stride` elements apart. */
@@ -109,18 +109,21 @@ static LLVMValueRef spread_mask(const struct access *access, unsigned stride) {
     const struct kc_emitter *emitter = access->emitter;
     if (!access->mask && stride == access->fields)
         return NULL;
-    LLVMTypeRef type = LLVMVectorType(emitter->ir->i1, emitter->lanes);
+
     unsigned count = emitter->lanes * stride;
     int *picks = KC_NEW(emitter->ir->job, int, count);
     for (unsigned i = 0; i < count; i++)
         picks[i] = (int)(i % stride < access->fields ? i / stride : emitter->lanes);
-    return kc_shuffle(emitter, access->mask ? access->mask : LLVMConstAllOnes(type), LLVMConstNull(type), picks, count);
+    LLVMValueRef held = kc_hold_mask(emitter, access->mask);
+    return kc_release_mask(emitter, kc_shuffle(emitter, held, LLVMConstNull(LLVMTypeOf(held)), picks, count));
 }
 
 /* Lanes that are one element apart: each field is a vector in memory. */
 static LLVMValueRef *access_consecutive(const struct access *access, LLVMValueRef base, bool backward) {
     struct kc_emitter *emitter = access->emitter;
-    LLVMValueRef mask = backward ? reversed(emitter, access->mask) : access->mask;
+    LLVMValueRef mask = backward && access->mask
+                            ? kc_release_mask(emitter, reversed(emitter, kc_hold_mask(emitter, access->mask)))
+                            : access->mask;
     LLVMValueRef *fields = kc_new_parts(emitter, access->type);
     emitter->stats.contiguous++;
     for (unsigned field = 0; field < access->fields; field++) {

@@ -102,6 +102,6 @@ void kc_vectorize(struct kc_job *job, LLVMValueRef kernel, const struct kc_arg_i
 
     kc_run_passes(job, ir.module, variant->flags & KC_HOT ? HOT_VECTOR_PASSES : QUICK_VECTOR_PASSES);
     kc_reveal_masks(&ir);
-    /* Left to fold a constant mask by itself, LLVM's x86 back end can turn a load of no lanes into one of all. */
+    /* When it finds out late that a mask is empty, LLVM's x86 back end can turn a load of no lanes into one of all. */
     kc_run_passes(job, ir.module, "function(instsimplify)");
 }
