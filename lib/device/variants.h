@@ -1,6 +1,6 @@
 /* Chooses, for each launch, which specialisation of a kernel to run, and when another is worth compiling.
- * A base variant promises little and is made at first use. A hot one promises all that it can, and is made once the
- * kernel has run on base variants for about as long as compiling it will take. All calls are thread-safe. */
+ * A base variant promises little and is made at first use. A hot one promises all that it can, and is made for a large
+ * launch, or once the kernel has run for a fraction of its base variant's compile time. All calls are thread-safe. */
 #pragma once
 
 #include "device/code.h"

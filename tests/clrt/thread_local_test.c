@@ -229,7 +229,7 @@ static void too_little_stack_is_an_error_and_enough_fits_any_kernel(void **state
     struct squeeze squeeze = {.queue = cl_test_queue(cl, LOCAL), .kernel = cl_test_kernel(cl, source, NULL, "big")};
     assert_cl(clSetKernelArg(squeeze.kernel, 0, sizeof(cl_mem), (const void *)&counter));
     cl_int runs = 0;
-    for (size_t kib = 8; kib <= 64; kib += 4) { /* Rising, so that the first to succeed also has to compile. */
+    for (size_t kib = 8; kib <= 64; kib += 4) { /* Rising, so that the kernel compiles with the least stack. */
         pthread_t thread;
         squeeze.stack_left = kib << 10;
         assert_int_equal(pthread_create(&thread, NULL, launch_with_little_stack, &squeeze), 0);
