@@ -1,13 +1,21 @@
 project('hetkit', 'c', 'cpp',
   version: '0.1.0',
   meson_version: '>= 1.0.0',
-  default_options: ['c_std=gnu17', 'cpp_std=c++17', 'warning_level=2', 'buildtype=debugoptimized'],
+  default_options: ['warning_level=2', 'buildtype=debugoptimized'],
 )
 
 cc = meson.get_compiler('c')
-add_project_arguments('-D_GNU_SOURCE', '-DCL_TARGET_OPENCL_VERSION=300',
+foreach compiler : [cc, meson.get_compiler('cpp')]
+  if compiler.get_id() == 'gcc' and compiler.version().version_compare('< 16')
+    error('hetkit needs GCC 16 or later, and this is', compiler.version())
+  endif
+endforeach
+
+# Debian 12's Meson knows neither standard by name.
+add_project_arguments('-std=c++23', language: 'cpp')
+add_project_arguments('-std=gnu23', '-D_GNU_SOURCE', '-DCL_TARGET_OPENCL_VERSION=300',
   '-DHK_VERSION="@0@"'.format(meson.project_version()),
-  '-fvisibility=hidden', '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
+  '-fvisibility=hidden', '-Wshadow', '-Wmissing-prototypes', '-Wvla',
   language: 'c')
 
 # Headers are named from lib/, as in "core/pool.h".
@@ -18,7 +26,7 @@ xxhash_dep = dependency('libxxhash')
 
 want_runner = get_option('kernel-runner')
 llvm_config = find_program('llvm-config-22', required: get_option('clrt').enabled() or want_runner.enabled())
-build_clrt = llvm_config.found() and (get_option('clrt').allowed() or want_runner.allowed())
+build_clrt = llvm_config.found() and (get_option('clrt').allowed() or want_runner.enabled())
 build_runner = build_clrt and want_runner.allowed()
 
 subdir('lib/core')

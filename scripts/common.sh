@@ -1,10 +1,10 @@
 # shellcheck shell=bash
-# The set-up that the scripts share, for Debian 12. The script that reads this sets `root` to the top of the checkout.
+# The set-up that the scripts share, for Debian 12 with GCC 16. The script that reads this sets `root` to the top of the checkout.
 
 build_packages=(
-    ca-certificates g++ gcc meson ninja-build pkg-config python3
+    binutils ca-certificates libc6-dev meson ninja-build pkg-config python3
     clang-22 libclang-22-dev lld-22 llvm-22-dev libzstd-dev zlib1g-dev
-    libhwloc-dev libxxhash-dev ocl-icd-opencl-dev opencl-c-headers
+    libhwloc-dev libxxhash-dev uthash-dev ocl-icd-opencl-dev opencl-c-headers
 )
 test_packages=(clinfo libcmocka-dev python3-numpy python3-pyopencl)
 lint_packages=(clang-format-22 clang-tidy-22 flake8 git shellcheck)

@@ -47,7 +47,7 @@ void contender_destroy(struct contender *contender) {
         warn("cannot remove %s", contender->cache);
 }
 
-static _Noreturn void become_worker(const struct contender *contender, int socket) {
+[[noreturn]] static void become_worker(const struct contender *contender, int socket) {
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* A stopped process would never notice that its socket closed. */
     setenv("OCL_ICD_VENDORS", contender->icd, 1);
     setenv("XDG_CACHE_HOME", contender->cache, 1);

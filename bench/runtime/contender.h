@@ -4,7 +4,6 @@
 
 #include "worker.h"
 
-#include <stdbool.h>
 #include <sys/types.h>
 
 enum { MAX_RUNTIMES = 6, MAX_SETTINGS = 4, MAX_SETTING_VARIABLES = 3 };

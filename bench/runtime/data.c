@@ -24,7 +24,7 @@ const int row_class_count = HK_COUNT(row_classes);
         return array.member[i];                                           \
     }                                                                     \
     static void set_##member(union value array, size_t i, double value) { \
-        array.member[i] = (__typeof__(*array.member))value;               \
+        array.member[i] = (typeof(*array.member))value;                   \
     }
 ELEMENTS(DEFINE_ACCESSORS)
 

@@ -4,7 +4,6 @@
 #include "core/util.h"
 
 #include <CL/cl.h>
-#include <stdbool.h>
 
 enum { MAX_ARGS = 10 };
 

@@ -15,11 +15,11 @@
 #define CLRT_EXTENSION_CALLS(X) \
     CLRT_BASE_EXTENSION_CALLS(X) CLRT_MEMORY_EXTENSION_CALLS(X) CLRT_PROGRAM_EXTENSION_CALLS(X)
 
-#define CLRT_DECLARE_CALL(name) __typeof__(cl##name) clrt_##name;
+#define CLRT_DECLARE_CALL(name) typeof(cl##name) clrt_##name;
 CLRT_CORE_CALLS(CLRT_DECLARE_CALL)
 CLRT_EXTENSION_CALLS(CLRT_DECLARE_CALL)
 
 extern const cl_icd_dispatch clrt_dispatch;
 
 /* Defines a call as another name for one in the same file. */
-#define CLRT_ALIAS(name, target) __typeof__(clrt_##target) clrt_##name __attribute__((alias("clrt_" #target)))
+#define CLRT_ALIAS(name, target) typeof(clrt_##target) clrt_##name __attribute__((alias("clrt_" #target)))

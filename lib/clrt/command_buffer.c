@@ -1,5 +1,6 @@
 #include "clrt/command_buffer.h"
 
+#include <stdckdint.h>
 #include <stdlib.h>
 
 struct clrt_recorded {
@@ -144,7 +145,7 @@ static uint64_t replay_cost(const struct clrt_command_buffer *buffer) {
     uint64_t total = 1;
     for (const struct clrt_recorded *next = buffer->first; next; next = next->next) {
         const uint64_t cost = next->current_cost ? next->current_cost(next->work.payload) : next->cost_ns;
-        if (cost == CLRT_COST_UNKNOWN || __builtin_add_overflow(total, cost, &total))
+        if (cost == CLRT_COST_UNKNOWN || ckd_add(&total, total, cost))
             return CLRT_COST_UNKNOWN;
     }
     return total;

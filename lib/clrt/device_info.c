@@ -33,7 +33,7 @@ enum { MAX_CONSTANT_BYTES = 16 << 20, MAX_GLOBAL_VARIABLE_BYTES = 16 << 20 };
 /* Defines a function for CLRT_INFO_FUNC from an expression, which may use `device`. */
 #define COMPUTED(function, type, ...)                                              \
     static cl_int function(const void *object, const struct clrt_answer *answer) { \
-        __attribute__((unused)) const struct clrt_device *device = object;         \
+        [[maybe_unused]] const struct clrt_device *device = object;                \
         return CLRT_ANSWER(answer, type, __VA_ARGS__);                             \
     }
 

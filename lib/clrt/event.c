@@ -12,7 +12,7 @@ struct clrt_callback {
 };
 
 static struct clrt_callback closed;
-static _Thread_local bool in_callback;
+static thread_local bool in_callback;
 
 CLRT_DEFINE_TYPE(clrt_event, "cl_event", CL_INVALID_EVENT, NULL);
 

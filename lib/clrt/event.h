@@ -4,8 +4,6 @@
 #include "clrt/command.h"
 #include "core/dag.h"
 
-#include <stdalign.h>
-
 /* A stack of callbacks that is closed, and emptied, when its moment comes. */
 typedef _Atomic(struct clrt_callback *) clrt_callbacks;
 

@@ -7,7 +7,6 @@
 #include "core/util.h"
 
 #include <llvm-c/Target.h>
-#include <stdalign.h>
 
 /* Follows one pointer argument through the unoptimised IR, to learn whether anything may write through it. */
 struct trace {

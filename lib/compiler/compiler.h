@@ -3,7 +3,6 @@
 
 #include "compiler/abi.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #define KC_MODULE_FILE "libhetkit-compiler.so"

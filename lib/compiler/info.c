@@ -7,7 +7,6 @@
 #include "compiler/variables.h"
 #include "core/util.h"
 
-#include <stdalign.h>
 #include <stdlib.h>
 
 static uint32_t add_string(struct kc_job *job, struct kc_buffer *block, const char *text) {

@@ -8,8 +8,8 @@
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <locale.h>
-#include <stdalign.h>
 #include <stdarg.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,7 +23,7 @@ struct kc_chunk {
 };
 
 /* LLVM's handlers of fatal errors are global, and are not told whose error it is. */
-static _Thread_local struct kc_job *current_job;
+static thread_local struct kc_job *current_job;
 
 static void log_line(struct kc_job *job, const char *prefix, const char *format, va_list arguments) {
     fputs(prefix, job->log);
@@ -69,7 +69,7 @@ void kc_job_abandon(enum kc_status status, const char *reason) {
     kc_fail(current_job, status, "%s", reason);
 }
 
-static _Noreturn void fail_for_memory(struct kc_job *job) {
+[[noreturn]] static void fail_for_memory(struct kc_job *job) {
     kc_fail(job, KC_NO_MEMORY, "the compiler ran out of memory");
 }
 
@@ -89,7 +89,7 @@ static struct kc_chunk *add_chunk(struct kc_job *job, size_t bytes) {
 
 void *kc_alloc(struct kc_job *job, size_t count, size_t size) {
     size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX)
+    if (ckd_mul(&bytes, count, size) || bytes > PTRDIFF_MAX)
         fail_for_memory(job);
     bytes = hk_align_up(bytes, alignof(max_align_t));
     struct kc_chunk *chunk = job->chunks;

@@ -35,7 +35,7 @@ typedef void kc_job_fn(struct kc_job *job, const void *request);
 enum kc_status kc_job_run(kc_job_fn *work, const void *request, struct kc_output *out);
 
 /* Ends this thread's job from within LLVM, whose memory is then lost. */
-_Noreturn void kc_job_abandon(enum kc_status status, const char *reason);
+[[noreturn]] void kc_job_abandon(enum kc_status status, const char *reason);
 
 /* Zeroed memory that is freed with the job. Never NULL: exhaustion ends the job with KC_NO_MEMORY. */
 void *kc_alloc(struct kc_job *job, size_t count, size_t size);
@@ -64,14 +64,14 @@ void kc_publish_llvm_buffer(struct kc_job *job, struct kc_blob *blob, LLVMMemory
 void kc_log(struct kc_job *job, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Logs an error and ends the job. Call it only from our own frames, never from an LLVM callback. */
-_Noreturn void kc_fail(struct kc_job *job, enum kc_status status, const char *format, ...)
+[[noreturn]] void kc_fail(struct kc_job *job, enum kc_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 /* Logs an error and goes on, so that one build reports them all. LLVM's own errors arrive here too. */
 void kc_error(struct kc_job *job, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Ends the job, whose log already says why. */
-_Noreturn void kc_end(struct kc_job *job, enum kc_status status);
+[[noreturn]] void kc_end(struct kc_job *job, enum kc_status status);
 
 /* Ends the job with `status` if there has been an error. */
 void kc_stop_on_error(struct kc_job *job, enum kc_status status);

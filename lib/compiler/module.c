@@ -16,7 +16,7 @@ static void on_exhaustion(void *unused, const char *reason, bool wants_crash_rep
 }
 
 /* These handlers belong to our private copies of LLVM and libstdc++; the application's are not touched. */
-__attribute__((constructor)) static void start(void) {
+[[gnu::constructor]] static void start(void) {
     hk_env_silence();
     LLVMInstallFatalErrorHandler(on_fatal_error);
     kc_clang_on_exhaustion(on_exhaustion);

@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <pthread.h>
+#include <stdckdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -75,7 +76,7 @@ static bool parse_cache_size(const char *text, struct hk_env *env) {
         return false;
     if (*rest) {
         const char *unit = strchr(units, toupper((unsigned char)*rest));
-        if (!unit || rest[1] || __builtin_mul_overflow(size, UINT64_C(1024) << (10 * (unit - units)), &size))
+        if (!unit || rest[1] || ckd_mul(&size, size, UINT64_C(1024) << (10 * (unit - units))))
             return false;
     }
     env->cache_size = size;

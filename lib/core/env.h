@@ -1,16 +1,15 @@
 /* The HK_* environment variables. They are read once, on first use; a bad value is reported and ignored. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
-#define HK_DEBUG_FLAGS(X)                                                                \
-    X(API, "api", "the reason for each failing API call")                                \
-    X(CACHE, "cache", "hits, misses and evictions of the kernel cache")                  \
-    X(IR, "ir", "LLVM IR after each stage of the compiler")                              \
-    X(ASM, "asm", "the assembly of each compiled kernel")                                \
-    X(VERIFY, "verify", "verify the IR after each stage of the compiler")                \
-    X(VECTORIZE, "vectorize", "each kernel's vector width, gathers and spills, and why") \
+#define HK_DEBUG_FLAGS(X)                                                                 \
+    X(API, "api", "the reason for each failing API call")                                 \
+    X(CACHE, "cache", "hits, misses and evictions of the kernel cache")                   \
+    X(IR, "ir", "LLVM IR after each stage of the compiler")                               \
+    X(ASM, "asm", "the assembly of each compiled kernel")                                 \
+    X(VERIFY, "verify", "verify the IR after each stage of the compiler")                 \
+    X(VECTORIZE, "vectorize", "each kernel's vector width, its kinds of access, and why") \
     X(POOL, "pool", "where worker threads are placed, and when a spare one starts")
 
 enum hk_debug_flag {

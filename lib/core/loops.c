@@ -17,14 +17,14 @@ enum {
 #define OPENER_SLEEPS (UINT32_C(1) << 31)
 
 struct share {
-    _Alignas(HK_CACHE_LINE) _Atomic uint64_t units; /* Unclaimed: the first in the low half, the end in the high. */
+    alignas(HK_CACHE_LINE) _Atomic uint64_t units; /* Unclaimed: the first in the low half, the end in the high. */
     atomic_bool owned;
 };
 
 /* Slots are static, so a thread may look into one while its loop ends. The loop cannot end while it has visitors. */
 static struct slot {
     /* Who may join. Atomic, since it is first read from outside. */
-    _Alignas(HK_CACHE_LINE) _Atomic(const void *) group;
+    alignas(HK_CACHE_LINE) _Atomic(const void *) group;
     _Atomic uint64_t rank;
     atomic_uint first_seat;
     atomic_uint seat_count;
@@ -39,12 +39,12 @@ static struct slot {
     struct share *shares;
     struct hk_loop loop;
 
-    _Alignas(HK_CACHE_LINE) _Atomic uint64_t next_in_order;
+    alignas(HK_CACHE_LINE) _Atomic uint64_t next_in_order;
 } slots[MAX_OPEN_LOOPS];
 
 /* A bit for each slot. */
 static struct {
-    _Alignas(HK_CACHE_LINE) _Atomic uint64_t used;
+    alignas(HK_CACHE_LINE) _Atomic uint64_t used;
     _Atomic uint64_t open;
 } masks;
 

@@ -5,7 +5,6 @@
 #include "core/order.h"
 
 #include <errno.h>
-#include <stdbool.h>
 #include <stdlib.h>
 
 struct hk_arc {

@@ -4,7 +4,6 @@
 #pragma once
 
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 enum { HK_MAX_WORKERS = 1024, HK_WORKER_STACK_BYTES = 16 << 20 };

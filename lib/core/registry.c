@@ -38,7 +38,7 @@ struct free_slots {
 };
 
 static struct depot {
-    _Alignas(HK_CACHE_LINE) _Atomic(struct hk_type *) type;
+    alignas(HK_CACHE_LINE) _Atomic(struct hk_type *) type;
     pthread_mutex_t lock;
     struct free_slots slots;
     char *uncarved;
@@ -49,7 +49,7 @@ static struct depot {
 typedef _Atomic uint8_t slab_leaf;
 static _Atomic(slab_leaf *) slab_map[1 << ROOT_BITS];
 
-static _Thread_local struct thread_slots {
+static thread_local struct thread_slots {
     struct free_slots of_type[HK_MAX_TYPES];
     bool flushed_at_exit;
 } thread_slots;

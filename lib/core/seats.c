@@ -13,7 +13,7 @@
 
 struct hk_seat hk_seats[HK_MAX_WORKERS];
 
-static _Thread_local struct hk_member self;
+static thread_local struct hk_member self;
 static atomic_uint worker_threads;
 
 /* Reading the topology takes milliseconds, so the first worker does it while the application goes on. */

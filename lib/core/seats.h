@@ -17,7 +17,7 @@ enum hk_seat_state {
 };
 
 struct hk_seat {
-    _Alignas(HK_CACHE_LINE) _Atomic uint32_t state;
+    alignas(HK_CACHE_LINE) _Atomic uint32_t state;
     _Atomic uint32_t guests;
 };
 

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <stdbool.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 
@@ -20,7 +19,7 @@ struct stack {
     size_t size;
 };
 
-static _Thread_local struct {
+static thread_local struct {
     struct stack native;  /* What the thread was started on. */
     struct stack current; /* Ours, while the thread is on it. */
     struct stack idle;    /* Ours, kept for the next call. */

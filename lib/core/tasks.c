@@ -8,7 +8,7 @@
 enum { SEARCH_DEPTH = 16 };
 
 static struct queue {
-    _Alignas(HK_CACHE_LINE) pthread_mutex_t lock;
+    alignas(HK_CACHE_LINE) pthread_mutex_t lock;
     struct hk_task *first;
     struct hk_task **end;
     atomic_bool occupied;
@@ -16,7 +16,7 @@ static struct queue {
 
 /* Both change under the lock of the task's queue, so `taken` never overtakes. */
 static struct {
-    _Alignas(HK_CACHE_LINE) _Atomic uint64_t submitted;
+    alignas(HK_CACHE_LINE) _Atomic uint64_t submitted;
     _Atomic uint64_t taken;
 } counts;
 

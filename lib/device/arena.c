@@ -11,7 +11,7 @@ struct arena {
     size_t bytes;
 };
 
-static _Thread_local struct arena kept;
+static thread_local struct arena kept;
 static pthread_key_t exit_key;
 static int exit_key_error;
 

@@ -5,7 +5,6 @@
 #include "device/status.h"
 
 #include <stdatomic.h>
-#include <stdbool.h>
 
 struct dev_kernel;
 

@@ -26,7 +26,7 @@ static struct {
 } module_file;
 
 /* At load time, since our path may be relative to a directory that the application then leaves. */
-__attribute__((constructor)) static void find_own_directory(void) {
+[[gnu::constructor]] static void find_own_directory(void) {
     Dl_info info;
     struct link_map *map;
     if (!dladdr1(&module_file, &info, (void **)&map, RTLD_DL_LINKMAP))

@@ -1,7 +1,6 @@
 /* The 128-bit hashes that name and check whatever is stored. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

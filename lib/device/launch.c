@@ -9,6 +9,7 @@
 #include "device/stack.h"
 
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <string.h>
 
 enum {
@@ -137,15 +138,15 @@ void dev_launch_detach(struct dev_launch *launch, void *block) {
 /* From the compiler's count of instructions; UINT64_MAX if that bounds nothing. */
 static uint64_t bound_ns(const struct dev_launch *launch, const struct dev_code *code) {
     uint64_t cycles;
-    if (code->info.item_cost == UINT32_MAX ||
-        __builtin_mul_overflow(launch->facts.items, code->info.item_cost + 1, &cycles))
+    if (code->info.item_cost == UINT32_MAX || ckd_mul(&cycles, launch->facts.items, code->info.item_cost + 1))
         return UINT64_MAX;
     return hk_div_up(cycles, CYCLES_PER_NS);
 }
 
 uint64_t dev_launch_cost_ns(const struct dev_launch *launch) {
     uint64_t ns = bound_ns(launch, launch->code);
-    bool may_compile = dev_variants_compile_is_due(&launch->kernel->variants, launch->code);
+    bool may_compile =
+        (!launch->code->final && ns > BRIEF_NS) || dev_variants_compile_is_due(&launch->kernel->variants, launch->code);
     return ns == UINT64_MAX || may_compile || has_flag(launch->kernel, KC_KERNEL_PRINTS) ? 0 : ns;
 }
 
@@ -325,11 +326,12 @@ enum dev_status dev_launch_run(const struct dev_launch *launch, const struct hk_
     }
 
     hk_fp_state host_state = hk_fp_enter();
-    if (dev_call_with_stack(KERNEL_STACK_BYTES, run_all, &run))
-        run.failed = true;
+    bool has_stack = !dev_call_with_stack(KERNEL_STACK_BYTES, run_all, &run);
     hk_fp_leave(host_state);
 
     if (run.grid.printf_stream)
         dev_printf_close(&stream, stdout);
+    if (!has_stack)
+        return DEV_NO_MEMORY;
     return run.failed ? DEV_NO_RESOURCES : DEV_OK;
 }

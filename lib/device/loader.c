@@ -72,7 +72,7 @@ static enum dev_status read_sections(struct load *load) {
         header->e_type != ET_REL || !dev_machine_is_host(header->e_machine))
         return malformed(load, "header");
     load->section_count = header->e_shnum;
-    load->sections = file_range(load, header->e_shoff, load->section_count * sizeof(Elf64_Shdr), _Alignof(Elf64_Shdr));
+    load->sections = file_range(load, header->e_shoff, load->section_count * sizeof(Elf64_Shdr), alignof(Elf64_Shdr));
     if (!load->sections || !load->section_count)
         return malformed(load, "section table");
     load->offsets = calloc(load->section_count, sizeof *load->offsets);
@@ -98,7 +98,7 @@ static enum dev_status read_symbols(struct load *load) {
         const Elf64_Shdr *section = &load->sections[i];
         if (section->sh_type != SHT_SYMTAB)
             continue;
-        load->symbols = section_data(load, section, _Alignof(Elf64_Sym));
+        load->symbols = section_data(load, section, alignof(Elf64_Sym));
         load->symbol_count = section->sh_size / sizeof(Elf64_Sym);
         if (load->symbols && load->symbol_count && section->sh_link < load->section_count)
             return read_names(load, &load->sections[section->sh_link]);
@@ -215,7 +215,7 @@ static enum dev_status relocate(struct load *load) {
         const Elf64_Shdr *table = &load->sections[i];
         if (table->sh_type != SHT_RELA || !is_loaded(load, table->sh_info))
             continue;
-        const Elf64_Rela *entries = section_data(load, table, _Alignof(Elf64_Rela));
+        const Elf64_Rela *entries = section_data(load, table, alignof(Elf64_Rela));
         if (!entries)
             return malformed(load, "relocation table");
         for (size_t entry = 0; entry < table->sh_size / sizeof *entries; entry++) {

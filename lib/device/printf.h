@@ -4,7 +4,6 @@
 #include "compiler/printf.h"
 
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdio.h>
 
 /* How much output one launch can count on. */

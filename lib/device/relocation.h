@@ -1,7 +1,6 @@
 /* All that the loader needs to know of the instruction set. One file implements it for each. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

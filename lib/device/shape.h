@@ -3,8 +3,6 @@
 
 #include "compiler/abi.h"
 
-#include <stdbool.h>
-
 /* The local size for a launch that names none. It depends on the range alone, so that a kernel that can see its group
  * gives the same result on every machine and in every variant. */
 void dev_shape_choose_group(const uint64_t global_size[3], bool must_divide, uint64_t local_size[3]);

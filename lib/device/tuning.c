@@ -2,7 +2,6 @@
 
 #include "compiler/abi.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 

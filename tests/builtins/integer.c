@@ -3,6 +3,7 @@
 #include "elementwise.h"
 
 #include <math.h>
+#include <stdckdint.h>
 
 typedef __int128 wide;
 
@@ -20,7 +21,7 @@ static wide high_half(const struct operands *x) {
 
 static number saturated_mad(const struct operands *x) {
     wide sum;
-    if (__builtin_mul_overflow((wide)x->a, (wide)x->b, &sum) || __builtin_add_overflow(sum, (wide)x->c, &sum))
+    if (ckd_mul(&sum, (wide)x->a, (wide)x->b) || ckd_add(&sum, sum, (wide)x->c))
         return x->type->highest;
     return saturate(x->type, (number)sum);
 }

@@ -1,7 +1,6 @@
 /* OpenCL C's scalar types on the host. A long double holds any value of any of them exactly. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -12,8 +12,8 @@ void *__libc_malloc(size_t size);
 void *__libc_calloc(size_t count, size_t size);
 
 /* Volatile, or the compiler would assume that no call of ours can reach them. */
-static _Thread_local volatile long allocations;
-static _Thread_local volatile long doomed = -1; /* The number of the one that fails. */
+static thread_local volatile long allocations;
+static thread_local volatile long doomed = -1; /* The number of the one that fails. */
 
 INTERPOSED void *malloc(size_t size) {
     return allocations++ == doomed ? NULL : __libc_malloc(size);

@@ -123,7 +123,7 @@ struct relay {
 };
 
 static void CL_CALLBACK pass_baton(cl_event event, cl_int status, void *user_data) {
-    static _Thread_local bool running;
+    static thread_local bool running;
     struct relay *relay = user_data;
     (void)status;
     if (running)

@@ -6,7 +6,6 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -16,13 +15,13 @@
 #define assert_cl_error(call, code) assert_int_equal((call), (code))
 
 /* Calls a function whose last argument is errcode_ret, without that argument, and yields its result. */
-#define CL_CREATE(function, ...)                                     \
-    ({                                                               \
-        cl_int create_status = 1;                                    \
-        __auto_type created = function(__VA_ARGS__, &create_status); \
-        assert_cl(create_status);                                    \
-        assert_non_null(created);                                    \
-        created;                                                     \
+#define CL_CREATE(function, ...)                              \
+    ({                                                        \
+        cl_int create_status = 1;                             \
+        auto created = function(__VA_ARGS__, &create_status); \
+        assert_cl(create_status);                             \
+        assert_non_null(created);                             \
+        created;                                              \
     })
 
 #define assert_cl_refused(code, function, ...)               \
@@ -43,7 +42,7 @@
     })
 
 /* The address of an extension's function, with the type of its prototype. */
-#define CL_EXTENSION(cl, function) ((__typeof__(&(function)))cl_test_extension(cl, #function))
+#define CL_EXTENSION(cl, function) ((typeof(&(function)))cl_test_extension(cl, #function))
 
 struct cl_test {
     cl_platform_id platform;

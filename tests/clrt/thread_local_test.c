@@ -237,7 +237,7 @@ static void too_little_stack_is_an_error_and_enough_fits_any_kernel(void **state
         runs += squeeze.status == CL_SUCCESS;
         assert_cl_error(squeeze.status, runs ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY);
     }
-    assert_in_range(runs, 1, 12);
+    assert_in_range(runs, 7, 9); /* From 32 KiB on, less what the call itself takes. */
     cl_int counted = 0;
     assert_cl(clEnqueueReadBuffer(squeeze.queue, counter, CL_FALSE, 0, sizeof counted, &counted, 0, NULL, NULL));
     assert_int_equal(counted, runs);

@@ -179,9 +179,9 @@ TEST(a_child_forked_from_a_busy_parent_gets_a_fresh_pool) {
 
 /* Linked with --wrap, so that thread creation can be made to fail. */
 static atomic_bool refuse_threads;
-__typeof__(pthread_create) __real_pthread_create;
+typeof(pthread_create) __real_pthread_create;
 // NOLINTNEXTLINE(misc-use-internal-linkage): the linker refers to it.
-__typeof__(pthread_create) __wrap_pthread_create;
+typeof(pthread_create) __wrap_pthread_create;
 
 int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*main)(void *), void *argument) {
     return refuse_threads ? -1 : __real_pthread_create(thread, attributes, main, argument);

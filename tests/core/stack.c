@@ -6,7 +6,7 @@
 enum { SMALL_STACK = 256 << 10, LARGE_STACK = 16 << 20, FRAME = 4096 };
 
 /* Recurses until little stack is left, so it crashes if the measure is too generous. Returns the depth. */
-static __attribute__((noinline)) size_t fill_stack(void) {
+[[gnu::noinline]] static size_t fill_stack(void) {
     volatile char frame[FRAME];
     frame[0] = 1;
     const size_t below = hk_stack_remaining() > 8 * FRAME ? fill_stack() : 0;

@@ -8,12 +8,11 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdlib.h>
 
 #include <cmocka.h>
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
+#define TEST(name) static void name([[maybe_unused]] void **state)
 
 /* A number below `bound`, from a seeded generator. */
 static inline unsigned random_below(uint64_t *seed, unsigned bound) {

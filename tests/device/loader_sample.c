@@ -2,7 +2,7 @@
 float floorf(float value);
 
 int counter = 40;
-_Alignas(16384) int zeros[3000];
+alignas(16384) int zeros[3000];
 int *pointer = &counter;
 static const int primes[] = {2, 3, 5, 7, 11};
 

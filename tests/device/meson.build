@@ -3,7 +3,7 @@ device_test_support = static_library('device-test', 'scratch.c', dependencies: [
 loader_sample = custom_target('loader-sample',
   input: 'loader_sample.c',
   output: 'loader_sample.o',
-  command: [clang, '-O2', '-fPIC', '-fno-builtin', '-fno-stack-protector', '-c', '@INPUT@', '-o', '@OUTPUT@'],
+  command: [clang, '-std=gnu23', '-O2', '-fPIC', '-fno-builtin', '-fno-stack-protector', '-c', '@INPUT@', '-o', '@OUTPUT@'],
 )
 
 # These link the device itself. Several workers share the launches, however few CPUs there are.

@@ -3,7 +3,6 @@
 
 #include <limits.h>
 #include <math.h>
-#include <stdbool.h>
 
 #define UNARY(name, value)                   \
     static long double name(long double x) { \

@@ -298,7 +298,7 @@ static void kernels_take_host_memory_that_is_less_aligned_than_its_type(void **s
     enum { ITEMS = 40, FLOATS = 16 * (ITEMS + 1) };
     const struct cl_test *cl = *state;
     for (size_t build = 0; build < sizeof builds / sizeof *builds; build++) {
-        _Alignas(64) float storage[FLOATS + 1];
+        alignas(64) float storage[FLOATS + 1];
         float *host = storage + 1;
         for (int i = 0; i < FLOATS; i++)
             host[i] = (float)i;

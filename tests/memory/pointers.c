@@ -113,7 +113,7 @@ static void usm_queries_describe_the_allocation_around_a_pointer(void **state) {
 
 static void bad_usm_allocations_are_refused(void **state) {
     const struct cl_test *cl = *state;
-    __auto_type allocate = CL_EXTENSION(cl, clDeviceMemAllocINTEL);
+    auto allocate = CL_EXTENSION(cl, clDeviceMemAllocINTEL);
     const cl_mem_properties_intel placed[] = {CL_MEM_ALLOC_FLAGS_INTEL, CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL, 0};
     assert_cl_refused(CL_INVALID_CONTEXT, allocate, NULL, cl->device, NULL, 8, 0);
     assert_cl_refused(CL_INVALID_DEVICE, allocate, cl->context, NULL, NULL, 8, 0);

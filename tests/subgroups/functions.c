@@ -100,9 +100,9 @@ static double lowest(const struct view *v) {
     X(nan_stays, "isnan(sub_group_non_uniform_reduce_min((float)x * NAN))", 1)                                  \
     X(sign_stays, "signbit(sub_group_non_uniform_reduce_add((float)x * -0.0f))", 1)
 
-#define MODEL(name, source, model)                                             \
-    static double model_##name(__attribute__((unused)) const struct view *v) { \
-        return (double)(model);                                                \
+#define MODEL(name, source, model)                                      \
+    static double model_##name([[maybe_unused]] const struct view *v) { \
+        return (double)(model);                                         \
     }
 UNIFORM_CASES(MODEL)
 DIVERGENT_CASES(MODEL)

@@ -3,7 +3,6 @@
 
 #include "core/util.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>

@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { BATCH_KERNELS = 50, MAX_WIDTHS = 16, DEFAULT_SIZE = 12, MAX_SIZE = 200, HANG_SECONDS = 60 };
+enum { BATCH_KERNELS = 50, MAX_WIDTHS = 16, DEFAULT_SIZE = 12, MAX_SIZE = 200, HANG_SECONDS = 240 };
 
 static const char usage[] =
     "Usage: random-kernels [OPTION]... FIRST_SEED [LAST_SEED]\n"

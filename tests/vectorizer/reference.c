@@ -18,7 +18,7 @@ struct coroutine {
     struct work_item item; /* First, so that a barrier finds its coroutine. */
     ucontext_t context;
     bool finished;
-    _Alignas(64) char stack[STACK_BYTES];
+    alignas(64) char stack[STACK_BYTES];
 };
 
 /* makecontext() passes no pointers, so the launch in progress is kept here. */

@@ -3,8 +3,6 @@
 
 #include "core/util.h"
 
-#include <stdbool.h>
-
 struct sim_place {
     const char *path; /* NULL: no file is at fault. */
     size_t line;      /* 0: the file as a whole. */

@@ -23,7 +23,7 @@ static const struct word_rule {
     [SIM_SIZE] = {"size", "BYTES", ANY_KIND, 0},
     [SIM_FILL] = {"fill", "VALUE", WITH_DATA, SOURCES},
     [SIM_RANGE] = {"range", "START:STEP:END", WITH_DATA, SOURCES},
-    [SIM_NOINIT] = {"noinit", NULL, BUFFERS, SOURCES},
+    [SIM_NOINIT] = {"noinit", NULL, WITH_DATA, SOURCES},
     [SIM_NULL] = {"null", NULL, BUFFERS, ALL_BUT_TYPE},
     [SIM_DUMP] = {"dump", NULL, BUFFERS, 0},
     [SIM_HEX] = {"hex", NULL, WITH_DATA, 0},

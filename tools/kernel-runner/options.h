@@ -1,8 +1,6 @@
 /* The command line. */
 #pragma once
 
-#include <stdbool.h>
-
 struct sim_options {
     const char *path;
     const char *build_options;

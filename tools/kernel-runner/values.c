@@ -3,11 +3,12 @@
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
+#include <stdckdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "an element is the first bytes of a wider integer");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "an element is the first bytes of a wider integer");
 
 static const struct sim_type types[] = {
     {"char", 1, SIM_SIGNED},    {"uchar", 1, SIM_UNSIGNED},  {"short", 2, SIM_SIGNED}, {"ushort", 2, SIM_UNSIGNED},
@@ -75,8 +76,8 @@ static enum scan scan_integer(struct sim_token token, bool *hex, sim_integer *ou
         const int digit = digit_value(*at);
         if (digit < 0 || digit >= base)
             return NOT_AN_INTEGER;
-        overflow |= __builtin_mul_overflow(magnitude, base, &magnitude);
-        overflow |= __builtin_add_overflow(magnitude, digit, &magnitude);
+        overflow |= ckd_mul(&magnitude, magnitude, base);
+        overflow |= ckd_add(&magnitude, magnitude, digit);
     }
     *out = negative ? -(sim_integer)magnitude : magnitude;
     return overflow ? TOO_LONG : SCANNED;

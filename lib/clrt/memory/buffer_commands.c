@@ -1,6 +1,8 @@
 /* Reading, writing, copying and filling buffers. */
 #include "clrt/memory/transfer.h"
 
+#include <stdckdint.h>
+
 /* One side of a rectangular command, as the application gives it. */
 struct rect {
     const size_t *origin;
@@ -72,9 +74,8 @@ static bool read_region(struct clrt_call *call, const size_t *region, struct dev
 
 /* Gives SIZE_MAX, which no object's size reaches, if the offset overflows. */
 static size_t offset_in(const struct dev_view *view, size_t column, size_t row, size_t slice) {
-    bool overflows = __builtin_mul_overflow(row, view->row_pitch, &row) ||
-                     __builtin_mul_overflow(slice, view->slice_pitch, &slice) ||
-                     __builtin_add_overflow(column, row, &column) || __builtin_add_overflow(column, slice, &column);
+    bool overflows = ckd_mul(&row, row, view->row_pitch) || ckd_mul(&slice, slice, view->slice_pitch) ||
+                     ckd_add(&column, column, row) || ckd_add(&column, column, slice);
     return overflows ? SIZE_MAX : column;
 }
 

@@ -1,5 +1,6 @@
 #include "clrt/memory/transfer.h"
 
+#include <stdckdint.h>
 #include <string.h>
 
 struct transfer {
@@ -99,7 +100,7 @@ bool clrt_check_pattern(struct clrt_call *call, const void *pattern, size_t patt
 static bool choose_pitch(struct clrt_call *call, const char *name, const char *kind, size_t count, size_t unit,
                          size_t *pitch) {
     size_t least;
-    if (__builtin_mul_overflow(count, unit, &least))
+    if (ckd_mul(&least, count, unit))
         return clrt_refuse(call, CL_INVALID_VALUE, "a %s of %s is larger than the address space", kind, name);
     if (*pitch && *pitch < least)
         return clrt_refuse(call, CL_INVALID_VALUE, "the %s pitch of %s (%zu) is less than a %s (%zu)", kind, name,

@@ -6,9 +6,10 @@
 #include "device/launch.h"
 
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 
-_Static_assert((int)CLRT_EXTRA_ALIGNMENT % KC_ARENA_ALIGNMENT == 0, "a kept argument block must be aligned");
+static_assert((int)CLRT_EXTRA_ALIGNMENT % KC_ARENA_ALIGNMENT == 0, "a kept argument block must be aligned");
 
 /* The arguments of a call that describe its range. */
 struct request {
@@ -40,11 +41,12 @@ static size_t held_offset(const struct dev_kernel *kernel) {
 
 static cl_int run_launch(const void *data, const struct clrt_run *run) {
     const struct payload *payload = data;
-    if (!dev_launch_run(&payload->launch, run->alone ? NULL : &run->workers))
+    enum dev_status status = dev_launch_run(&payload->launch, run->alone ? NULL : &run->workers);
+    if (!status)
         return CL_SUCCESS;
     /* Not to the context's callback, since the queue may be locked. */
     hk_debug(HK_DEBUG_API, "there is no memory to run kernel '%s' in", payload->launch.kernel->name);
-    return CL_OUT_OF_RESOURCES;
+    return status == DEV_NO_MEMORY ? CL_OUT_OF_HOST_MEMORY : CL_OUT_OF_RESOURCES;
 }
 
 static void keep_launch(void *data, void *extra) {
@@ -106,7 +108,7 @@ static cl_int read_global_size(const struct request *request, struct target *tar
         if (range->global_offset[dim] > SIZE_MAX - size)
             return clrt_fail(context, CL_INVALID_GLOBAL_OFFSET,
                              "global_work_offset[%u] plus global_work_size[%u] does not fit in a size_t", dim, dim);
-        if (__builtin_mul_overflow(items, size, &items))
+        if (ckd_mul(&items, items, size))
             return clrt_fail(context, CL_INVALID_GLOBAL_WORK_SIZE, "global_work_size has 2^64 work-items or more");
     }
     target->empty = !items;

@@ -17,7 +17,7 @@ struct kc_call {
 LLVMValueRef kc_call_emit(const struct kc_call *call);
 
 /* Ends the job, because the program declared a built-in with types of its own invention. */
-_Noreturn void kc_call_refuse(const struct kc_call *call);
+[[noreturn]] void kc_call_refuse(const struct kc_call *call);
 
 /* 1 for a scalar type. */
 unsigned kc_ir_elements(LLVMTypeRef type);

@@ -136,7 +136,7 @@ static void print_bytes(const char *bytes, size_t size) {
 static void print_archive(const struct archive *archive) {
     const struct member *end = archive->members + archive->count;
     puts("#include \"compiler/builtins/archive.h\"");
-    printf("_Alignas(%d) const char kc_archive_bytes[] =\n", BITCODE_ALIGNMENT);
+    printf("alignas(%d) const char kc_archive_bytes[] =\n", BITCODE_ALIGNMENT);
     size_t bitcode = 0;
     for (const struct member *member = archive->members; member < end; member++) {
         print_bytes(member->key, strlen(member->key) + 1);

@@ -208,7 +208,7 @@ bool kc_signature_read(LLVMValueRef function, struct kc_signature *signature) {
 }
 
 void kc_signature_key(const struct kc_signature *signature, char key[static KC_MAX_BUILTIN_KEY]) {
-    _Static_assert(KC_MAX_BUILTIN_KEY >= (KC_MAX_BUILTIN_PARAMS + 1) * (KC_MAX_BUILTIN_NAME + 8), "any key fits");
+    static_assert(KC_MAX_BUILTIN_KEY >= (KC_MAX_BUILTIN_PARAMS + 1) * (KC_MAX_BUILTIN_NAME + 8), "any key fits");
     char *end = key + sprintf(key, KC_LIBRARY_PREFIX "%s(", signature->name);
     for (unsigned i = 0; i < signature->param_count; i++) {
         const struct kc_cl_type *type = &signature->params[i];

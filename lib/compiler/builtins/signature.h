@@ -2,7 +2,6 @@
 #pragma once
 
 #include <llvm-c/Core.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 enum { KC_MAX_BUILTIN_PARAMS = 8, KC_MAX_BUILTIN_NAME = 64, KC_MAX_BUILTIN_KEY = 768, KC_MAX_VECTOR_ELEMENTS = 16 };

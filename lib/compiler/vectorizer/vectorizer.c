@@ -54,7 +54,7 @@ static void define_code_info(const struct kc_ir *ir, const struct kc_code_info *
     LLVMValueRef global = LLVMAddGlobal(ir->module, LLVMTypeOf(bytes), KC_CODE_INFO_SYMBOL);
     LLVMSetInitializer(global, bytes);
     LLVMSetGlobalConstant(global, true);
-    LLVMSetAlignment(global, _Alignof(struct kc_code_info));
+    LLVMSetAlignment(global, alignof(struct kc_code_info));
 }
 
 static void explain(const struct kc_ir *ir, const struct kc_plan *plan, const struct kc_regions *regions,

@@ -4,7 +4,6 @@
 #include "device/memory/storage.h"
 
 #include <pthread.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -3,7 +3,6 @@
 
 #include "compiler/image.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -1,7 +1,6 @@
 /* The bytes behind buffers, images and allocations. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* That of the largest type, a vector of 16 doubles. */

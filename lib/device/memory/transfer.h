@@ -3,7 +3,6 @@
 
 #include "core/pool.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 
 enum { DEV_MAX_PATTERN_SIZE = 128 };
