@@ -4,6 +4,7 @@
 #include "compiler/abi.h"
 
 #include <stddef.h>
+#include <stdlib.h>
 
 #define KC_MODULE_FILE "libhetkit-compiler.so"
 #define KC_MODULE_SYMBOL "kc_module"
@@ -97,6 +98,40 @@ struct kc_source {
     bool executable; /* Also link it, alone. */
 };
 
+enum kc_il_format { KC_IL_NONE, KC_IL_SPIRV, KC_IL_BITCODE };
+
+enum { KC_MAX_IL_BYTES = 256 << 20 };
+
+/* A specialisation constant. It has no padding, so that its bytes can be hashed. */
+struct kc_constant {
+    uint32_t id;
+    uint16_t size;
+    uint16_t is_set; /* Else it keeps the module's default. */
+    uint64_t bits;
+};
+
+static inline int kc_constant_compare(const void *left, const void *right) {
+    uint32_t left_id = ((const struct kc_constant *)left)->id;
+    uint32_t right_id = ((const struct kc_constant *)right)->id;
+    return (left_id > right_id) - (left_id < right_id);
+}
+
+/* In a list in the order of ids, or NULL. If an id is there twice, the same one is found each time. */
+static inline struct kc_constant *kc_constant_find(struct kc_constant *constants, size_t count, uint32_t id) {
+    const struct kc_constant wanted = {.id = id};
+    return count ? bsearch(&wanted, constants, count, sizeof wanted, kc_constant_compare) : NULL;
+}
+
+/* SPIR-V comes in the host's byte order, with its header and framing checked. */
+struct kc_il {
+    enum kc_il_format format;
+    struct kc_blob code;
+    struct kc_constant *constants;
+    size_t constant_count;
+    const char *options;
+    bool executable; /* Also link it, alone. */
+};
+
 struct kc_link {
     const struct kc_blob *units;
     size_t unit_count;
@@ -126,6 +161,7 @@ struct kc_output {
 /* Any number of threads may call these at once. */
 struct kc_module {
     enum kc_status (*compile)(const struct kc_source *source, struct kc_output *out);
+    enum kc_status (*translate)(const struct kc_il *il, struct kc_output *out);
     enum kc_status (*link)(const struct kc_link *link, struct kc_output *out);
     enum kc_status (*codegen)(const struct kc_codegen *request, struct kc_output *out);
 };

@@ -65,6 +65,7 @@ kc_sources = files(
   'survey.c',
   'containers.c',
   'target_x86.c',
+  'translate.c',
   'variables.c',
 )
 

@@ -26,6 +26,10 @@ static enum kc_status run_compile(const struct kc_source *source, struct kc_outp
     return kc_job_run(kc_run_compile, source, out);
 }
 
+static enum kc_status run_translate(const struct kc_il *il, struct kc_output *out) {
+    return kc_job_run(kc_run_translate, il, out);
+}
+
 static enum kc_status run_link(const struct kc_link *link, struct kc_output *out) {
     return kc_job_run(kc_run_link, link, out);
 }
@@ -34,4 +38,4 @@ static enum kc_status run_codegen(const struct kc_codegen *request, struct kc_ou
     return kc_job_run(kc_run_codegen, request, out);
 }
 
-const struct kc_module kc_module = {run_compile, run_link, run_codegen};
+const struct kc_module kc_module = {run_compile, run_translate, run_link, run_codegen};

@@ -76,16 +76,33 @@ static bool read_manifest(struct dev_hash key, struct kc_output *out) {
     return usable;
 }
 
-/* Exactly one of `source` and `link` is given. `key` is NULL to leave the cache alone. */
-static enum dev_status build_program(const struct kc_source *source, const struct kc_link *link,
-                                     const struct dev_hash *key, struct kc_output *out) {
+/* Exactly one of the first four is given. */
+struct call {
+    const struct kc_source *source;
+    const struct kc_il *il;
+    const struct kc_link *link;
+    const struct dev_code_request *code;
+    uint64_t *compile_ns;
+    struct kc_output *out;
+    enum dev_status status;
+};
+
+static enum kc_status ask_compiler(const struct kc_module *module, const struct call *call) {
+    if (call->source)
+        return module->compile(call->source, call->out);
+    return call->il ? module->translate(call->il, call->out) : module->link(call->link, call->out);
+}
+
+/* `key` is NULL to leave the cache alone. */
+static enum dev_status build_program(const struct call *call, const struct dev_hash *key) {
+    struct kc_output *out = call->out;
     if (key && read_manifest(*key, out))
         return DEV_OK;
     const struct kc_module *module;
     enum dev_status status = dev_compiler_load(&module, &out->log);
     if (status)
         return status;
-    status = dev_compiler_status(source ? module->compile(source, out) : module->link(link, out));
+    status = dev_compiler_status(ask_compiler(module, call));
     if (!status && key && !out->uncacheable)
         store(*key, &(struct dev_cache_entry){.sections = {[MANIFEST_LOG] = log_section(out),
                                                            [MANIFEST_IR] = out->ir,
@@ -94,27 +111,40 @@ static enum dev_status build_program(const struct kc_source *source, const struc
     return status;
 }
 
-static enum dev_status build_source(const struct kc_source *source, struct kc_output *out) {
-    struct dev_hash key;
-    if (!start_key(source->executable ? "build" : "compile", &key))
-        return build_program(source, NULL, NULL, out);
-    dev_hash_add(&key, source->text, source->size);
-    dev_hash_add_text(&key, source->options);
+static bool source_key(const struct kc_source *source, struct dev_hash *key) {
+    if (!start_key(source->executable ? "build" : "compile", key))
+        return false;
+    dev_hash_add(key, source->text, source->size);
+    dev_hash_add_text(key, source->options);
     for (size_t i = 0; i < source->header_count; i++) {
-        dev_hash_add_text(&key, source->headers[i].name);
-        dev_hash_add_text(&key, source->headers[i].text);
+        dev_hash_add_text(key, source->headers[i].name);
+        dev_hash_add_text(key, source->headers[i].text);
     }
-    return build_program(source, NULL, &key, out);
+    return true;
 }
 
-static enum dev_status build_link(const struct kc_link *link, struct kc_output *out) {
-    struct dev_hash key;
-    if (!start_key(link->executable ? "link" : "library", &key))
-        return build_program(NULL, link, NULL, out);
-    dev_hash_add_text(&key, link->options);
+static bool il_key(const struct kc_il *il, struct dev_hash *key) {
+    if (!start_key(il->executable ? "build il" : "compile il", key))
+        return false;
+    dev_hash_add(key, il->code.data, il->code.size);
+    dev_hash_add_text(key, il->options);
+    dev_hash_add(key, il->constants, il->constant_count * sizeof *il->constants);
+    return true;
+}
+
+static bool link_key(const struct kc_link *link, struct dev_hash *key) {
+    if (!start_key(link->executable ? "link" : "library", key))
+        return false;
+    dev_hash_add_text(key, link->options);
     for (size_t i = 0; i < link->unit_count; i++)
-        dev_hash_add(&key, link->units[i].data, link->units[i].size);
-    return build_program(NULL, link, &key, out);
+        dev_hash_add(key, link->units[i].data, link->units[i].size);
+    return true;
+}
+
+static bool program_key(const struct call *call, struct dev_hash *key) {
+    if (call->source)
+        return source_key(call->source, key);
+    return call->il ? il_key(call->il, key) : link_key(call->link, key);
 }
 
 static bool code_key(const struct dev_code_request *request, struct dev_hash *key) {
@@ -167,24 +197,13 @@ static enum dev_status build_code(const struct dev_code_request *request, struct
     return status;
 }
 
-/* One of the three calls. */
-struct call {
-    const struct kc_source *source;
-    const struct kc_link *link;
-    const struct dev_code_request *code;
-    uint64_t *compile_ns;
-    struct kc_output *out;
-    enum dev_status status;
-};
-
 static void answer(void *data) {
     struct call *call = data;
-    if (call->source)
-        call->status = build_source(call->source, call->out);
-    else if (call->link)
-        call->status = build_link(call->link, call->out);
-    else if (call->code)
+    struct dev_hash key;
+    if (call->code)
         call->status = build_code(call->code, call->out, call->compile_ns);
+    else
+        call->status = build_program(call, program_key(call, &key) ? &key : NULL);
 }
 
 static enum dev_status answer_with_stack(struct call call) {
@@ -194,6 +213,10 @@ static enum dev_status answer_with_stack(struct call call) {
 
 enum dev_status dev_build_source(const struct kc_source *source, struct kc_output *out) {
     return answer_with_stack((struct call){.source = source, .out = out});
+}
+
+enum dev_status dev_build_il(const struct kc_il *il, struct kc_output *out) {
+    return answer_with_stack((struct call){.il = il, .out = out});
 }
 
 enum dev_status dev_build_link(const struct kc_link *link, struct kc_output *out) {

@@ -1,10 +1,12 @@
-/* The compiler's three calls, each answered from the disk cache if it can be.
+/* The compiler's calls, each answered from the disk cache if it can be.
  * The caller frees `out` with dev_compiler_free_output(), whatever the status. */
 #pragma once
 
 #include "device/compiler.h"
 
 enum dev_status dev_build_source(const struct kc_source *source, struct kc_output *out);
+
+enum dev_status dev_build_il(const struct kc_il *il, struct kc_output *out);
 
 enum dev_status dev_build_link(const struct kc_link *link, struct kc_output *out);
 

@@ -104,6 +104,19 @@ enum dev_status dev_program_compile(const struct kc_source *source, struct dev_p
                      log);
 }
 
+enum dev_status dev_program_translate(const struct dev_il *il, const char *options, bool executable,
+                                      struct dev_program **out, char **log) {
+    struct kc_output output = {0};
+    struct dev_tuning tuning = {0};
+    char *rest;
+    enum dev_status status = read_options(options, true, &tuning, &rest, &output.log);
+    if (!status)
+        status = dev_build_il(
+            &(struct kc_il){il->format, il->code, il->constants, il->constant_count, rest, executable}, &output);
+    free(rest);
+    return hand_over(status, executable ? DEV_PROGRAM_EXECUTABLE : DEV_PROGRAM_OBJECT, tuning, &output, out, log);
+}
+
 /* An executable keeps its IR, by which its machine code is found in the cache. */
 static enum dev_status finish_unit(const struct dev_program *program, struct kc_output *output) {
     if (!program->info)

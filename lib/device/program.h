@@ -4,6 +4,7 @@
 
 #include "compiler/compiler.h"
 #include "device/hash.h"
+#include "device/il.h"
 #include "device/tuning.h"
 #include "device/variants.h"
 
@@ -35,6 +36,11 @@ struct dev_program {
 
 /* `source->options` may be NULL. */
 enum dev_status dev_program_compile(const struct kc_source *source, struct dev_program **out, char **log);
+
+/* Makes an executable, or an object that may import functions and variables from those that it is linked with.
+ * `options` are those of a compile, and may be NULL. A module that is malformed or unsupported is DEV_BAD_PROGRAM. */
+enum dev_status dev_program_translate(const struct dev_il *il, const char *options, bool executable,
+                                      struct dev_program **out, char **log);
 
 /* Makes an executable of a program that was read from a binary. It is compiled already, so of `options` only the -hk-*
  * ones count. */
