@@ -13,7 +13,7 @@ enum { UNKNOWN_ROUNDS = 64, MAX_UNROLL = 64, REMAINDER_ROUNDS = 4 };
 #define STEP_OVERHEAD 2.0
 #define SCALAR_OPERATION 0.25
 #define VECTOR_OPERATION 0.4
-#define SPILL 0.7
+#define SPILL 0.9
 #define SPILL_LATENCY 9.0
 #define MISPREDICTION_SHARE 2.0
 #define OVERLAP_WINDOW 24.0 /* Cycles of issue that the scheduler looks ahead. */
@@ -27,8 +27,9 @@ struct timing {
     double since_carried; /* The longest chain to it from a header phi; negative if there is none. */
     unsigned position, last_use;
     int loop;
-    bool is_carried; /* A header phi, whose register is taken for the whole round. */
-    bool is_held;    /* It needs another register for longer than a moment. */
+    bool is_carried; /* A header phi. */
+    bool is_held;    /* It needs a register for longer than a moment. */
+    bool is_shared;  /* Between rows. */
 };
 
 struct model {
@@ -150,15 +151,16 @@ static struct timing *time_instruction(struct model *model, LLVMValueRef instr, 
                               position,
                               flow->nodes[node].loop,
                               is_carried,
+                              is_carried,
                               false};
     for (unsigned i = 0; !is_carried && i < kc_operand_count(instr); i++) {
         struct timing *operand = kc_map_get(&model->timings, LLVMGetOperand(instr, i));
         if (!operand || operand->loop != timing->loop)
             continue;
         /* The instruction scheduler ends most short lives before the next row's begin, unless rows share them. */
-        operand->is_held |=
-            position > operand->position + 2 ||
+        operand->is_shared |=
             kc_shape_of(model->shapes, instr).row_bits != kc_shape_of(model->shapes, LLVMGetOperand(instr, i)).row_bits;
+        operand->is_held |= position > operand->position + 2 || operand->is_shared;
         operand->last_use = position;
         timing->ready = fmax(timing->ready, operand->ready + latency);
         if (operand->since_carried >= 0)
@@ -168,8 +170,8 @@ static struct timing *time_instruction(struct model *model, LLVMValueRef instr, 
     return timing;
 }
 
-/* The longest chain from one round to the next.  */
-static double carried_latency(const struct model *model, int header) {
+/* The longest chain from one round to the next. What is carried is held until the round ends. */
+static double carried_latency(const struct model *model, int header, unsigned end_position) {
     double longest = 0;
     KC_EACH_PHI (phi, model->shapes->flow.nodes[header].block) {
         for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
@@ -177,16 +179,30 @@ static double carried_latency(const struct model *model, int header) {
             if (!timing || timing->loop != header)
                 continue;
             longest = fmax(longest, timing->since_carried);
-            timing->is_held = false;
+            timing->is_held = true;
+            timing->last_use = end_position;
         }
     }
     return longest;
 }
 
-/* A carried value that spills is stored and loaded again in every round. */
+/* Vector registers in use, as the instructions of a round go by. */
+struct pressure {
+    double now;
+    double *freed; /* At each position. */
+};
+
+static void track(struct pressure *pressure, unsigned position, double taken, unsigned until) {
+    pressure->now += taken - pressure->freed[position];
+    pressure->freed[HK_MAX(until, position + 1)] += taken;
+}
+
+/* A carried chain keeps its registers even where each link is brief. If it spills, it is stored and loaded again in
+ * every round. */
 static double spill_cycles(const struct model *model, const struct kc_list *instrs, double *carried_delay) {
-    double *freed = KC_NEW(model->ir->job, double, instrs->count + 1);
-    double live = 0;
+    struct pressure held = {.freed = KC_NEW(model->ir->job, double, instrs->count + 1)};
+    struct pressure least = {.freed = KC_NEW(model->ir->job, double, instrs->count + 1)};
+    double room = model->registers - 1;
     double cycles = 0;
     for (unsigned position = 0; position < instrs->count; position++) {
         LLVMValueRef instr = instrs->items[position];
@@ -196,12 +212,10 @@ static double spill_cycles(const struct model *model, const struct kc_list *inst
         double registers =
             takes_register ? registers_for(model, LLVMTypeOf(instr), shape.kind == KC_VARYING) * copies(shape) : 0;
         const struct timing *timing = kc_map_get(&model->timings, instr);
-        live -= freed[position];
-        if (timing->is_carried || timing->is_held) {
-            live += registers;
-            freed[timing->is_carried ? instrs->count : timing->last_use] += registers;
-        }
-        double room = model->registers - 2;
+        track(&held, position, timing->is_held ? registers : 0, timing->last_use);
+        track(&least, position, timing->is_carried || timing->is_shared ? registers : 0,
+              timing->is_carried ? instrs->count : timing->last_use);
+        double live = fmax(held.now, least.now);
         if (live > room)
             cycles += SPILL * registers * (live - room) / live;
         if (live > room && timing->is_carried)
@@ -319,7 +333,7 @@ static double round_cycles(struct model *model, int header) {
         }
         issue += share * branch_cycles(model, node);
     }
-    double carried = carried_latency(model, header);
+    double carried = carried_latency(model, header, instrs.count);
     double carried_delay = 0;
     issue += spill_cycles(model, &instrs, &carried_delay);
     carried += header ? carried_delay : 0;

@@ -46,3 +46,7 @@ static inline bool kc_is_header(const struct kc_flow *flow, int node) {
 static inline int kc_repeat_node(const struct kc_flow *flow, int header) {
     return flow->nodes[header].end - 1;
 }
+
+static inline bool kc_is_one_block_loop(const struct kc_flow *flow, int node) {
+    return kc_is_header(flow, node) && kc_repeat_node(flow, node) == node + 1;
+}

@@ -2,8 +2,8 @@
 #include "compiler/vectorizer/merge.h"
 
 #include "compiler/vectorizer/prepare.h"
+#include "compiler/vectorizer/unroll.h"
 
-#include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 
 enum {
@@ -284,23 +284,11 @@ static int32_t advance_of(const struct kc_shapes *shapes, LLVMValueRef pointer, 
     return (int32_t)advance;
 }
 
-static void ask_to_unroll(const struct kc_ir *ir, LLVMValueRef latch, unsigned count) {
-    static const char name[] = "llvm.loop.unroll.count";
-    LLVMMetadataRef request[] = {LLVMMDStringInContext2(ir->context, name, strlen(name)),
-                                 LLVMValueAsMetadata(kc_int(ir->i32, count))};
-    LLVMMetadataRef itself = LLVMTemporaryMDNode(ir->context, NULL, 0);
-    LLVMMetadataRef loop = LLVMMDNodeInContext2(
-        ir->context, (LLVMMetadataRef[]){itself, LLVMMDNodeInContext2(ir->context, request, HK_COUNT(request))}, 2);
-    LLVMMetadataReplaceAllUsesWith(itself, loop);
-    kc_set_metadata(ir, latch, "llvm.loop", loop);
-}
-
 bool kc_mark_row_walks(const struct kc_shapes *shapes) {
     const struct kc_flow *flow = &shapes->flow;
     bool found = false;
     for (int node = 0; node < flow->end_node; node++) {
-        bool is_one_block = kc_is_header(flow, node) && kc_repeat_node(flow, node) == node + 1;
-        if (!is_one_block || kc_splits_step(shapes->splits[node + 1]))
+        if (!kc_is_one_block_loop(flow, node) || kc_splits_step(shapes->splits[node + 1]))
             continue;
         unsigned count = 0;
         KC_EACH_INSTR (instr, flow->nodes[node].block) {
@@ -313,7 +301,7 @@ bool kc_mark_row_walks(const struct kc_shapes *shapes) {
         while (count * flow->nodes[node].subtree_size > MAX_UNROLLED_SIZE)
             count /= 2;
         if (count > 1)
-            ask_to_unroll(shapes->ir, LLVMGetBasicBlockTerminator(flow->nodes[node].block), count);
+            kc_request_unrolling(shapes->ir, LLVMGetBasicBlockTerminator(flow->nodes[node].block), count);
         found |= count > 1;
     }
     return found;

@@ -8,3 +8,6 @@
 bool kc_mark_row_walks(const struct kc_shapes *shapes);
 
 void kc_merge_accesses(const struct kc_shapes *shapes);
+
+/* update.c. Needs: private memory placed. */
+void kc_fuse_updates(const struct kc_shapes *shapes);

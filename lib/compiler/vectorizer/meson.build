@@ -32,5 +32,7 @@ kc_vectorizer_sources = files(
   'rules.c',
   'shape.c',
   'steps.c',
+  'unroll.c',
+  'update.c',
   'vectorizer.c',
 )

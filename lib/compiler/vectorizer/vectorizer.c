@@ -2,15 +2,18 @@
 #include "compiler/vectorizer/vectorizer.h"
 
 #include "compiler/vectorizer/entry.h"
+#include "compiler/vectorizer/merge.h"
+#include "compiler/vectorizer/unroll.h"
 #include "core/env.h"
 
 #define INLINE_PASSES "function(sroa),always-inline,globaldce,function(sroa,instsimplify)"
 #define QUICK_SCALAR_PASSES "early-cse,simplifycfg,loop(loop-rotate),simplifycfg,adce"
 #define COMBINE "instcombine<no-verify-fixpoint>"
-#define HOT_SCALAR_PASSES                                                                              \
-    "early-cse,simplifycfg," COMBINE                                                                   \
-    ",sroa,simplifycfg,loop-mssa(licm,loop-rotate,licm),loop(indvars,loop-deletion,loop-unroll-full)," \
-    "sroa,early-cse<memssa>,simplifycfg," COMBINE ",gvn,loop-mssa(licm),dse,adce,simplifycfg"
+#define HOT_PASSES_BEFORE_UNROLLING \
+    "early-cse,simplifycfg," COMBINE ",sroa,simplifycfg,loop-mssa(licm,loop-rotate,licm),simplifycfg"
+#define HOT_PASSES_FROM_UNROLLING                                                              \
+    "loop(indvars,loop-deletion,loop-unroll-full),sroa,early-cse<memssa>,simplifycfg," COMBINE \
+    ",gvn,loop-mssa(licm),dse,adce,simplifycfg"
 #define TIDY_PASSES "early-cse,adce," KC_FLOW_PASSES
 #define QUICK_VECTOR_PASSES "globaldce,function(mem2reg,early-cse,adce,simplifycfg)"
 #define HOT_VECTOR_PASSES                                            \
@@ -27,13 +30,24 @@ static struct kc_list inline_callees(const struct kc_ir *ir, LLVMValueRef kernel
     return kept;
 }
 
+/* Ends in the form of KC_FLOW_PASSES. */
+static void optimise_scalar_code(const struct kc_ir *ir, LLVMValueRef function) {
+    if (!(ir->variant->flags & KC_HOT)) {
+        kc_optimise_function(ir, function, QUICK_SCALAR_PASSES "," KC_FLOW_PASSES);
+        return;
+    }
+    kc_optimise_function(ir, function, HOT_PASSES_BEFORE_UNROLLING "," KC_FLOW_PASSES);
+    kc_keep_idle_loops_rolled(ir, function);
+    kc_optimise_function(ir, function, HOT_PASSES_FROM_UNROLLING "," KC_FLOW_PASSES);
+}
+
 static void clean_callees(const struct kc_ir *ir, const struct kc_list *names) {
     for (unsigned i = 0; i < names->count; i++) {
         LLVMValueRef function = LLVMGetNamedFunction(ir->module, names->items[i]);
         if (!function)
             continue;
         kc_lower_intrinsics(ir, function);
-        kc_optimise_function(ir, function, ir->variant->flags & KC_HOT ? HOT_SCALAR_PASSES : QUICK_SCALAR_PASSES);
+        optimise_scalar_code(ir, function);
     }
 }
 
@@ -45,8 +59,7 @@ static void clean_scalar_code(const struct kc_ir *ir, LLVMValueRef kernel, const
     kc_lower_intrinsics(ir, kernel);
     if (is_hot)
         kc_mark_disjoint_accesses(ir, kernel, args);
-    kc_optimise_function(ir, kernel,
-                         is_hot ? HOT_SCALAR_PASSES "," KC_FLOW_PASSES : QUICK_SCALAR_PASSES "," KC_FLOW_PASSES);
+    optimise_scalar_code(ir, kernel);
 }
 
 static void define_code_info(const struct kc_ir *ir, const struct kc_code_info *info) {
@@ -86,6 +99,8 @@ void kc_vectorize(struct kc_job *job, LLVMValueRef kernel, const struct kc_arg_i
         kc_use_line_ids(&ir, kernel);
     if (made.private_layout.row_bytes || made.plan.linear_ids)
         kc_optimise_function(&ir, kernel, TIDY_PASSES);
+    if ((variant->flags & KC_HOT) && made.plan.lanes > 1)
+        kc_fuse_updates(kc_shapes_for(&ir, &made.plan, kernel));
     made.regions = kc_cut_regions(&ir, &made.plan, kernel);
     kc_checkpoint(job, ir.module, "regions");
 

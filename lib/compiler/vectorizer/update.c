@@ -1,0 +1,68 @@
+/* `table[i] += x` with a varying index would be a gather and a scatter. In the arena it becomes an update, which the
+ * emitter does with one plain instruction for each lane. */
+#include "compiler/vectorizer/merge.h"
+
+static const struct {
+    LLVMOpcode opcode;
+    LLVMAtomicRMWBinOp operation;
+    bool commutes;
+} updates[] = {
+    {LLVMAdd, LLVMAtomicRMWBinOpAdd, true}, {LLVMSub, LLVMAtomicRMWBinOpSub, false},
+    {LLVMAnd, LLVMAtomicRMWBinOpAnd, true}, {LLVMOr, LLVMAtomicRMWBinOpOr, true},
+    {LLVMXor, LLVMAtomicRMWBinOpXor, true}, {LLVMFAdd, LLVMAtomicRMWBinOpFAdd, true},
+};
+
+static bool has_one_use(LLVMValueRef value) {
+    return LLVMGetFirstUse(value) && !LLVMGetNextUse(LLVMGetFirstUse(value));
+}
+
+/* Whether the value is what the store's place holds, and serves nothing else. */
+static bool is_old_value(LLVMValueRef value, LLVMValueRef store) {
+    enum { MAX_DISTANCE = 16 };
+    if (kc_opcode(value) != LLVMLoad || kc_access_pointer(value) != kc_access_pointer(store) || !has_one_use(value) ||
+        LLVMGetVolatile(value))
+        return false;
+    LLVMValueRef between = LLVMGetPreviousInstruction(store);
+    for (int distance = 0; between && distance < MAX_DISTANCE &&
+                           (kc_is_pure(between) || (kc_opcode(between) == LLVMLoad && between != value));
+         distance++)
+        between = LLVMGetPreviousInstruction(between);
+    return between == value;
+}
+
+static void fuse(const struct kc_ir *ir, LLVMValueRef store) {
+    LLVMValueRef fresh = LLVMGetOperand(store, 0);
+    for (size_t i = 0; i < HK_COUNT(updates) && has_one_use(fresh); i++) {
+        for (int side = 0; kc_opcode(fresh) == updates[i].opcode && side <= updates[i].commutes; side++) {
+            LLVMValueRef old = LLVMGetOperand(fresh, side);
+            if (!is_old_value(old, store))
+                continue;
+            LLVMPositionBuilderBefore(ir->builder, store);
+            LLVMSetAlignment(LLVMBuildAtomicRMW(ir->builder, updates[i].operation, kc_access_pointer(store),
+                                                LLVMGetOperand(fresh, !side), LLVMAtomicOrderingMonotonic, false),
+                             LLVMGetAlignment(store));
+            LLVMInstructionEraseFromParent(store);
+            LLVMInstructionEraseFromParent(fresh);
+            LLVMInstructionEraseFromParent(old);
+            return;
+        }
+    }
+}
+
+void kc_fuse_updates(const struct kc_shapes *shapes) {
+    const struct kc_ir *ir = shapes->ir;
+    struct kc_list stores = {};
+    KC_EACH_INSTRUCTION (instr, shapes->flow.function) {
+        if (kc_opcode(instr) != LLVMStore || LLVMGetVolatile(instr) ||
+            kc_spir_space_of(kc_access_pointer(instr)) != KC_SPIR_LOCAL)
+            continue;
+        LLVMTypeRef type = kc_access_type(instr);
+        bool is_word = kc_part_type(type, 0) == type && kc_size_of(ir, type) <= sizeof(uint64_t) &&
+                       LLVMSizeOfTypeInBits(ir->layout, type) == 8 * kc_size_of(ir, type);
+        if (is_word && kc_shape_of(shapes, kc_access_pointer(instr)).kind == KC_VARYING &&
+            !kc_exchange_of(shapes, instr).index)
+            kc_list_add(ir->job, &stores, instr);
+    }
+    for (unsigned i = 0; i < stores.count; i++)
+        fuse(ir, stores.items[i]);
+}
