@@ -37,7 +37,7 @@ static void register_target(void) {
     const char *options[] = {
         "hetkit",
         /* Kernels count on short loops being unrolled, as on GPUs, to keep arrays in registers. */
-        "-unroll-threshold=600",
+        "-unroll-threshold=1600",
         "-unroll-full-max-count=32",
         "-indvars-widen-indvars=false",         /* Wider counters take twice the vector registers. */
         "-enable-epilogue-vectorization=false", /* One remainder loop is enough. */

@@ -1,6 +1,8 @@
 /* Requests to LLVM's loop unroller. */
 #include "compiler/vectorizer/unroll.h"
 
+#include "compiler/vectorizer/query.h"
+
 #include <llvm-c/DebugInfo.h>
 
 enum { MAX_IDLY_UNROLLED_SIZE = 12 };
@@ -33,10 +35,36 @@ static bool ignores_counters(const struct kc_flow *flow, int header) {
     return true;
 }
 
+static bool has_barrier(const struct kc_flow *flow, int header) {
+    for (int node = header; node < flow->nodes[header].end; node++)
+        if (flow->nodes[node].block)
+            KC_EACH_INSTR (instr, flow->nodes[node].block)
+                if (kc_calls(instr, KC_BARRIER))
+                    return true;
+    return false;
+}
+
+/* A loop over tiles: the work is in an inner loop between its barriers. */
+static bool walks_tiles(const struct kc_flow *flow, int header) {
+    for (int node = header + 1; node < flow->nodes[header].end; node++)
+        if (kc_is_header(flow, node) && !has_barrier(flow, node))
+            return has_barrier(flow, header);
+    return false;
+}
+
+static bool is_idle(const struct kc_flow *flow, int header) {
+    return walks_tiles(flow, header) ||
+           (kc_is_one_block_loop(flow, header) && flow->nodes[header].subtree_size > MAX_IDLY_UNROLLED_SIZE &&
+            ignores_counters(flow, header));
+}
+
 void kc_keep_idle_loops_rolled(const struct kc_ir *ir, LLVMValueRef function) {
     struct kc_flow flow = kc_flow_of(ir, function);
-    for (int node = 0; node < flow.end_node; node++)
-        if (kc_is_one_block_loop(&flow, node) && flow.nodes[node].subtree_size > MAX_IDLY_UNROLLED_SIZE &&
-            ignores_counters(&flow, node))
-            kc_request_unrolling(ir, LLVMGetBasicBlockTerminator(flow.nodes[node].block), 1);
+    for (int node = 0; node < flow.end_node; node++) {
+        for (int i = 0; i < flow.nodes[node].successor_count; i++) {
+            const struct kc_node *next = &flow.nodes[flow.nodes[node].successors[i]];
+            if (!next->block && next->loop != KC_NO_LOOP && is_idle(&flow, next->loop))
+                kc_request_unrolling(ir, LLVMGetBasicBlockTerminator(flow.nodes[node].block), 1);
+        }
+    }
 }
