@@ -151,11 +151,21 @@ static struct kc_variant next_hot_variant(const struct dev_kernel *kernel, const
     return variant;
 }
 
+static void drop_ignored_words(struct dev_code *code) {
+    struct kc_variant *variant = &code->variant;
+    uint32_t count = variant->known_word_count;
+    variant->known_word_count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (!((code->info.ignored_words >> i) & 1))
+            variant->known_words[variant->known_word_count++] = variant->known_words[i];
+}
+
 static enum dev_status add_variant(struct dev_kernel *kernel, struct dev_variant_list *list, struct kc_variant variant,
                                    bool cached_only, struct dev_code **out, char **reason) {
     enum dev_status status = dev_code_create(kernel, &variant, cached_only, out, reason);
     if (status)
         return status;
+    drop_ignored_words(*out);
     (*out)->final = (variant.flags & KC_HOT) || kernel->program->tuning.tier == DEV_TIER_QUICK;
     list->codes[list->count] = *out;
     list->count++;

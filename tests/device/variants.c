@@ -14,7 +14,7 @@ static const char source[] = "kernel void shift(global int *out, global const in
                              "    size_t i = get_global_id(0);\n"
                              "    int sum = in[i] + get_local_id(0);\n"
                              "    out[i] = 0;\n"
-                             "    out[i] = sum + in[i] + step;\n"
+                             "    out[i] = sum + in[i] + i * step;\n"
                              "}\n"
                              "kernel void spin(global int *out, global const int *in, int step) {\n"
                              "    size_t i = get_global_id(0);\n"
@@ -77,7 +77,7 @@ static const struct kc_variant *run_shift(struct subject *subject, struct shift 
     assert_int_equal(dev_launch_run(&launch, &(struct hk_workers){0}), DEV_OK);
     for (uint64_t i = 0; i < 2 * ITEMS; i++) {
         bool inside = i >= shift.offset && i < shift.offset + ITEMS;
-        uint64_t shifted = i + ((i - shift.offset) % shift.group) + (shift.in_place ? 0 : i) + shift.step;
+        uint64_t shifted = i + ((i - shift.offset) % shift.group) + (shift.in_place ? 0 : i) + (i * shift.step);
         assert_int_equal(subject->out[i], inside ? shifted : i);
     }
     return &launch.code->variant;
@@ -131,6 +131,15 @@ static void an_integer_that_changes_is_not_fixed_again(void **state) {
         assert_int_equal(run_shift(subject, (struct shift){.step = step, .group = 8})->known_word_count, step == 0);
     assert_int_equal(subject->variants->hot.count, 2);
     assert_int_equal(subject->variants->base.count, 0);
+    close_subject(subject);
+}
+
+static void an_integer_that_is_only_added_is_not_fixed(void **state) {
+    (void)state;
+    struct subject *subject = open_subject("spin", "-hk-hot");
+    for (int step = 0; step < 3; step++)
+        assert_int_equal(prepare(subject, (struct shift){.step = step, .group = 8}).code->variant.known_word_count, 0);
+    assert_int_equal(subject->variants->hot.count, 1);
     close_subject(subject);
 }
 
@@ -226,6 +235,7 @@ int main(void) {
         IN_SCRATCH(one_quick_variant_serves_different_launches),
         IN_SCRATCH(a_hot_variant_serves_only_launches_that_keep_its_promises),
         IN_SCRATCH(an_integer_that_changes_is_not_fixed_again),
+        IN_SCRATCH(an_integer_that_is_only_added_is_not_fixed),
         IN_SCRATCH(variants_are_bounded_and_the_last_is_general),
         IN_SCRATCH(hk_quick_never_makes_a_hot_variant),
         IN_SCRATCH(a_hot_variant_in_the_cache_is_used_from_the_first_launch),

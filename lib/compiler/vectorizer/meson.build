@@ -31,6 +31,7 @@ kc_vectorizer_sources = files(
   'regions.c',
   'rules.c',
   'shape.c',
+  'specialise.c',
   'steps.c',
   'unroll.c',
   'update.c',

@@ -38,28 +38,6 @@ void kc_guard_divisions(const struct kc_ir *ir) {
     }
 }
 
-static bool find_known_word(const struct kc_ir *ir, uint32_t offset, uint64_t *value) {
-    for (unsigned i = 0; i < ir->variant->known_word_count; i++) {
-        if (ir->variant->known_words[i].offset == offset) {
-            *value = ir->variant->known_words[i].value;
-            return true;
-        }
-    }
-    return false;
-}
-
-static void bind_scalar(const struct kc_ir *ir, LLVMValueRef parameter, const struct kc_arg_info *arg) {
-    LLVMTypeRef type = LLVMTypeOf(parameter);
-    uint64_t low;
-    uint64_t high = 0;
-    bool is_sampler = arg->kind == KC_ARG_SAMPLER;
-    if ((!is_sampler && type != ir->i32 && type != ir->i64) || !find_known_word(ir, arg->offset, &low) ||
-        (!is_sampler && type == ir->i64 && !find_known_word(ir, arg->offset + 4, &high)))
-        return;
-    LLVMValueRef value = kc_int(kc_is_pointer(type) ? ir->i64 : type, (int64_t)(high << 32 | low));
-    LLVMReplaceAllUsesWith(parameter, kc_is_pointer(type) ? LLVMConstIntToPtr(value, type) : value);
-}
-
 /* The kernel may write to its copy. SROA usually removes it, and forwards the known words. */
 static void bind_structure(const struct kc_ir *ir, LLVMValueRef parameter, const struct kc_arg_info *arg) {
     unsigned alignment = HK_MIN(1U << __builtin_ctz(arg->offset | arg->size | KC_ARENA_ALIGNMENT), KC_ARENA_ALIGNMENT);
@@ -81,10 +59,8 @@ void kc_bind_arguments(const struct kc_ir *ir, LLVMValueRef kernel, const struct
         LLVMPositionBuilderBefore(ir->builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(kernel)));
         /* A buffer that wraps the application's memory may have any alignment. */
         kc_remove_attribute(kernel, i + 1, "align");
-        if (!kc_is_in_argument_block(&args[i], LLVMTypeOf(parameter))) {
-            bind_scalar(ir, parameter, &args[i]);
+        if (!kc_is_in_argument_block(&args[i], LLVMTypeOf(parameter)))
             continue;
-        }
         kc_remove_attribute(kernel, i + 1, "byval");
         kc_add_attribute(kernel, i + 1, "noalias", 0);
         kc_add_attribute(kernel, i + 1, "readonly", 0);

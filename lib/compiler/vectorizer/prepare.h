@@ -9,8 +9,12 @@ void kc_guard_divisions(const struct kc_ir *ir);
 /* Marks functions for inlining. Returns the names of those that stay calls, other than the library's cold ones. */
 struct kc_list kc_mark_for_inlining(const struct kc_ir *ir, LLVMValueRef kernel);
 
-/* Copies structures and images out of the argument block, and substitutes the variant's known words. */
+/* Copies structures and images out of the argument block, with the variant's known words in them. */
 void kc_bind_arguments(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args);
+
+/* Substitutes the known words of samplers and integers. Returns a bit for each word that it had no use for.
+ * Needs: callees inlined, and queries refined. */
+uint32_t kc_specialise(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args);
 
 /* Lowers or drops the intrinsics that have no vector form, and fixes whether a multiply-add is fused. */
 void kc_lower_intrinsics(const struct kc_ir *ir, LLVMValueRef kernel);

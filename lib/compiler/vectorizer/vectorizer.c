@@ -11,9 +11,10 @@
 #define COMBINE "instcombine<no-verify-fixpoint>"
 #define HOT_PASSES_BEFORE_UNROLLING \
     "early-cse,simplifycfg," COMBINE ",sroa,simplifycfg,loop-mssa(licm,loop-rotate,licm),simplifycfg"
+/* Partial redundancy elimination would merge equal values in phis, which lose their shapes at a divergent join. */
 #define HOT_PASSES_FROM_UNROLLING                                                              \
     "loop(indvars,loop-deletion,loop-unroll-full),sroa,early-cse<memssa>,simplifycfg," COMBINE \
-    ",gvn,loop-mssa(licm),dse,adce,simplifycfg"
+    ",gvn<no-pre>,loop-mssa(licm),dse,adce,simplifycfg"
 #define TIDY_PASSES "early-cse,adce," KC_FLOW_PASSES
 #define QUICK_VECTOR_PASSES "globaldce,function(mem2reg,early-cse,adce,simplifycfg)"
 #define HOT_VECTOR_PASSES                                            \
@@ -85,6 +86,7 @@ void kc_vectorize(struct kc_job *job, LLVMValueRef kernel, const struct kc_arg_i
     const struct kc_ir ir = kc_ir_open(job, LLVMGetGlobalParent(kernel), variant);
     struct kc_list callees = inline_callees(&ir, kernel, args);
     unsigned sub_group_size = kc_refine_queries(&ir, kernel);
+    uint32_t ignored_words = kc_specialise(&ir, kernel, args);
     clean_callees(&ir, &callees);
     clean_scalar_code(&ir, kernel, args);
     kc_checkpoint(job, ir.module, "scalar clean-up");
@@ -107,6 +109,7 @@ void kc_vectorize(struct kc_job *job, LLVMValueRef kernel, const struct kc_arg_i
     struct kc_emit_stats stats;
     struct kc_code_info info = kc_emit_entry(&ir, &made, &stats);
     info.item_cost = item_cost;
+    info.ignored_words = ignored_words;
     define_code_info(&ir, &info);
     explain(&ir, &made.plan, &made.regions, &stats);
     for (unsigned i = 0; i < made.regions.count; i++)
