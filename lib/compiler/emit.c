@@ -95,6 +95,7 @@ static void print_assembly(struct kc_job *job, LLVMModuleRef module) {
 
 bool kc_emit_object(struct kc_job *job, LLVMModuleRef module) {
     prepare_functions(job, module);
+    kc_target_avoid_faults(module);
     kc_checkpoint(job, module, "optimisation");
     if (hk_debug_enabled(HK_DEBUG_ASM))
         print_assembly(job, module);

@@ -1,4 +1,5 @@
 #include "compiler/cpu.h"
+#include "compiler/spir.h"
 #include "compiler/target.h"
 #include "core/util.h"
 
@@ -58,4 +59,17 @@ LLVMTargetMachineRef kc_target_create(uint64_t cpu_features, LLVMCodeGenOptLevel
     }
     return LLVMCreateTargetMachine(LLVMGetTargetFromName("x86-64"), TRIPLE, "generic", names, level, LLVMRelocPIC,
                                    LLVMCodeModelSmall);
+}
+
+/* Where LLVM 22 forwards a 64-bit vector from a store to a load of its first element, and that becomes an index, the
+ * second element stays in the register's upper half. A volatile store is not forwarded. */
+void kc_target_avoid_faults(LLVMModuleRef module) {
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(module);
+    KC_EACH_FUNCTION (function, module) {
+        KC_EACH_INSTRUCTION (instr, function) {
+            LLVMTypeRef stored = LLVMIsAStoreInst(instr) ? LLVMTypeOf(LLVMGetOperand(instr, 0)) : nullptr;
+            if (stored && LLVMGetTypeKind(stored) == LLVMVectorTypeKind && LLVMSizeOfTypeInBits(layout, stored) == 64)
+                LLVMSetVolatile(instr, true);
+        }
+    }
 }
