@@ -1,6 +1,7 @@
 /* The integer functions, bit fields and dot products. */
 #include "core/util.h"
 #include "elementwise.h"
+#include "launch.h"
 
 #include <math.h>
 #include <stdckdint.h>
@@ -113,6 +114,22 @@ static void products_of_24_bits_keep_the_low_word(void **state) {
     check_operations(*state, &types[UINT], 2, operations, HK_COUNT(operations));
 }
 
+/* An optimiser that took the product not to overflow would find it never negative. */
+static void signed_products_of_24_bits_wrap_in_every_variant(void **state) {
+    static const char source[] = "kernel void run(global int *x) {\n"
+                                 "    int a = x[0] & 0xffff;\n"
+                                 "    x[0] = mul24(a, a) < 0;\n"
+                                 "    x[1] = mad24(a, 0x8000, 0x10000) / 2;\n"
+                                 "}";
+    static const char *const options[] = {"-hk-quick", "-hk-hot"};
+    for (size_t i = 0; i < HK_COUNT(options); i++) {
+        cl_int x[2] = {0xffff};
+        launch_on(*state, source, options[i], (struct range){1, .global = {1}, .local = {1}}, x, sizeof x);
+        assert_int_equal(x[0], 1);
+        assert_int_equal(x[1], (INT32_MIN + 0x8000) / 2);
+    }
+}
+
 /* Every field that fits, the empty and the whole one too, comes from the first element of c. */
 #define OFFSET "(uint)((uchar)FIRST(c) % (8 * sizeof(E) + 1))"
 #define FIELD OFFSET ", (uint)((uchar)FIRST(b) % (8 * sizeof(E) + 1 - " OFFSET "))"
@@ -169,8 +186,11 @@ static void dot_products_of_bytes_respect_signs(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(integer_functions_match_references),    cmocka_unit_test(upsample_joins_halves),
-        cmocka_unit_test(products_of_24_bits_keep_the_low_word), cmocka_unit_test(bit_fields_may_be_empty_or_whole),
+        cmocka_unit_test(integer_functions_match_references),
+        cmocka_unit_test(upsample_joins_halves),
+        cmocka_unit_test(products_of_24_bits_keep_the_low_word),
+        cmocka_unit_test(signed_products_of_24_bits_wrap_in_every_variant),
+        cmocka_unit_test(bit_fields_may_be_empty_or_whole),
         cmocka_unit_test(dot_products_of_bytes_respect_signs),
     };
     return cmocka_run_group_tests(tests, cl_test_setup, cl_test_teardown);

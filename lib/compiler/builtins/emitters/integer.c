@@ -79,14 +79,14 @@ static LLVMValueRef emit_mad_sat(const struct kc_call *call, const struct kc_ove
     return kc_saturate_integer(call, sum, is_signed(overload), overload->type.scalar);
 }
 
-/* These mostly compute indices, which the vectorizer can follow best if they do not wrap. */
+/* Operands that fit in 24 bits can still overflow 32, and then the low word is the result, even a signed one. */
 static LLVMValueRef emit_mul24(const struct kc_call *call, const struct kc_overload *overload) {
-    return (is_signed(overload) ? LLVMBuildNSWMul : LLVMBuildMul)(call->builder, call->args[0], call->args[1], "");
+    (void)overload;
+    return LLVMBuildMul(call->builder, call->args[0], call->args[1], "");
 }
 
 static LLVMValueRef emit_mad24(const struct kc_call *call, const struct kc_overload *overload) {
-    LLVMValueRef product = emit_mul24(call, overload);
-    return (is_signed(overload) ? LLVMBuildNSWAdd : LLVMBuildAdd)(call->builder, product, call->args[2], "");
+    return LLVMBuildAdd(call->builder, emit_mul24(call, overload), call->args[2], "");
 }
 
 static LLVMValueRef emit_rotate(const struct kc_call *call, const struct kc_overload *overload) {
