@@ -151,6 +151,28 @@ static void an_item_may_wait_on_many_flags(void **state) {
            group_size);
 }
 
+static void a_wait_may_go_round_several_places(void **state) {
+    static const char *const waits[] = {
+        "for (int i = id; id < 43 && !atomic_load(&words[i % get_num_groups(0)]); i++) {}",
+        "for (int i = 0; id < 43 && !atomic_load(&words[i]); i = (i + 1) & 3) {}",
+        "for (int i = 0; id < 43 && !atomic_load(&words[i]); i = i == 2 ? 0 : i + 1) {}",
+        "for (int i = 0; id < 43 && !atomic_load(&words[i]); i = 1 - i) {}",
+    };
+    for (size_t i = 0; i < HK_COUNT(waits); i++) {
+        char body[256];
+        snprintf(body, sizeof body, "LOCAL_WORDS; %s atomic_store(&words[1], 44); *out = atomic_load(&words[1]);",
+                 waits[i]);
+        expect(state, body, group_size);
+    }
+}
+
+static void items_may_share_a_pool_of_locks(void **state) {
+    expect(state,
+           COUNT_UNDER("int slot = id; while (atomic_exchange(guard + slot % 2, 1)) slot++",
+                       "atomic_store(guard + slot % 2, 0)", "atomic_load(words)"),
+           group_size);
+}
+
 /* Each sub-group publishes twice its own sum, and later twice its running sum plus one. */
 static void a_look_back_scan_crosses_sub_groups_and_groups(void **state) {
     expect(state,
@@ -193,6 +215,8 @@ int main(void) {
         cmocka_unit_test(a_look_back_scan_crosses_sub_groups_and_groups),
         cmocka_unit_test(a_work_group_scan_follows_a_wait),
         cmocka_unit_test(an_item_may_wait_on_many_flags),
+        cmocka_unit_test(a_wait_may_go_round_several_places),
+        cmocka_unit_test(items_may_share_a_pool_of_locks),
     };
     return cmocka_run_group_tests(tests, cl_test_setup, cl_test_teardown);
 }

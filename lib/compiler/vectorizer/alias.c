@@ -29,7 +29,7 @@ static void add_scope(struct scopes *scopes, LLVMValueRef object, bool is_local)
         kc_map_put(scopes->ir->job, &scopes->by_object, object, (void *)(uintptr_t)scopes->count);
 }
 
-/* The one object that a pointer leads into, or NULL. `walking` is the phi that is being followed. */
+/* `walking` is the phi that is being followed. */
 static LLVMValueRef object_of(LLVMValueRef pointer, LLVMValueRef walking, unsigned depth) {
     pointer = kc_spir_base_of(pointer);
     if (!LLVMIsAPHINode(pointer) || pointer == walking)
@@ -45,10 +45,14 @@ static LLVMValueRef object_of(LLVMValueRef pointer, LLVMValueRef walking, unsign
     return object;
 }
 
+LLVMValueRef kc_object_of(LLVMValueRef pointer) {
+    return object_of(pointer, NULL, MAX_MERGE_DEPTH);
+}
+
 /* An access to an unknown object may be to any in its address space. */
 static void mark_access(const struct scopes *scopes, LLVMValueRef access) {
     LLVMValueRef pointer = kc_access_pointer(access);
-    LLVMValueRef object = object_of(pointer, NULL, MAX_MERGE_DEPTH);
+    LLVMValueRef object = kc_object_of(pointer);
     uintptr_t known = object ? (uintptr_t)kc_map_get(&scopes->by_object, object) : 0;
     enum kc_spir_space space = kc_spir_space_of(object ? object : pointer);
     if (!known && (space == KC_SPIR_GENERIC || space == KC_SPIR_PRIVATE))

@@ -36,3 +36,6 @@ struct kc_private_layout kc_place_private_memory(const struct kc_ir *ir, LLVMVal
 static inline bool kc_is_in_argument_block(const struct kc_arg_info *arg, LLVMTypeRef parameter_type) {
     return arg->kind == KC_ARG_IMAGE || (arg->kind == KC_ARG_VALUE && kc_is_pointer(parameter_type));
 }
+
+/* The one object that a pointer leads into, or NULL. */
+LLVMValueRef kc_object_of(LLVMValueRef pointer);

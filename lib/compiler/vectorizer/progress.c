@@ -1,6 +1,7 @@
-/* A loop polls if it branches on what it reads, again and again, from one atomic or volatile place. */
+/* A loop polls if it branches on what it reads, again and again, from the same atomic or volatile places. */
 #include "compiler/vectorizer/progress.h"
 
+#include "compiler/vectorizer/prepare.h"
 #include "compiler/vectorizer/regions.h"
 
 enum { MAX_ADDRESS_DEPTH = 8, MAX_PHI_DEPTH = 3 };
@@ -51,6 +52,21 @@ static bool may_recur(const struct kc_flow *flow, LLVMValueRef value, int header
         if (!may_recur(flow, LLVMGetOperand(value, i), header, depth - 1))
             return false;
     return true;
+}
+
+/* Whether the value comes from an operation that can lead a counter back to where it was. */
+static bool goes_round(const struct kc_flow *flow, LLVMValueRef value, int header, unsigned depth) {
+    if (!depth || !kc_is_in_loop(flow, value, header) || !(LLVMIsAPHINode(value) || kc_is_pure(value)))
+        return false;
+    LLVMOpcode opcode = kc_opcode(value);
+    if (opcode == LLVMURem || opcode == LLVMSRem || opcode == LLVMAnd || opcode == LLVMXor || opcode == LLVMSelect)
+        return true;
+    if (opcode == LLVMSub && LLVMIsAPHINode(LLVMGetOperand(value, 1)))
+        return true;
+    for (unsigned i = 0; i < kc_operand_count(value); i++)
+        if (goes_round(flow, LLVMGetOperand(value, i), header, depth - 1))
+            return true;
+    return false;
 }
 
 static bool decides_branch(const struct kc_ir *ir, const struct kc_flow *flow, LLVMValueRef read, int header) {
@@ -116,10 +132,30 @@ static bool carries_values(const struct kc_flow *flow, int header) {
     return LLVMIsAPHINode(LLVMGetFirstInstruction(flow->nodes[header].block));
 }
 
+static bool writes_shared_state(LLVMValueRef instr) {
+    LLVMOpcode opcode = kc_opcode(instr);
+    if (opcode == LLVMStore)
+        return LLVMIsAtomic(instr) || LLVMGetVolatile(instr);
+    return opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg;
+}
+
+/* As in `flags[i++ % n]`. Probing a hash table looks the same, but there nothing outside the loop sets the array. */
+static bool waits_in_a_circle(const struct kc_flow *flow, LLVMValueRef read, int header) {
+    if (!goes_round(flow, kc_access_pointer(read), header, MAX_ADDRESS_DEPTH))
+        return false;
+    LLVMValueRef array = kc_object_of(kc_access_pointer(read));
+    KC_EACH_INSTRUCTION (instr, LLVMGetBasicBlockParent(LLVMGetInstructionParent(read)))
+        if (writes_shared_state(instr) && !kc_is_in_loop(flow, instr, header) &&
+            kc_object_of(kc_access_pointer(instr)) == array)
+            return true;
+    return false;
+}
+
 static int polling_loop(const struct kc_ir *ir, const struct kc_flow *flow, LLVMValueRef read) {
     int node = node_of(flow, read);
     int header = node < 0 ? KC_NO_LOOP : flow->nodes[node].loop;
-    if (header != KC_NO_LOOP && !may_recur(flow, kc_access_pointer(read), header, MAX_ADDRESS_DEPTH)) {
+    if (header != KC_NO_LOOP && !may_recur(flow, kc_access_pointer(read), header, MAX_ADDRESS_DEPTH) &&
+        !waits_in_a_circle(flow, read, header)) {
         /* An outer loop may look over many places again. */
         header = flow->nodes[flow->nodes[header].parent].loop;
         if (header == KC_NO_LOOP || carries_values(flow, header) ||
