@@ -66,6 +66,7 @@ static const char *link_fault(struct kc_job *job, LLVMValueRef function) {
         return "does not exist";
     if (setjmp(job_end))
         return job_error;
+    kc_builtin_check_types(job, function);
     kc_link_builtins(job, LLVMGetGlobalParent(function));
     if (LLVMGetLinkage(function) != LLVMInternalLinkage)
         return "has no internal body";

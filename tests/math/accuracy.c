@@ -154,7 +154,8 @@ static void evaluate(const struct trial *trial, const struct arguments *in, doub
              "    out[i] = (%s);\n"
              "}\n",
              format->word, format->name, trial->function->expression);
-    cl_kernel kernel = cl_test_kernel(cl, source, NULL, "evaluate");
+    const char *options = trial->function->traits & RELAXED ? "-cl-fast-relaxed-math" : NULL;
+    cl_kernel kernel = cl_test_kernel(cl, source, options, "evaluate");
     cl_mem buffers[] = {cl_test_buffer(cl, count * sizeof *in, in), cl_test_buffer(cl, count * sizeof *out, NULL)};
     cl_test_run(cl, kernel, buffers, COUNT(buffers), count, 0);
     cl_test_read(cl, buffers[1], count * sizeof *out, out);
@@ -253,7 +254,8 @@ int main(int argc, char **argv) {
                 continue;
             struct trial *trial = &trials[count];
             *trial = (struct trial){.function = &functions[i], .precision = precision};
-            snprintf(trial->name, sizeof trial->name, "%s %s", formats[precision].name, functions[i].expression);
+            snprintf(trial->name, sizeof trial->name, "%s %s%s", formats[precision].name, functions[i].expression,
+                     functions[i].traits & RELAXED ? ", relaxed" : "");
             tests[count++] = (struct CMUnitTest){trial->name, stays_within_its_limit, .initial_state = trial};
         }
     }

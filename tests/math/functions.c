@@ -160,6 +160,12 @@ const struct function functions[] = {
     {"native_tan(x)", ONE(tanl), {0, 5}, -10, 10, NATIVE},
     {"native_divide(x, y)", TWO(quotient), {0}, -4, 4, NATIVE | TAKES_Y},
     {"native_recip(native_sqrt(x)) / 2 + native_rsqrt(x) / 2", ONE(inverse_sqrt), {0, 4}, 0, 4, NATIVE},
+    /* The specification allows 8192 ulps, and 2^-11 up to pi. */
+    {"sin((float4)x).w", ONE(sinl), {0, 16}, -10, 10, NATIVE | ABSOLUTE | RELAXED},
+    {"cos(x)", ONE(cosl), {0, 16}, -10, 10, NATIVE | ABSOLUTE | RELAXED},
+    {"sincos(x, &whole), whole", ONE(cosl), {0, 16}, -10, 10, NATIVE | ABSOLUTE | RELAXED},
+    {"powr(x, y)", TWO(powl), {0, 256}, 0.1, 20, NATIVE | TAKES_Y | RELAXED},
+    {"pow(x, n)", TWO(powl), {0, 256}, -8, 8, NATIVE | TAKES_N | RELAXED},
 };
 
 const size_t function_count = sizeof functions / sizeof *functions;

@@ -13,6 +13,7 @@ enum traits {
     ABSOLUTE = 16,     /* Results below 1 are measured in ulps of 1. */
     BELOW_ONE = 32,    /* A result may not round up to 1. */
     NEXT_NUMBER = 64,  /* The reference rounds away from `x`. */
+    RELAXED = 128,     /* Built with -cl-fast-relaxed-math. */
 };
 
 struct function {

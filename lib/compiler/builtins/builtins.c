@@ -6,6 +6,8 @@
 #include "compiler/builtins/library.h"
 #include "compiler/spir.h"
 
+#define RELAXED_PREFIX "__relaxed_"
+
 typedef LLVMValueRef source_fn(const struct kc_call *call);
 
 static source_fn *find_source_in_own_precision(const struct kc_signature *signature) {
@@ -37,12 +39,13 @@ LLVMValueRef kc_call_emit(const struct kc_call *call) {
     return result;
 }
 
-static void define(struct kc_job *job, LLVMValueRef function) {
+static void define(struct kc_job *job, LLVMValueRef function, bool is_trial) {
     struct kc_call call = {
         .job = job,
         .module = LLVMGetGlobalParent(function),
         .builder = job->builder,
         .result_type = LLVMGetReturnType(LLVMGlobalGetValueType(function)),
+        .is_trial = is_trial,
     };
     if (!kc_signature_read(function, &call.signature) || !find_source(&call.signature))
         return;
@@ -59,19 +62,75 @@ static void define(struct kc_job *job, LLVMValueRef function) {
     kc_ir_add_attribute(function, "alwaysinline");
 }
 
+static LLVMTypeRef with_opaque_as_pointer(LLVMTypeRef type) {
+    return LLVMGetTypeKind(type) == LLVMTargetExtTypeKind ? LLVMPointerTypeInContext(LLVMGetTypeContext(type), 0)
+                                                          : type;
+}
+
+/* A mangled name does not tell the result's type, and only an overload's code does. */
+void kc_builtin_check_types(struct kc_job *job, LLVMValueRef declaration) {
+    LLVMTypeRef params[KC_MAX_BUILTIN_PARAMS];
+    unsigned count = LLVMCountParams(declaration);
+    for (unsigned i = 0; i < count; i++)
+        params[i] = with_opaque_as_pointer(LLVMTypeOf(LLVMGetParam(declaration, i)));
+    LLVMTypeRef result = with_opaque_as_pointer(LLVMGetReturnType(LLVMGlobalGetValueType(declaration)));
+    LLVMModuleRef scratch = LLVMModuleCreateWithNameInContext("", job->context);
+    size_t length;
+    const char *name = LLVMGetValueName2(declaration, &length);
+    LLVMSetCurrentDebugLocation2(job->builder, NULL);
+    define(job, LLVMAddFunction(scratch, name, LLVMFunctionType(result, params, count, false)), true);
+    LLVMDisposeModule(scratch);
+}
+
 static bool belongs_to_library(LLVMValueRef function) {
     size_t length;
     const char *name = LLVMGetValueName2(function, &length);
     return length > 0 && kc_starts_with(name, KC_LIBRARY_PREFIX);
 }
 
+/* Declares the library's cheaper form of a built-in. NULL if there is none. */
+static LLVMValueRef declare_relaxed_form(LLVMValueRef function) {
+    struct kc_signature signature;
+    if (!LLVMIsDeclaration(function) || !kc_signature_read(function, &signature) || !signature.param_count ||
+        signature.params[0].scalar != KC_SCALAR_FLOAT)
+        return NULL;
+    size_t length;
+    const char *params = strstr(LLVMGetValueName2(function, &length), signature.name) + strlen(signature.name);
+    char symbol[KC_MAX_BUILTIN_KEY];
+    snprintf(symbol, sizeof symbol, "_Z%zu" RELAXED_PREFIX "%s%s", strlen(RELAXED_PREFIX) + strlen(signature.name),
+             signature.name, params);
+    LLVMValueRef relaxed = LLVMAddFunction(LLVMGetGlobalParent(function), symbol, LLVMGlobalGetValueType(function));
+    LLVMSetFunctionCallConv(relaxed, LLVMGetFunctionCallConv(function));
+    if (kc_builtin_exists(relaxed))
+        return relaxed;
+    LLVMDeleteFunction(relaxed);
+    return NULL;
+}
+
+/* Each call says for itself whether it may be approximate, since a program's units can differ in their options. */
+static void relax_calls(LLVMValueRef function) {
+    LLVMValueRef relaxed = NULL;
+    for (LLVMUseRef use = LLVMGetFirstUse(function), next; use; use = next) {
+        next = LLVMGetNextUse(use);
+        LLVMValueRef call = LLVMGetUser(use);
+        if (!LLVMIsACallInst(call) || !LLVMCanValueUseFastMathFlags(call) ||
+            !(LLVMGetFastMathFlags(call) & LLVMFastMathApproxFunc))
+            continue;
+        if (!relaxed && !(relaxed = declare_relaxed_form(function)))
+            return;
+        LLVMSetOperand(call, LLVMGetNumArgOperands(call), relaxed);
+    }
+}
+
 void kc_link_builtins(struct kc_job *job, LLVMModuleRef module) {
+    KC_EACH_FUNCTION (function, module)
+        relax_calls(function);
     LLVMSetCurrentDebugLocation2(job->builder, NULL);
     /* What a definition needs is declared at the end of the module, so this one walk reaches it. */
     KC_EACH_FUNCTION (function, module) {
         if (!LLVMIsDeclaration(function))
             continue;
-        define(job, function);
+        define(job, function, false);
         if (!LLVMIsDeclaration(function) && !belongs_to_library(function))
             LLVMSetLinkage(function, LLVMInternalLinkage);
     }

@@ -11,6 +11,7 @@ struct kc_call {
     struct kc_signature signature;
     LLVMValueRef args[KC_MAX_BUILTIN_PARAMS];
     LLVMTypeRef result_type;
+    bool is_trial; /* The code will be thrown away, so the library's functions need only be declared. */
 };
 
 /* Writes the code of any overload that exists. Returns its result, which is meaningless for a void function. */

@@ -21,21 +21,35 @@ bool kc_library_defines(const struct kc_signature *signature) {
     return find_member(signature) != NULL;
 }
 
-static LLVMValueRef link_member(const struct kc_call *call, const struct kc_archive_member *member) {
+static LLVMMemoryBufferRef open_member(const struct kc_archive_member *member) {
+    return LLVMCreateMemoryBufferWithMemoryRange(kc_archive_bytes + member->bitcode, member->bitcode_size, "", false);
+}
+
+/* Reads no function's body. */
+static bool declare_member(const struct kc_call *call, const struct kc_archive_member *member) {
+    LLVMModuleRef module;
+    if (LLVMGetBitcodeModuleInContext2(call->job->context, open_member(member), &module))
+        return false;
     const char *key = kc_archive_bytes + member->key;
-    LLVMValueRef function = LLVMGetNamedFunction(call->module, key);
-    if (function)
-        return function;
-    LLVMMemoryBufferRef bitcode =
-        LLVMCreateMemoryBufferWithMemoryRange(kc_archive_bytes + member->bitcode, member->bitcode_size, key, false);
+    LLVMAddFunction(call->module, key, LLVMGlobalGetValueType(LLVMGetNamedFunction(module, key)));
+    LLVMDisposeModule(module);
+    return true;
+}
+
+static bool link_member(const struct kc_call *call, const struct kc_archive_member *member) {
+    LLVMMemoryBufferRef bitcode = open_member(member);
     LLVMModuleRef module;
     bool failed = LLVMParseBitcodeInContext2(call->job->context, bitcode, &module);
     LLVMDisposeMemoryBuffer(bitcode);
-    if (!failed) {
-        LLVMSetDataLayout(module, LLVMGetDataLayoutStr(call->module));
-        failed = LLVMLinkModules2(call->module, module);
-    }
     if (failed)
+        return false;
+    LLVMSetDataLayout(module, LLVMGetDataLayoutStr(call->module));
+    return !LLVMLinkModules2(call->module, module);
+}
+
+static LLVMValueRef import_member(const struct kc_call *call, const struct kc_archive_member *member) {
+    const char *key = kc_archive_bytes + member->key;
+    if (!LLVMGetNamedFunction(call->module, key) && !(call->is_trial ? declare_member : link_member)(call, member))
         kc_fail(call->job, KC_BAD_IR, "cannot link the built-in function '%s'", call->signature.name);
     return LLVMGetNamedFunction(call->module, key);
 }
@@ -54,7 +68,7 @@ static LLVMValueRef coerce(const struct kc_call *call, LLVMValueRef value, LLVMT
 }
 
 LLVMValueRef kc_library_call(const struct kc_call *call) {
-    LLVMValueRef callee = link_member(call, find_member(&call->signature));
+    LLVMValueRef callee = import_member(call, find_member(&call->signature));
     LLVMValueRef args[KC_MAX_BUILTIN_PARAMS];
     for (unsigned i = 0; i < call->signature.param_count; i++)
         args[i] = coerce(call, call->args[i], LLVMTypeOf(LLVMGetParam(callee, i)));

@@ -23,25 +23,39 @@ INLINE bool has_exponent(real x) {
     return x != 0 && __builtin_isfinite(x);
 }
 
-BUILTIN real frexp(real x, private int *exponent) {
-    bool subnormal = fabs(x) < MIN_NORMAL;
-    word bits = as_word(x * (subnormal ? FIRST_COARSE : 1));
-    int biased = (bits & EXPONENT_MASK) >> FRACTION_BITS;
-    *exponent = has_exponent(x) ? biased - (BIAS - 1) - (subnormal ? FRACTION_BITS : 0) : 0;
-    return choose(has_exponent(x), as_real((bits & ~EXPONENT_MASK) | as_word(REAL(0.5))), x);
+/* Both are for a normal x. */
+INLINE int exponent_of(real x) {
+    return (int)(as_word(fabs(x)) >> FRACTION_BITS) - BIAS;
+}
+
+INLINE real mantissa_of(real x) {
+    return as_real((as_word(x) & ~EXPONENT_MASK) | as_word(REAL(0.5)));
 }
 
 BUILTIN int ilogb(real x) {
-    int exponent;
-    frexp(x, &exponent);
-    int special = x == 0 ? FP_ILOGB0 : is_nan(x) ? FP_ILOGBNAN : INT_MAX;
-    return has_exponent(x) ? exponent - 1 : special;
+    int exponent = exponent_of(x);
+    if (RARE(!is_positive_normal(fabs(x)))) {
+        int special = x == 0 ? FP_ILOGB0 : is_nan(x) ? FP_ILOGBNAN : INT_MAX;
+        exponent = has_exponent(x) ? exponent_of(x * FIRST_COARSE) - FRACTION_BITS : special;
+    }
+    return exponent;
 }
 
 BUILTIN real logb(real x) {
-    int exponent;
-    frexp(x, &exponent);
-    return choose(has_exponent(x), exponent - 1, choose(x == 0, -INFINITY, fabs(x)));
+    real exponent = exponent_of(x);
+    if (RARE(!is_positive_normal(fabs(x))))
+        exponent = choose(has_exponent(x), ilogb(x), choose(x == 0, -INFINITY, fabs(x)));
+    return exponent;
+}
+
+BUILTIN real frexp(real x, private int *exponent) {
+    real mantissa = mantissa_of(x);
+    *exponent = exponent_of(x) + 1;
+    if (RARE(!is_positive_normal(fabs(x)))) {
+        mantissa = choose(has_exponent(x), mantissa_of(x * FIRST_COARSE), x);
+        *exponent = has_exponent(x) ? ilogb(x) + 1 : 0;
+    }
+    return mantissa;
 }
 
 INLINE int normal_exponent(int n) {

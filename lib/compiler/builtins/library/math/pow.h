@@ -42,11 +42,8 @@ BUILTIN real powr(real x, real y) {
     return x < 0 ? NAN : result;
 }
 
-BUILTIN real pow(real x, real y) {
-    /* Squares are common, and the test folds away where the exponent is a constant. */
-    if (y == 2)
-        return x * x;
-    real result = magnitude_power(x, y);
+/* x^y from `result`, which is exp(y log|x|). */
+INLINE real signed_power(real x, real y, real result) {
     if (RARE(has_sign_bit(x) || is_nan(result))) {
         bool whole = rint(y) == y;
         bool odd = 2 * rint(REAL(0.5) * y) != y && whole;
@@ -55,6 +52,11 @@ BUILTIN real pow(real x, real y) {
         result = x < 0 && x > -INFINITY && !whole ? NAN : result;
     }
     return result;
+}
+
+/* Squares are common, and the test folds away where the exponent is a constant. */
+BUILTIN real pow(real x, real y) {
+    return y == 2 ? x * x : signed_power(x, y, magnitude_power(x, y));
 }
 
 INLINE real with_sign_of_odd_power(real magnitude, real x, int n) {

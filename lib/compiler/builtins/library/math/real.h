@@ -86,15 +86,26 @@ INLINE real from_biased_exponent(word exponent) {
     return as_real(exponent << FRACTION_BITS);
 }
 
-INLINE real horner(constant real *terms, int count, real x) {
-    real sum = terms[count - 1];
+/* The polynomial of every `stride`th term from `first`. */
+INLINE real horner(constant real *terms, int count, int first, int stride, real x) {
+    int last = first + (count - 1 - first) / stride * stride;
+    real sum = terms[last];
 #pragma unroll
-    for (int i = count - 2; i >= 0; i--)
+    for (int i = last - stride; i >= first; i -= stride)
         sum = mad(sum, x, terms[i]);
     return sum;
 }
 
-#define POLYNOMIAL(terms, x) horner(terms, sizeof(terms) / sizeof(real), x)
+/* The CPU overlaps only short chains of dependent operations, so a long polynomial is summed as its even and odd
+ * terms. The constant term still comes last, where it hides the rounding errors of the rest. */
+INLINE real polynomial(constant real *terms, int count, real x) {
+    if (count < 7)
+        return horner(terms, count, 0, 1, x);
+    real odd = horner(terms, count, 1, 2, x * x), even = horner(terms, count, 2, 2, x * x);
+    return mad(mad(even, x, odd), x, terms[0]);
+}
+
+#define POLYNOMIAL(terms, x) polynomial(terms, sizeof(terms) / sizeof(real), x)
 
 /* x + x^3 P(x^2) */
 #define ODD_SERIES(terms, x) mad((x) * ((x) * (x)), POLYNOMIAL(terms, (x) * (x)), x)

@@ -1,4 +1,4 @@
-/* The native_ and half_ functions, which take only float. */
+/* The native_ and half_ functions, and the forms that relaxed math selects. All take only float. */
 #pragma once
 
 #include "pow.h"
@@ -82,4 +82,18 @@ SAME_BINARY(half_divide, native_divide)
 
 BUILTIN float half_powr(float x, float y) {
     return exp2(y * log2(x));
+}
+
+/* What -cl-unsafe-math-optimizations and -cl-fast-relaxed-math allow in place of the function of the same name. */
+SAME_UNARY(__relaxed_sin, native_sin)
+SAME_UNARY(__relaxed_cos, native_cos)
+SAME_BINARY(__relaxed_powr, half_powr)
+
+BUILTIN float __relaxed_sincos(float x, private float *cosine) {
+    *cosine = native_cos(x);
+    return native_sin(x);
+}
+
+BUILTIN float __relaxed_pow(float x, float y) {
+    return y == 2 ? x * x : signed_power(x, y, half_powr(fabs(x), y));
 }
