@@ -45,6 +45,7 @@ enum kc_kernel_flags {
     KC_KERNEL_PRINTS = 1 << 2,
     KC_KERNEL_NEEDS_WHOLE_GROUPS = 1 << 3, /* OpenCL C 1.x, or -cl-uniform-work-group-size. */
     KC_KERNEL_LOADS_POINTERS = 1 << 4,     /* May reach memory that is not one of its arguments. */
+    KC_KERNEL_FLUSHES_DENORMALS = 1 << 5,  /* All its functions were compiled with -cl-denorms-are-zero. */
 };
 
 struct kc_kernel_info {

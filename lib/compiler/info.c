@@ -112,10 +112,7 @@ static void check_sub_group_size(struct kc_job *job, LLVMValueRef kernel, uint32
 }
 
 static bool needs_whole_groups(LLVMValueRef kernel) {
-    static const char key[] = "uniform-work-group-size";
-    LLVMAttributeRef attribute = LLVMGetStringAttributeAtIndex(kernel, LLVMAttributeFunctionIndex, key, strlen(key));
-    unsigned length;
-    return attribute && kc_starts_with(LLVMGetStringAttributeValue(attribute, &length), "true");
+    return kc_starts_with(kc_spir_string_attribute(kernel, "uniform-work-group-size"), "true");
 }
 
 static struct kc_kernel_info describe_kernel(struct kc_survey *survey, struct kc_buffer *block, LLVMValueRef kernel) {

@@ -37,9 +37,9 @@ static const struct option {
     {"-cl-unsafe-math-optimizations", COMPILE | LINK | PASS, NULL},
     {"-cl-finite-math-only", COMPILE | LINK | PASS, NULL},
     {"-cl-fast-relaxed-math", COMPILE | LINK | PASS, NULL},
-    /* Division and sqrt are always correctly rounded, denormals kept, aliasing lax and argument names recorded. */
+    {"-cl-denorms-are-zero", COMPILE | LINK, "-fdenormal-fp-math=preserve-sign"},
+    /* Division and sqrt are always correctly rounded, aliasing lax and argument names recorded. */
     {"-cl-fp32-correctly-rounded-divide-sqrt", COMPILE, NULL},
-    {"-cl-denorms-are-zero", COMPILE | LINK, NULL},
     {"-cl-strict-aliasing", COMPILE, NULL},
     {"-cl-kernel-arg-info", COMPILE | LINK, NULL},
     {"-cl-no-subgroup-ifp", COMPILE | LINK, NULL},

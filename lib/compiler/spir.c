@@ -129,3 +129,10 @@ uint64_t kc_spir_size_of(LLVMModuleRef module, LLVMTypeRef type) {
 unsigned kc_spir_attribute_kind(const char *name) {
     return LLVMGetEnumAttributeKindForName(name, strlen(name));
 }
+
+const char *kc_spir_string_attribute(LLVMValueRef function, const char *key) {
+    LLVMAttributeRef attribute = LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, strlen(key));
+    unsigned length = 0;
+    const char *value = attribute ? LLVMGetStringAttributeValue(attribute, &length) : NULL;
+    return length ? value : "";
+}

@@ -45,6 +45,9 @@ LLVMValueRef *kc_spir_metadata(struct kc_job *job, LLVMValueRef function, const 
 uint64_t kc_spir_size_of(LLVMModuleRef module, LLVMTypeRef type);
 unsigned kc_spir_attribute_kind(const char *name);
 
+/* The value of a function's attribute; empty if it has none. */
+const char *kc_spir_string_attribute(LLVMValueRef function, const char *key);
+
 static inline bool kc_starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }

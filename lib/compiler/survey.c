@@ -7,9 +7,10 @@
 #include "compiler/spir.h"
 #include "core/util.h"
 
-/* A flag beside enum kc_kernel_flags: reads memory that another group may write meanwhile. In a loop, that is polling.
- */
-#define READS_SHARED (UINT32_C(1) << 31)
+/* Flags beside enum kc_kernel_flags. */
+#define READS_SHARED \
+    (UINT32_C(1) << 31) /* Memory that another group may write meanwhile. In a loop, that is polling. */
+#define KEEPS_DENORMALS (UINT32_C(1) << 30)
 
 /* A function or a variable, and the totals over all that it reaches. */
 struct node {
@@ -129,6 +130,8 @@ static void visit_builtin_call(struct walk *walk, LLVMValueRef call, LLVMValueRe
         walk->node->flags |= KC_KERNEL_PRINTS;
     else if (first_call && !kc_builtin_exists(callee))
         refuse(walk, kc_format(job, "undefined function '%s' (%s)", name, kc_spir_symbol(callee)));
+    else if (first_call)
+        kc_builtin_check_types(job, callee);
     if (strstr(name, "group") || strstr(name, "_local_") || strcmp(name, "barrier") == 0)
         walk->node->flags |= KC_KERNEL_SEES_GROUP;
     if (is_atomic_read(call, name))
@@ -250,6 +253,8 @@ static struct node *visit_function(struct kc_survey *survey, LLVMValueRef functi
         return node;
     expect_call_depth(survey->job, function, depth);
     node->active = true;
+    if (!kc_starts_with(kc_spir_string_attribute(function, "denormal-fp-math"), "preserve-sign"))
+        node->flags |= KEEPS_DENORMALS;
     struct walk walk = {.survey = survey, .node = node, .depth = depth};
     const int *change = mark_backward_edges(survey->job, function);
     int open_spans = 0;
@@ -290,7 +295,9 @@ void kc_survey_kernel(struct kc_survey *survey, LLVMValueRef kernel, struct kc_k
     if (node->private_bytes > KC_MAX_PRIVATE_BYTES)
         kc_fail(job, KC_TOO_LARGE, "kernel '%s' needs more than %lld bytes of private memory for each work-item",
                 kc_spir_symbol(kernel), KC_MAX_PRIVATE_BYTES);
-    info->flags |= node->flags & ~READS_SHARED;
+    info->flags |= node->flags & ~(READS_SHARED | KEEPS_DENORMALS);
+    if (!(node->flags & KEEPS_DENORMALS))
+        info->flags |= KC_KERNEL_FLUSHES_DENORMALS;
     /* An item may wait for another of its group, so they must run together. */
     if (info->flags & KC_KERNEL_POLLS)
         info->flags |= KC_KERNEL_SEES_GROUP;

@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 #ifdef __x86_64__
-#include <xmmintrin.h>
+#include <pmmintrin.h>
 
 typedef uint32_t hk_fp_state;
 
@@ -13,6 +13,13 @@ static inline hk_fp_state hk_fp_enter(void) {
     const hk_fp_state saved = _mm_getcsr();
     if ((saved & ~(uint32_t)_MM_EXCEPT_MASK) != _MM_MASK_MASK)
         _mm_setcsr(_MM_MASK_MASK);
+    return saved;
+}
+
+/* Reads and writes denormals as zero, where the CPU is faster that way. Returns what hk_fp_leave restores. */
+static inline hk_fp_state hk_fp_enter_flushing(void) {
+    const hk_fp_state saved = _mm_getcsr();
+    _mm_setcsr(_MM_MASK_MASK | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
     return saved;
 }
 
@@ -30,6 +37,10 @@ static inline hk_fp_state hk_fp_enter(void) {
     fegetenv(&saved);
     fesetenv(FE_DFL_ENV);
     return saved;
+}
+
+static inline hk_fp_state hk_fp_enter_flushing(void) {
+    return hk_fp_enter();
 }
 
 static inline void hk_fp_leave(hk_fp_state saved) {

@@ -192,7 +192,11 @@ static void run_groups(struct run *run, const struct dev_code *code, uint64_t fi
         run->failed = true;
         return;
     }
+    bool flushes = has_flag(run->launch->kernel, KC_KERNEL_FLUSHES_DENORMALS);
+    hk_fp_state ordinary = flushes ? hk_fp_enter_flushing() : (hk_fp_state){};
     code->entry(&run->grid, run->launch->facts.args, memory + arena_offset, memory + KC_ARENA_SLACK, first, end);
+    if (flushes)
+        hk_fp_leave(ordinary);
     dev_arena_return(memory, bytes);
 }
 

@@ -12,6 +12,10 @@ static void faults_are_found_at_build_time(void **state) {
     static const char *const cases[][2] = {
         {"kernel void k(global int *p) { *p = q; }", "<source>:1:37: error: use of undeclared identifier 'q'"},
         {"int f(int); kernel void k(global int *p) { *p = f(1); }", "in function 'k': undefined function 'f'"},
+        {"double root(float) __asm__(\"_Z4cbrtf\"); kernel void k(global double *p) { *p = root(*p); }",
+         "'cbrt' is declared with the wrong types"},
+        {"int root(float) __asm__(\"_Z4sqrtf\"); kernel void k(global int *p) { *p = root(*p); }",
+         "'sqrt' is declared with the wrong types"},
         {"extern constant int c; kernel void k(global int *p) { *p = c; }", "undefined variable 'c'"},
         {"int g(int); int f(int x) { return g(x); } int g(int x) { return x ? f(x - 1) : 0; }"
          "kernel void k(global int *p) { *p = f(*p); }",

@@ -141,6 +141,19 @@ static void the_callers_rounding_mode_changes_nothing_and_is_kept(void **state) 
     assert_cl(clReleaseKernel(kernel) | clReleaseCommandQueue(queue));
 }
 
+static void denormals_are_flushed_only_for_a_program_that_asks(void **state) {
+    const struct cl_test *cl = *state;
+    const char *source = "kernel void halve(global float *x) { x[0] = (x[1] + FLT_MIN) * (x[2] + 0.5f); }";
+    cl_kernel flushing = cl_test_kernel(cl, source, "-cl-denorms-are-zero", "halve");
+    cl_kernel keeping = cl_test_kernel(cl, source, NULL, "halve");
+    cl_command_queue queue = cl_test_queue(cl, CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL);
+    assert_int_equal(run(cl, queue, flushing, single)[0], 0);
+    assert_int_equal(run(cl, queue, keeping, single)[0], 0x400000);
+    volatile float least_normal = 0x1p-126F;
+    assert_true(least_normal / 2 > 0);
+    assert_cl(clReleaseKernel(flushing) | clReleaseKernel(keeping) | clReleaseCommandQueue(queue));
+}
+
 static const char hoarder[] = "kernel void hoard(global int *out) {\n"
                               "    int pile[WORDS];\n"
                               "    int last = WORDS - 1 - out[100];\n"
@@ -248,6 +261,7 @@ int main(void) {
         cmocka_unit_test(every_work_item_runs_once),
         cmocka_unit_test(a_bad_range_gets_its_error),
         cmocka_unit_test(an_absent_local_size_is_the_suggested_or_required_one),
+        cmocka_unit_test(denormals_are_flushed_only_for_a_program_that_asks),
         cmocka_unit_test(the_callers_rounding_mode_changes_nothing_and_is_kept),
         cmocka_unit_test(huge_private_arrays_work_or_are_refused),
         cmocka_unit_test(threads_with_small_stacks_share_a_kernel),
