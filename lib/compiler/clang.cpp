@@ -214,7 +214,7 @@ class EmitIr : public ASTFrontendAction {
         return wrap(module.release());
     }
 
-  private:
+  protected:
     std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
         Preprocessor &preprocessor = compiler.getPreprocessor();
         preprocessor.addPPCallbacks(std::make_unique<ClockWatch>(call.used_clock));
@@ -239,6 +239,7 @@ class EmitIr : public ASTFrontendAction {
         module = generator->ReleaseModule();
     }
 
+  private:
     kc_clang_call &call;
     llvm::LLVMContext &context;
     CodeGenerator *generator = nullptr;
