@@ -35,6 +35,9 @@ static const struct pattern {
                           "\n#else\n int s = i * 1103515245u + 12345;\n#endif\n"
                           "row[1] = (long)s >> 32; row[2] = s % 7; row[3] = s < 0; row[4] = s >> 16;"},
     {"masked_index_of_an_atomic", "h += atomic_add(out + 1 + (int)((h & 30) ^ 4), n - 37);"},
+    {"conditional_accesses_in_a_loop",
+     "for (int k = 0; k < n; k++) { uint at = in[i + k] % 48; if (in[at] & 4) row[at] += k; }"
+     "global uint *nowhere = h & 1 ? row + 3 : 0; if (in[i + 1] < 0 - (h & 1)) *nowhere = 5;"},
     {"empty_array", "uint none[0]; uint some[5] = {h}; some[h % 5] += none != 0; h += some[in[i] % 5];"},
     {"page_aligned_array", "uint a[5] __attribute__((aligned(4096))) = {h}; a[h % 5] += 3;"
                            "volatile size_t address = (size_t)a; h = a[in[i] % 5] + address % 4096;"},
@@ -127,8 +130,12 @@ static void check_builds(const struct kernel_case *test, const char *const *buil
 }
 
 static void pattern_agrees(void **state) {
-    static const char *const builds[] = {"-hk-quick", "-hk-hot -hk-lanes=8", "-hk-hot -hk-lanes=4 -hk-rows=2",
-                                         "-hk-hot -hk-lanes=2 -hk-rows=1", "-hk-hot"};
+    static const char *const builds[] = {"-hk-quick",
+                                         "-hk-hot -hk-lanes=8",
+                                         "-hk-hot -hk-lanes=4 -hk-rows=2",
+                                         "-hk-hot -hk-lanes=2 -hk-rows=1",
+                                         "-hk-hot -hk-lanes=1",
+                                         "-hk-hot"};
     check_builds(*state, builds, COUNT(builds));
 }
 

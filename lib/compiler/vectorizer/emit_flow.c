@@ -132,13 +132,6 @@ static const struct kc_home *phi_home(const struct walk *walk, int node, LLVMVal
     return home;
 }
 
-static LLVMValueRef incoming_value(LLVMValueRef phi, LLVMBasicBlockRef from) {
-    unsigned i = 0;
-    while (LLVMGetIncomingBlock(phi, i) != from)
-        i++;
-    return LLVMGetIncomingValue(phi, i);
-}
-
 static void pass_values(const struct walk *walk, int from, int to, const struct kc_mask *mask) {
     const struct kc_node *nodes = walk->flow->nodes;
     if (to == walk->flow->end_node)
@@ -146,7 +139,7 @@ static void pass_values(const struct walk *walk, int from, int to, const struct 
     int node = nodes[to].block ? to : nodes[to].loop;
     bool blends = kc_splits_step(walk->emitter->shapes->splits[node]);
     KC_EACH_PHI (phi, nodes[node].block) {
-        LLVMValueRef value = incoming_value(phi, nodes[from].block);
+        LLVMValueRef value = kc_incoming_from(phi, nodes[from].block);
         /* An undefined value may be anything, but not poison. */
         if (LLVMIsUndef(value) && !LLVMIsPoison(value))
             value = LLVMConstNull(LLVMTypeOf(value));

@@ -311,6 +311,13 @@ LLVMValueRef kc_phi_of(const struct kc_ir *ir, LLVMValueRef first, LLVMBasicBloc
     return phi;
 }
 
+LLVMValueRef kc_incoming_from(LLVMValueRef phi, LLVMBasicBlockRef from) {
+    unsigned i = 0;
+    while (LLVMGetIncomingBlock(phi, i) != from)
+        i++;
+    return LLVMGetIncomingValue(phi, i);
+}
+
 LLVMBasicBlockRef kc_new_block(const struct kc_ir *ir, const char *name) {
     return LLVMAppendBasicBlockInContext(ir->context, LLVMGetBasicBlockParent(LLVMGetInsertBlock(ir->builder)), name);
 }

@@ -33,6 +33,7 @@ kc_vectorizer_sources = files(
   'shape.c',
   'specialise.c',
   'steps.c',
+  'unbranch.c',
   'unroll.c',
   'update.c',
   'vectorizer.c',

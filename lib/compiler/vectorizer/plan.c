@@ -28,6 +28,7 @@ struct facts {
     unsigned size;
     uint64_t private_bytes;
     bool has_vector_types;
+    bool branches_on_elements;
 };
 
 static struct facts survey(const struct kc_ir *ir, LLVMValueRef kernel) {
@@ -36,6 +37,8 @@ static struct facts survey(const struct kc_ir *ir, LLVMValueRef kernel) {
         KC_EACH_INSTR (instr, block) {
             facts.size++;
             facts.has_vector_types |= LLVMGetTypeKind(LLVMTypeOf(instr)) == LLVMVectorTypeKind;
+            facts.branches_on_elements |=
+                kc_opcode(instr) == LLVMBr && kc_opcode(LLVMGetOperand(instr, 0)) == LLVMExtractElement;
             if (kc_opcode(instr) == LLVMAlloca)
                 facts.private_bytes += kc_size_of(ir, LLVMGetAllocatedType(instr));
         }
@@ -161,7 +164,9 @@ static void consider_loop_vectors(const struct kc_ir *ir, LLVMValueRef kernel, s
     struct kc_plan plan = plan_along(ir, widest_dimension(ir), 1);
     plan.vectorizes_loops = true;
     kc_optimise_function(&trial, copy, LOOP_VECTOR_PASSES);
-    if (survey(&trial, copy).has_vector_types)
+    /* A branch for each element is how LLVM masks a scattered store, and scalar code does that better. */
+    struct facts facts = survey(&trial, copy);
+    if (facts.has_vector_types && !facts.branches_on_elements)
         consider(&trial, copy, plan, best);
     LLVMDisposeModule(trial.module);
 }

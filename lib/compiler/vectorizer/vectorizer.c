@@ -3,6 +3,7 @@
 
 #include "compiler/vectorizer/entry.h"
 #include "compiler/vectorizer/merge.h"
+#include "compiler/vectorizer/unbranch.h"
 #include "compiler/vectorizer/unroll.h"
 #include "core/env.h"
 
@@ -119,6 +120,10 @@ void kc_vectorize(struct kc_job *job, LLVMValueRef kernel, const struct kc_arg_i
     kc_checkpoint(job, ir.module, "emission");
 
     kc_run_passes(job, ir.module, variant->flags & KC_HOT ? HOT_VECTOR_PASSES : QUICK_VECTOR_PASSES);
+    if ((variant->flags & KC_HOT) && made.plan.lanes == 1) {
+        kc_unbranch_accesses(&ir);
+        kc_run_passes(job, ir.module, "function(simplifycfg)");
+    }
     kc_reveal_masks(&ir);
     /* When it finds out late that a mask is empty, LLVM's x86 back end can turn a load of no lanes into one of all. */
     kc_run_passes(job, ir.module, "function(instsimplify)");
