@@ -9,8 +9,6 @@
 #include "core/stack.h"
 
 enum {
-    /* Less than it takes to wake a worker. */
-    SMALL_COST_NS = 20000,
     /* What a command may use of the caller's stack. Kernels and the compiler run on stacks of their own. */
     COMMAND_STACK_BYTES = 32 << 10,
 };
@@ -58,7 +56,7 @@ static cl_int conclude(const struct submission *submission, struct clrt_event *e
 }
 
 static bool is_small(const struct clrt_command *command) {
-    return !command->ops || (command->cost_ns != CLRT_COST_UNKNOWN && command->cost_ns <= SMALL_COST_NS);
+    return !command->ops || (command->cost_ns != CLRT_COST_UNKNOWN && command->cost_ns <= DEV_SMALL_COST_NS);
 }
 
 static bool waits_are_complete(const struct submission *submission) {

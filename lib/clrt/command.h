@@ -3,7 +3,7 @@
  *
  *     struct copy copy = {...};
  *     const struct clrt_command command = {.type = CL_COMMAND_COPY_BUFFER, .ops = &copy_ops, .payload = &copy,
- *                                          .payload_size = sizeof copy, .cost_ns = clrt_cost_of_bytes(size)};
+ *                                          .payload_size = sizeof copy, .cost_ns = dev_transfer_cost_ns(&copy)};
  *     return clrt_submit(queue, &command, num_events, wait_list, event);
  *
  * Running at once takes no reference and no allocation. */
@@ -13,6 +13,7 @@
 
 enum {
     CLRT_COST_UNKNOWN = 0,
+    CLRT_COST_TRIVIAL = 1,
     CLRT_EXTRA_ALIGNMENT = 128,
 };
 
@@ -49,10 +50,6 @@ struct clrt_command {
     uint64_t (*current_cost)(const void *payload);
     bool blocking;
 };
-
-static inline uint64_t clrt_cost_of_bytes(uint64_t bytes) {
-    return 1 + (bytes / 8);
-}
 
 /* Checks the wait list too. After a failure the command has not run, or has itself failed; nothing is kept. */
 cl_int clrt_submit(struct clrt_queue *queue, const struct clrt_command *command, cl_uint wait_count,

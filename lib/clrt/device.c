@@ -1,7 +1,6 @@
 #include "clrt/device.h"
 
 #include "core/env.h"
-#include "device/host.h"
 
 #include <stdlib.h>
 
@@ -30,14 +29,6 @@ cl_device_type clrt_device_kind(void) {
 
 cl_uint clrt_device_compute_units(const struct clrt_device *device) {
     return device->workers.count ? device->workers.count : hk_pool_size();
-}
-
-cl_ulong clrt_global_mem_bytes(void) {
-    return dev_host_memory();
-}
-
-cl_ulong clrt_max_alloc_bytes(void) {
-    return dev_host_memory() / 2;
 }
 
 cl_int clrt_device_find(const struct clrt_context *context, cl_device_type type, struct clrt_device **out) {

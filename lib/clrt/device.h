@@ -3,17 +3,12 @@
 
 #include "clrt/platform.h"
 #include "core/pool.h"
+#include "device/capacity.h"
 #include "device/memory/storage.h"
 
 /* Limits that the device reports and the calls enforce. */
 enum {
     CLRT_MEM_ALIGNMENT = DEV_MEMORY_ALIGNMENT, /* Bytes: of buffers, sub-buffer origins and SVM. */
-    CLRT_MAX_PARAMETER_BYTES = 4096,
-    CLRT_MAX_POINTER_ARGS = CLRT_MAX_PARAMETER_BYTES / 8, /* Constant buffers, images or samplers. */
-    CLRT_IMAGE2D_MAX_EXTENT = 32768,
-    CLRT_IMAGE3D_MAX_EXTENT = 2048,
-    CLRT_IMAGE_MAX_ARRAY_SIZE = 2048,
-    CLRT_IMAGE_MAX_BUFFER_PIXELS = 1 << 27,
     CLRT_IMAGE_PITCH_ALIGNMENT = 1, /* Pixels: of the rows and the base address of an image made from a buffer. */
 };
 
@@ -34,7 +29,3 @@ cl_uint clrt_device_compute_units(const struct clrt_device *device);
 
 /* The affinity domains that split the device into two parts or more. Loads the topology. */
 cl_device_affinity_domain clrt_device_domains(const struct clrt_device *device);
-
-/* CL_DEVICE_GLOBAL_MEM_SIZE and CL_DEVICE_MAX_MEM_ALLOC_SIZE. Cheap after the first call. */
-cl_ulong clrt_global_mem_bytes(void);
-cl_ulong clrt_max_alloc_bytes(void);

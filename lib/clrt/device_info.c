@@ -7,11 +7,9 @@
 #include "device/host.h"
 #include "device/launch.h"
 #include "device/printf.h"
+#include "device/uuid.h"
 
 #include <string.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 #define IEEE_754 \
     (CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA)
@@ -52,8 +50,8 @@ COMPUTED(compute_units, cl_uint, clrt_device_compute_units(device))
 COMPUTED(vendor_id, cl_uint, dev_host_cpu()->vendor_id)
 COMPUTED(megahertz, cl_uint, dev_host_cpu()->megahertz)
 COMPUTED(cache_bytes, cl_ulong, dev_host_cache_bytes())
-COMPUTED(memory_bytes, cl_ulong, clrt_global_mem_bytes())
-COMPUTED(allocation_bytes, cl_ulong, clrt_max_alloc_bytes())
+COMPUTED(memory_bytes, cl_ulong, dev_host_memory())
+COMPUTED(allocation_bytes, cl_ulong, dev_max_allocation_bytes())
 COMPUTED(sub_group_limit, cl_uint, KC_MAX_GROUP_ITEMS / (cl_uint[]){KC_SUB_GROUP_SIZES}[0])
 COMPUTED(lanes_of_8_bits, cl_uint, register_bytes())
 COMPUTED(lanes_of_16_bits, cl_uint, register_bytes() / 2)
@@ -90,23 +88,14 @@ static cl_int language_features(const void *object, const struct clrt_answer *an
     return clrt_answer_bytes(answer, features, sizeof features);
 }
 
-/* A UUID of version 8, the one whose other bits are the maker's to choose. */
-static cl_int answer_uuid(const struct clrt_answer *answer, const char *identity, uint64_t seed) {
-    XXH128_canonical_t uuid;
-    XXH128_canonicalFromHash(&uuid, XXH3_128bits_withSeed(identity, strlen(identity), seed));
-    uuid.digest[6] = (uuid.digest[6] & 0x0f) | 0x80;
-    uuid.digest[8] = (uuid.digest[8] & 0x3f) | 0x80;
-    return clrt_answer_bytes(answer, uuid.digest, CL_UUID_SIZE_KHR);
-}
-
 static cl_int device_uuid(const void *object, const struct clrt_answer *answer) {
-    const struct hk_workers workers = ((const struct clrt_device *)object)->workers;
-    return answer_uuid(answer, dev_host_cpu()->name, ((uint64_t)workers.first << 32) | workers.count);
+    return clrt_answer_bytes(answer, dev_device_uuid(((const struct clrt_device *)object)->workers).bytes,
+                             CL_UUID_SIZE_KHR);
 }
 
 static cl_int driver_uuid(const void *object, const struct clrt_answer *answer) {
     (void)object;
-    return answer_uuid(answer, CLRT_VERSION_TEXT, 0);
+    return clrt_answer_bytes(answer, dev_uuid_named(CLRT_VERSION_TEXT).bytes, CL_UUID_SIZE_KHR);
 }
 
 #define UINT(query, value) CLRT_INFO_CONST(query, cl_uint, value)
@@ -158,7 +147,7 @@ static const struct clrt_info core_info[] = {
     CLRT_INFO_CONST(CL_DEVICE_MAX_WORK_ITEM_SIZES, size_t, KC_MAX_GROUP_ITEMS, KC_MAX_GROUP_ITEMS, KC_MAX_GROUP_ITEMS),
     SIZE(CL_DEVICE_MAX_WORK_GROUP_SIZE, KC_MAX_GROUP_ITEMS),
     SIZE(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, DEV_PREFERRED_GROUP_MULTIPLE),
-    SIZE(CL_DEVICE_MAX_PARAMETER_SIZE, CLRT_MAX_PARAMETER_BYTES),
+    SIZE(CL_DEVICE_MAX_PARAMETER_SIZE, DEV_MAX_PARAMETER_BYTES),
     BITS(CL_DEVICE_EXECUTION_CAPABILITIES, CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL),
     BITS(CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, CLRT_QUEUE_FLAGS),
     SIZE(CL_DEVICE_PROFILING_TIMER_RESOLUTION, CLRT_TIMER_RESOLUTION_NS),
@@ -191,7 +180,7 @@ static const struct clrt_info core_info[] = {
     UINT(CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE, HK_CACHE_LINE),
     CLRT_INFO_FUNC(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, cache_bytes),
     CLRT_INFO_CONST(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, cl_ulong, MAX_CONSTANT_BYTES),
-    UINT(CL_DEVICE_MAX_CONSTANT_ARGS, CLRT_MAX_POINTER_ARGS),
+    UINT(CL_DEVICE_MAX_CONSTANT_ARGS, DEV_MAX_POINTER_ARGS),
     CLRT_INFO_CONST(CL_DEVICE_LOCAL_MEM_TYPE, cl_device_local_mem_type, CL_GLOBAL),
     CLRT_INFO_CONST(CL_DEVICE_LOCAL_MEM_SIZE, cl_ulong, DEV_LOCAL_BYTES),
     BITS(CL_DEVICE_SVM_CAPABILITIES, CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
@@ -233,17 +222,17 @@ static const struct clrt_info core_info[] = {
 
     /* Images. */
     BOOL(CL_DEVICE_IMAGE_SUPPORT, CL_TRUE),
-    UINT(CL_DEVICE_MAX_READ_IMAGE_ARGS, CLRT_MAX_POINTER_ARGS),
-    UINT(CL_DEVICE_MAX_WRITE_IMAGE_ARGS, CLRT_MAX_POINTER_ARGS),
-    UINT(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, CLRT_MAX_POINTER_ARGS),
-    UINT(CL_DEVICE_MAX_SAMPLERS, CLRT_MAX_POINTER_ARGS),
-    SIZE(CL_DEVICE_IMAGE2D_MAX_WIDTH, CLRT_IMAGE2D_MAX_EXTENT),
-    SIZE(CL_DEVICE_IMAGE2D_MAX_HEIGHT, CLRT_IMAGE2D_MAX_EXTENT),
-    SIZE(CL_DEVICE_IMAGE3D_MAX_WIDTH, CLRT_IMAGE3D_MAX_EXTENT),
-    SIZE(CL_DEVICE_IMAGE3D_MAX_HEIGHT, CLRT_IMAGE3D_MAX_EXTENT),
-    SIZE(CL_DEVICE_IMAGE3D_MAX_DEPTH, CLRT_IMAGE3D_MAX_EXTENT),
-    SIZE(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE, CLRT_IMAGE_MAX_BUFFER_PIXELS),
-    SIZE(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE, CLRT_IMAGE_MAX_ARRAY_SIZE),
+    UINT(CL_DEVICE_MAX_READ_IMAGE_ARGS, DEV_MAX_POINTER_ARGS),
+    UINT(CL_DEVICE_MAX_WRITE_IMAGE_ARGS, DEV_MAX_POINTER_ARGS),
+    UINT(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, DEV_MAX_POINTER_ARGS),
+    UINT(CL_DEVICE_MAX_SAMPLERS, DEV_MAX_POINTER_ARGS),
+    SIZE(CL_DEVICE_IMAGE2D_MAX_WIDTH, DEV_IMAGE2D_MAX_EXTENT),
+    SIZE(CL_DEVICE_IMAGE2D_MAX_HEIGHT, DEV_IMAGE2D_MAX_EXTENT),
+    SIZE(CL_DEVICE_IMAGE3D_MAX_WIDTH, DEV_IMAGE3D_MAX_EXTENT),
+    SIZE(CL_DEVICE_IMAGE3D_MAX_HEIGHT, DEV_IMAGE3D_MAX_EXTENT),
+    SIZE(CL_DEVICE_IMAGE3D_MAX_DEPTH, DEV_IMAGE3D_MAX_EXTENT),
+    SIZE(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE, DEV_IMAGE_MAX_BUFFER_PIXELS),
+    SIZE(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE, DEV_IMAGE_MAX_ARRAY_SIZE),
     UINT(CL_DEVICE_IMAGE_PITCH_ALIGNMENT, CLRT_IMAGE_PITCH_ALIGNMENT),
     UINT(CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, CLRT_IMAGE_PITCH_ALIGNMENT),
 };

@@ -6,7 +6,7 @@ subdir('memory')
 subdir('program')
 
 clrt_library = shared_library('clrt', clrt_sources, clrt_memory_sources,
-  dependencies: [device_dep, xxhash_dep.partial_dependency(compile_args: true)],
+  dependencies: device_dep,
   # Binding lazily would use kilobytes of the application's stack, which may be nearly spent.
   link_args: ['-Wl,-z,now', '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
   link_depends: 'exports.map',

@@ -5,6 +5,8 @@
 
 #define KC_ENTRY_SYMBOL "__kc_entry"
 #define KC_CODE_INFO_SYMBOL "__kc_code_info"
+/* The symbol of a program's variable is this, a number, a dot and its name. */
+#define KC_VARIABLE_PREFIX "cl."
 
 enum {
     KC_MAX_GROUP_ITEMS = 4096,

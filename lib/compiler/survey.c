@@ -121,6 +121,12 @@ static bool is_atomic_read(LLVMValueRef call, const char *name) {
     return yields_value && LLVMGetTypeKind(LLVMTypeOf(pointer)) == LLVMPointerTypeKind && may_be_global(pointer);
 }
 
+static void refuse_undefined(const struct walk *walk, const char *name, LLVMValueRef callee) {
+    struct kc_job *job = walk->survey->job;
+    refuse(walk, kc_format(job, "undefined function '%s' (%s)", name, kc_spir_symbol(callee)));
+    job->out->unresolved = true;
+}
+
 static void visit_builtin_call(struct walk *walk, LLVMValueRef call, LLVMValueRef callee) {
     struct kc_job *job = walk->survey->job;
     const char *name = kc_spir_source_name(job, callee);
@@ -128,9 +134,10 @@ static void visit_builtin_call(struct walk *walk, LLVMValueRef call, LLVMValueRe
     bool first_call = find_node(walk->survey, callee, &builtin);
     if (strcmp(name, "printf") == 0 && LLVMIsFunctionVarArg(LLVMGlobalGetValueType(callee)))
         walk->node->flags |= KC_KERNEL_PRINTS;
-    else if (first_call && !kc_builtin_exists(callee))
-        refuse(walk, kc_format(job, "undefined function '%s' (%s)", name, kc_spir_symbol(callee)));
-    else if (first_call)
+    else if (first_call && !kc_builtin_exists(callee)) {
+        refuse_undefined(walk, name, callee);
+        job->out->unresolved = true;
+    } else if (first_call)
         kc_builtin_check_types(job, callee);
     if (strstr(name, "group") || strstr(name, "_local_") || strcmp(name, "barrier") == 0)
         walk->node->flags |= KC_KERNEL_SEES_GROUP;

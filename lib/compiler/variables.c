@@ -18,9 +18,11 @@ static bool is_in_global_memory(LLVMValueRef variable) {
 uint64_t kc_check_variables(struct kc_job *job, LLVMModuleRef module) {
     uint64_t global_bytes = 0;
     uint64_t all_bytes = 0;
-    KC_EACH_VARIABLE(variable, module) {
-        if (LLVMIsDeclaration(variable) && LLVMGetFirstUse(variable))
+    KC_EACH_VARIABLE (variable, module) {
+        if (LLVMIsDeclaration(variable) && LLVMGetFirstUse(variable)) {
             kc_error(job, "undefined variable '%s'", kc_spir_symbol(variable));
+            job->out->unresolved = true;
+        }
         if (LLVMIsDeclaration(variable) || kc_spir_space_of(variable) == KC_SPIR_LOCAL)
             continue;
         uint64_t size = HK_MAX(kc_spir_size_of(module, LLVMGlobalGetValueType(variable)), 1);
@@ -42,13 +44,13 @@ void kc_export_variables(struct kc_job *job, LLVMModuleRef module) {
             LLVMDeleteGlobal(variable);
     }
     unsigned index = 0;
-    KC_EACH_VARIABLE(variable, module) {
+    KC_EACH_VARIABLE (variable, module) {
         if (LLVMIsDeclaration(variable))
             continue;
         /* Once a pointer to a constant can be stored, every kernel must see that constant at one address. */
         bool has_identity = !LLVMIsGlobalConstant(variable) || LLVMGetUnnamedAddress(variable) == LLVMNoUnnamedAddr;
         bool shared = shares && has_identity && kc_spir_space_of(variable) != KC_SPIR_LOCAL;
-        const char *symbol = kc_format(job, "cl.%u.%s", index++, kc_spir_symbol(variable));
+        const char *symbol = kc_format(job, KC_VARIABLE_PREFIX "%u.%s", index++, kc_spir_symbol(variable));
         LLVMSetValueName2(variable, symbol, strlen(symbol));
         LLVMSetLinkage(variable, shared ? LLVMExternalLinkage : LLVMInternalLinkage);
         LLVMSetSection(variable, "");

@@ -57,6 +57,15 @@ void dev_args_set_memory(struct dev_args *args, uint32_t index, const void *valu
     args->extents[index] = extent;
 }
 
+void dev_args_set_pointer(struct dev_args *args, uint32_t index, const void *pointer,
+                          struct dev_allocations *allocations) {
+    struct dev_extent extent = pointer ? DEV_EXTENT_UNKNOWN : (struct dev_extent){0};
+    struct dev_allocation allocation;
+    if (pointer && dev_allocations_find(allocations, pointer, &allocation))
+        extent = (struct dev_extent){(uintptr_t)allocation.base, allocation.size};
+    dev_args_set_memory(args, index, (const void *)&pointer, extent);
+}
+
 void dev_args_set_local(struct dev_args *args, uint32_t index, size_t bytes) {
     args->extents[index].size = HK_MIN(bytes, ABSURD_LOCAL_BYTES);
     args->local_arg_bytes = args->padded_local_arg_bytes = 0;

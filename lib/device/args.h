@@ -1,6 +1,7 @@
 /* The values of a kernel's arguments, which a launch copies. */
 #pragma once
 
+#include "device/memory/allocations.h"
 #include "device/program.h"
 
 /* The memory that an argument leads to. For local memory, only the size counts. */
@@ -35,6 +36,10 @@ void dev_args_set_value(struct dev_args *args, uint32_t index, const void *value
 
 /* `value` is the address of a pointer, or of a struct kc_image. */
 void dev_args_set_memory(struct dev_args *args, uint32_t index, const void *value, struct dev_extent extent);
+
+/* Any address at all, or NULL. Its extent is that of the allocation around it. */
+void dev_args_set_pointer(struct dev_args *args, uint32_t index, const void *pointer,
+                          struct dev_allocations *allocations);
 
 void dev_args_set_local(struct dev_args *args, uint32_t index, size_t bytes);
 

@@ -55,6 +55,13 @@ static enum dev_status load_variables(struct dev_program *program, bool cached_o
     return status;
 }
 
+enum dev_status dev_code_find_variable(struct dev_program *program, const char *name, void **address, size_t *size,
+                                       char **reason) {
+    enum dev_status status = load_variables(program, false, reason);
+    *address = !status && program->variables ? dev_object_find_variable(program->variables, name, size) : NULL;
+    return status;
+}
+
 static enum dev_status find_entry(struct dev_code *code, char **reason) {
     const void *info = dev_object_find(code->object, KC_CODE_INFO_SYMBOL);
     code->entry = (kc_entry_fn *)dev_object_find(code->object, KC_ENTRY_SYMBOL);

@@ -5,8 +5,10 @@
 #include "device/status.h"
 
 #include <stdatomic.h>
+#include <stddef.h>
 
 struct dev_kernel;
+struct dev_program;
 
 struct dev_code {
     kc_entry_fn *entry;
@@ -21,5 +23,10 @@ struct dev_code {
 /* Reads the code from the disk cache or, unless `cached_only`, compiles it. */
 enum dev_status dev_code_create(const struct dev_kernel *kernel, const struct kc_variant *variant, bool cached_only,
                                 struct dev_code **out, char **reason);
+
+/* Loads the variables of an executable, and gives the address and size of one. The address is NULL if it has none of
+ * that name in global memory. */
+enum dev_status dev_code_find_variable(struct dev_program *program, const char *name, void **address, size_t *size,
+                                       char **reason);
 
 void dev_code_destroy(struct dev_code *code);

@@ -1,5 +1,6 @@
 #include "device/launch.h"
 
+#include "compiler/cpu.h"
 #include "core/fpenv.h"
 #include "core/util.h"
 #include "device/arena.h"
@@ -41,6 +42,10 @@ struct run {
 
 static bool has_flag(const struct dev_kernel *kernel, enum kc_kernel_flags flag) {
     return kernel->info->flags & flag;
+}
+
+uint32_t dev_sub_group_size(const struct kc_kernel_info *kernel) {
+    return kernel->required_sub_group_size ?: kc_cpu_sub_group_size(kc_cpu_features());
 }
 
 void dev_launch_choose_local_size(const struct dev_kernel *kernel, const uint64_t global_size[3],

@@ -25,6 +25,8 @@ struct dev_launch {
     size_t local_arg_bytes;
 };
 
+uint32_t dev_sub_group_size(const struct kc_kernel_info *kernel);
+
 /* The local size that a launch has if it names none. */
 void dev_launch_choose_local_size(const struct dev_kernel *kernel, const uint64_t global_size[3],
                                   uint64_t local_size[3]);

@@ -8,6 +8,7 @@
 
 #include <elf.h>
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -18,6 +19,7 @@
 struct definition {
     const char *name;
     void *address;
+    size_t size;
 };
 
 struct dev_object {
@@ -180,7 +182,7 @@ static enum dev_status resolve_symbols(struct load *load) {
             void *address = load->image + load->offsets[symbol->st_shndx] + symbol->st_value;
             load->resolved[i] = (uintptr_t)address;
             if (ELF64_ST_BIND(symbol->st_info) != STB_LOCAL)
-                object->exports[object->export_count++] = (struct definition){name, address};
+                object->exports[object->export_count++] = (struct definition){name, address, symbol->st_size};
         }
     }
     qsort(object->exports, object->export_count, sizeof *object->exports, compare_exports);
@@ -257,6 +259,19 @@ void *dev_object_find(const struct dev_object *object, const char *name) {
     const struct definition *found = bsearch(&(struct definition){.name = name}, object->exports, object->export_count,
                                              sizeof *found, compare_exports);
     return found ? found->address : NULL;
+}
+
+void *dev_object_find_variable(const struct dev_object *object, const char *name, size_t *size) {
+    for (size_t i = 0; i < object->export_count; i++) {
+        const struct definition *export = &object->exports[i];
+        int start = 0;
+        (void)sscanf(export->name, KC_VARIABLE_PREFIX "%*[0-9].%n", &start);
+        if (start && strcmp(export->name + start, name) == 0) {
+            *size = export->size;
+            return export->address;
+        }
+    }
+    return NULL;
 }
 
 void dev_object_destroy(struct dev_object *object) {

@@ -14,4 +14,7 @@ enum dev_status dev_object_load(struct kc_blob elf, const struct dev_object *var
 /* The address of a global symbol that the object defines, or NULL. */
 void *dev_object_find(const struct dev_object *object, const char *name);
 
+/* The same for a variable of a program, by its name in the source. */
+void *dev_object_find_variable(const struct dev_object *object, const char *name, size_t *size);
+
 void dev_object_destroy(struct dev_object *object);

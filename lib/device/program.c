@@ -64,6 +64,8 @@ static enum dev_status hand_over(enum dev_status status, enum dev_program_kind k
                                  struct kc_output *output, struct dev_program **out, char **log) {
     if (!status && !(*out = dev_program_create(kind, tuning, output)))
         status = DEV_NO_MEMORY;
+    if (status == DEV_BAD_PROGRAM && output->unresolved)
+        status = DEV_UNRESOLVED;
     *log = output->log;
     output->log = NULL;
     dev_compiler_free_output(output);

@@ -5,6 +5,7 @@ enum dev_status {
     DEV_OK,
     DEV_BAD_OPTIONS,
     DEV_BAD_PROGRAM,
+    DEV_UNRESOLVED, /* An executable lacks a function or variable that it uses. */
     DEV_BAD_BINARY,
     DEV_NO_COMPILER,
     DEV_NO_RESOURCES,

@@ -69,9 +69,9 @@ bool clrt_check_migration_flags(struct clrt_call *call, cl_mem_migration_flags f
 }
 
 bool clrt_check_allocation_size(struct clrt_call *call, size_t size) {
-    return (size && size <= clrt_max_alloc_bytes()) ||
+    return (size && size <= dev_max_allocation_bytes()) ||
            clrt_refuse(call, CL_INVALID_BUFFER_SIZE, "size (%zu) is not from 1 to CL_DEVICE_MAX_MEM_ALLOC_SIZE (%lu)",
-                       size, clrt_max_alloc_bytes());
+                       size, dev_max_allocation_bytes());
 }
 
 bool clrt_call_submit(struct clrt_call *call, struct clrt_command *command) {
@@ -82,5 +82,5 @@ bool clrt_call_submit(struct clrt_call *call, struct clrt_command *command) {
 }
 
 bool clrt_submit_nothing(struct clrt_call *call) {
-    return clrt_call_submit(call, &(struct clrt_command){.cost_ns = clrt_cost_of_bytes(0)});
+    return clrt_call_submit(call, &(struct clrt_command){.cost_ns = CLRT_COST_TRIVIAL});
 }

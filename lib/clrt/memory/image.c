@@ -4,19 +4,6 @@
 #include "clrt/info.h"
 #include "clrt/memory/create.h"
 
-/* The largest width, height and depth of a type. The depth of an array is its size. 0: the type has no such axis. */
-static const struct shape {
-    cl_mem_object_type type;
-    size_t limits[3];
-} shapes[] = {
-    {CL_MEM_OBJECT_IMAGE1D, {CLRT_IMAGE2D_MAX_EXTENT, 0, 0}},
-    {CL_MEM_OBJECT_IMAGE1D_BUFFER, {CLRT_IMAGE_MAX_BUFFER_PIXELS, 0, 0}},
-    {CL_MEM_OBJECT_IMAGE1D_ARRAY, {CLRT_IMAGE2D_MAX_EXTENT, 0, CLRT_IMAGE_MAX_ARRAY_SIZE}},
-    {CL_MEM_OBJECT_IMAGE2D, {CLRT_IMAGE2D_MAX_EXTENT, CLRT_IMAGE2D_MAX_EXTENT, 0}},
-    {CL_MEM_OBJECT_IMAGE2D_ARRAY, {CLRT_IMAGE2D_MAX_EXTENT, CLRT_IMAGE2D_MAX_EXTENT, CLRT_IMAGE_MAX_ARRAY_SIZE}},
-    {CL_MEM_OBJECT_IMAGE3D, {CLRT_IMAGE3D_MAX_EXTENT, CLRT_IMAGE3D_MAX_EXTENT, CLRT_IMAGE3D_MAX_EXTENT}},
-};
-
 struct image_request {
     struct clrt_mem_request mem;
     const cl_image_format *format;
@@ -24,11 +11,27 @@ struct image_request {
     cl_int bad_layout; /* The error for an empty axis or a bad pitch, which the calls of OpenCL 1.1 name otherwise. */
 };
 
-static const struct shape *find_shape(cl_mem_object_type type) {
-    for (size_t i = 0; i < HK_COUNT(shapes); i++)
-        if (shapes[i].type == type)
-            return &shapes[i];
-    return NULL;
+enum dev_image_type clrt_device_image_type(cl_mem_object_type type) {
+    switch (type) {
+    case CL_MEM_OBJECT_IMAGE1D:
+        return DEV_IMAGE_1D;
+    case CL_MEM_OBJECT_IMAGE1D_BUFFER:
+        return DEV_IMAGE_1D_BUFFER;
+    case CL_MEM_OBJECT_IMAGE1D_ARRAY:
+        return DEV_IMAGE_1D_ARRAY;
+    case CL_MEM_OBJECT_IMAGE2D:
+        return DEV_IMAGE_2D;
+    case CL_MEM_OBJECT_IMAGE2D_ARRAY:
+        return DEV_IMAGE_2D_ARRAY;
+    case CL_MEM_OBJECT_IMAGE3D:
+        return DEV_IMAGE_3D;
+    default:
+        return DEV_IMAGE_TYPE_COUNT;
+    }
+}
+
+static bool is_image_type(cl_mem_object_type type) {
+    return clrt_device_image_type(type) != DEV_IMAGE_TYPE_COUNT;
 }
 
 static bool is_supported(struct dev_format format, cl_mem_object_type type, bool written) {
@@ -67,7 +70,7 @@ static bool read_descriptor(struct clrt_call *call, struct image_request *reques
     const cl_image_desc *desc = request->desc;
     if (!desc)
         return clrt_refuse(call, CL_INVALID_IMAGE_DESCRIPTOR, "image_desc is NULL");
-    if (!find_shape(desc->image_type))
+    if (!is_image_type(desc->image_type))
         return clrt_refuse(call, CL_INVALID_IMAGE_DESCRIPTOR, "image_type (%#x) is unknown", desc->image_type);
     if (desc->num_mip_levels || desc->num_samples)
         return clrt_refuse(call, CL_INVALID_IMAGE_DESCRIPTOR, "num_mip_levels and num_samples must be 0");
@@ -90,21 +93,17 @@ static bool read_sizes(struct clrt_call *call, const struct image_request *reque
     bool is_3d = desc->image_type == CL_MEM_OBJECT_IMAGE3D;
     const char *names[] = {"image_width", "image_height", is_3d ? "image_depth" : "image_array_size"};
     const size_t given[] = {desc->image_width, desc->image_height, is_3d ? desc->image_depth : desc->image_array_size};
-    int *sizes[] = {&layout->width, &layout->height, &layout->depth};
-    const size_t *limits = find_shape(desc->image_type)->limits;
-    for (int axis = 0; axis < 3; axis++) {
-        if (limits[axis] && (!given[axis] || given[axis] > limits[axis]))
-            return clrt_refuse(call, given[axis] ? CL_INVALID_IMAGE_SIZE : request->bad_layout,
-                               "%s (%zu) is not from 1 to %zu", names[axis], given[axis], limits[axis]);
-        *sizes[axis] = limits[axis] ? (int)given[axis] : 1;
-    }
-    return true;
+    const enum dev_image_type type = clrt_device_image_type(desc->image_type);
+    const int axis = dev_image_set_sizes(layout, type, given);
+    return axis < 0 ||
+           clrt_refuse(call, given[axis] ? CL_INVALID_IMAGE_SIZE : request->bad_layout, "%s (%zu) is not from 1 to %zu",
+                       names[axis], given[axis], dev_image_limits(type)[axis]);
 }
 
 static bool read_pitch(struct clrt_call *call, const struct image_request *request, const char *name, size_t given,
                        size_t count, size_t unit, unsigned long *pitch) {
     /* The upper bound is far above any memory, and keeps sums of pitches from overflowing. */
-    const size_t most = PTRDIFF_MAX / CLRT_IMAGE2D_MAX_EXTENT;
+    const size_t most = PTRDIFF_MAX / DEV_IMAGE2D_MAX_EXTENT;
     *pitch = given ? given : count * unit;
     if (given && !request->mem.host_ptr && !request->mem.source)
         return clrt_refuse(call, request->bad_layout, "%s is not 0, but host_ptr is NULL", name);
@@ -168,7 +167,7 @@ static bool acquire_pixels(struct clrt_call *call, struct clrt_mem *image, void 
     image->size = layout->slice_pitch * extent.slices;
     if (image->source)
         return check_source(call, image);
-    if (image->size > clrt_max_alloc_bytes())
+    if (image->size > dev_max_allocation_bytes())
         return clrt_refuse(call, CL_MEM_OBJECT_ALLOCATION_FAILURE,
                            "the image needs %zu bytes, more than CL_DEVICE_MAX_MEM_ALLOC_SIZE", image->size);
     if (!clrt_mem_acquire_bytes(call, image, host_ptr))
@@ -237,7 +236,7 @@ cl_int clrt_GetSupportedImageFormats(cl_context context, cl_mem_flags flags, cl_
         !clrt_check_mem_flags(&call, flags, CLRT_MEM_FLAGS | CL_MEM_KERNEL_READ_AND_WRITE) ||
         (formats && !clrt_check_not_zero(&call, "num_entries", capacity)))
         return call.status;
-    if (!find_shape(type))
+    if (!is_image_type(type))
         return clrt_fail(call.context, CL_INVALID_VALUE, "image_type (%#x) is unknown", type);
     bool written = !(flags & CL_MEM_READ_ONLY) || flags & CL_MEM_KERNEL_READ_AND_WRITE;
     cl_uint count = 0;
@@ -289,7 +288,7 @@ cl_int clrt_GetImageInfo(cl_mem handle, cl_image_info name, size_t capacity, voi
     struct clrt_call call = {.context = image->context};
     if (!clrt_find_image(&call, "image", handle))
         return call.status;
-    const size_t *limits = find_shape(image->type)->limits;
+    const size_t *limits = dev_image_limits(clrt_device_image_type(image->type));
     bool is_3d = image->type == CL_MEM_OBJECT_IMAGE3D;
     const struct image_facts facts = {
         .format = image->format,

@@ -3,6 +3,10 @@
 
 #include "clrt/memory/memory.h"
 #include "device/memory/format.h"
+#include "device/memory/image.h"
+
+/* DEV_IMAGE_TYPE_COUNT for what is no type of image. */
+enum dev_image_type clrt_device_image_type(cl_mem_object_type type);
 
 static inline struct dev_format clrt_device_format(cl_image_format format) {
     return (struct dev_format){format.image_channel_order - CL_R, format.image_channel_data_type - CL_SNORM_INT8};

@@ -11,23 +11,14 @@ static bool is_1d_array(const struct clrt_mem *image) {
 
 static bool narrow_to_box(struct clrt_call *call, const char *name, const size_t *origin, const size_t *region,
                           struct clrt_side *side, struct dev_box *extent) {
-    const struct kc_image *layout = &side->mem->image;
-    size_t sizes[] = {layout->width, layout->height, layout->depth};
-    side->view = (struct dev_view){layout->data, layout->row_pitch, layout->slice_pitch};
-    if (is_1d_array(side->mem)) {
-        sizes[1] = layout->depth;
-        sizes[2] = 1;
-        side->view.row_pitch = layout->slice_pitch;
-    }
-    for (int axis = 0; axis < 3; axis++)
-        if (!region[axis] || origin[axis] >= sizes[axis] || region[axis] > sizes[axis] - origin[axis])
-            return clrt_refuse(call, CL_INVALID_VALUE,
-                               "region[%d] (%zu) from %zu is empty or outside %s, which has %zu", axis, region[axis],
-                               origin[axis], name, sizes[axis]);
-    size_t pixel_bytes = clrt_pixel_bytes(side->mem);
-    side->view.data +=
-        (origin[0] * pixel_bytes) + (origin[1] * side->view.row_pitch) + (origin[2] * side->view.slice_pitch);
-    *extent = (struct dev_box){region[0] * pixel_bytes, region[1], region[2]};
+    const struct clrt_mem *image = side->mem;
+    const struct dev_pixels pixels =
+        dev_image_pixels(&image->image, clrt_device_image_type(image->type), clrt_pixel_bytes(image));
+    const int axis = dev_pixels_find_bad_axis(&pixels, origin, region);
+    if (axis >= 0)
+        return clrt_refuse(call, CL_INVALID_VALUE, "region[%d] (%zu) from %zu is empty or outside %s, which has %zu",
+                           axis, region[axis], origin[axis], name, pixels.sizes[axis]);
+    dev_pixels_select(&pixels, origin, region, &side->view, extent);
     return true;
 }
 

@@ -80,7 +80,7 @@ static bool submit_holding(struct clrt_call *call, struct clrt_mem *mem) {
     const struct hk_object *object[] = {&mem->base};
     return clrt_call_submit(
         call, &(struct clrt_command){
-                  .ops = &ops, .payload = object, .payload_size = sizeof object, .cost_ns = clrt_cost_of_bytes(0)});
+                  .ops = &ops, .payload = object, .payload_size = sizeof object, .cost_ns = CLRT_COST_TRIVIAL});
 }
 
 static bool map(struct clrt_call *call, const struct clrt_side *side, cl_map_flags flags) {

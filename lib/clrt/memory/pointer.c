@@ -25,12 +25,9 @@ cl_int clrt_pointer_free(struct clrt_context *context, void *pointer) {
 bool clrt_check_pointer_range(struct clrt_call *call, const char *name, const void *pointer, size_t size) {
     if (!clrt_check_pointer(call, name, pointer))
         return false;
-    struct dev_allocation allocation;
-    bool fits = dev_allocations_find(&call->context->allocations, pointer, &allocation)
-                    ? dev_allocation_holds(&allocation, pointer, size)
-                    : size <= PTRDIFF_MAX;
-    return fits || clrt_refuse(call, CL_INVALID_VALUE, "%zu bytes at %s (%p) run past the end of its allocation", size,
-                               name, pointer);
+    return dev_allocations_admit(&call->context->allocations, pointer, size) ||
+           clrt_refuse(call, CL_INVALID_VALUE, "%zu bytes at %s (%p) run past the end of its allocation", size, name,
+                       pointer);
 }
 
 static bool pointer_side(struct clrt_call *call, const char *name, const void *pointer, size_t size,

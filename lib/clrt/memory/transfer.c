@@ -45,7 +45,7 @@ static void submit(struct clrt_call *call, const struct transfer *transfer) {
     clrt_call_submit(call, &(struct clrt_command){.ops = &ops,
                                                   .payload = transfer,
                                                   .payload_size = sizeof *transfer,
-                                                  .cost_ns = clrt_cost_of_bytes(dev_transfer_cost(&transfer->work))});
+                                                  .cost_ns = dev_transfer_cost_ns(&transfer->work)});
 }
 
 void clrt_submit_host_transfer(struct clrt_call *call, enum clrt_host_access access, const struct clrt_side *object,
@@ -88,7 +88,7 @@ void clrt_submit_fill(struct clrt_call *call, const struct clrt_side *to, struct
 
 bool clrt_check_pattern(struct clrt_call *call, const void *pattern, size_t pattern_size, size_t position,
                         size_t size) {
-    if (!pattern_size || pattern_size > DEV_MAX_PATTERN_SIZE || !clrt_has_one_bit_at_most(pattern_size))
+    if (!dev_is_pattern_size(pattern_size))
         return clrt_refuse(call, CL_INVALID_VALUE, "pattern_size (%zu) is not a power of two up to %d", pattern_size,
                            DEV_MAX_PATTERN_SIZE);
     if ((position | size) & (pattern_size - 1))

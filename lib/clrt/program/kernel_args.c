@@ -1,5 +1,5 @@
 /* Setting a kernel's arguments. A refused value leaves the argument as it was. */
-#include "clrt/memory/memory.h"
+#include "clrt/memory/image.h"
 #include "clrt/memory/sampler.h"
 #include "clrt/program/kernel.h"
 
@@ -38,21 +38,10 @@ static cl_int set_buffer(struct clrt_kernel *kernel, cl_uint index, void *handle
     return mark_set(kernel, index, mem);
 }
 
-static cl_mem_object_type image_type_named(const char *name) {
-    bool array = strstr(name, "_array");
-    if (strstr(name, "image3d"))
-        return CL_MEM_OBJECT_IMAGE3D;
-    if (strstr(name, "image2d"))
-        return array ? CL_MEM_OBJECT_IMAGE2D_ARRAY : CL_MEM_OBJECT_IMAGE2D;
-    if (strstr(name, "_buffer"))
-        return CL_MEM_OBJECT_IMAGE1D_BUFFER;
-    return array ? CL_MEM_OBJECT_IMAGE1D_ARRAY : CL_MEM_OBJECT_IMAGE1D;
-}
-
 static cl_int set_image(struct clrt_kernel *kernel, cl_uint index, const struct kc_arg_info *arg, void *handle) {
     struct clrt_mem *mem = clrt_mem_from_handle(handle);
     const char *type_name = kc_info_string(kernel->values.kernel->program->info, arg->base_type_name);
-    if (!mem || mem->type != image_type_named(type_name) || mem->context != kernel->context)
+    if (!mem || clrt_device_image_type(mem->type) != dev_image_type_named(type_name) || mem->context != kernel->context)
         return refuse_arg(kernel, index, CL_INVALID_MEM_OBJECT, "%p is not a live %s of its context", handle,
                           type_name);
     uint32_t access = arg->flags & (KC_ARG_READ_ACCESS | KC_ARG_WRITE_ACCESS);
@@ -121,11 +110,7 @@ cl_int CL_API_CALL clrt_SetKernelArgSVMPointer(cl_kernel handle, cl_uint index, 
     if (!is_buffer(arg))
         return refuse_arg(kernel, index, CL_INVALID_ARG_VALUE, "it is not a global or constant pointer");
 
-    struct dev_extent extent = pointer ? DEV_EXTENT_UNKNOWN : (struct dev_extent){0};
-    struct dev_allocation allocation;
-    if (pointer && dev_allocations_find(&kernel->context->allocations, pointer, &allocation))
-        extent = (struct dev_extent){(uintptr_t)allocation.base, allocation.size};
-    dev_args_set_memory(&kernel->values, index, (const void *)&pointer, extent);
+    dev_args_set_pointer(&kernel->values, index, pointer, &kernel->context->allocations);
     return mark_set(kernel, index, NULL);
 }
 

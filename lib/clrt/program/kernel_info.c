@@ -2,7 +2,6 @@
 #include "clrt/info.h"
 #include "clrt/private_queries.h"
 #include "clrt/program/kernel.h"
-#include "compiler/cpu.h"
 #include "device/launch.h"
 
 static const char *info_string(const struct clrt_kernel *kernel, uint32_t offset) {
@@ -189,7 +188,7 @@ cl_int CL_API_CALL clrt_GetKernelSubGroupInfo(cl_kernel handle, cl_device_id dev
     if (status != CL_SUCCESS)
         return status;
     const struct kc_kernel_info *info = values.kernel->info;
-    size_t size = info->required_sub_group_size ?: kc_cpu_sub_group_size(kc_cpu_features());
+    size_t size = dev_sub_group_size(info);
     const struct sub_group_query query = {info, size, input, input_size};
     const struct clrt_answer answer = {kernel->context, capacity, value, size_ret};
     switch (name) {

@@ -80,3 +80,9 @@ bool dev_allocations_find(struct dev_allocations *set, const void *pointer, stru
     pthread_rwlock_unlock(&set->lock);
     return record != NULL;
 }
+
+bool dev_allocations_admit(struct dev_allocations *set, const void *pointer, size_t size) {
+    struct dev_allocation allocation;
+    return dev_allocations_find(set, pointer, &allocation) ? dev_allocation_holds(&allocation, pointer, size)
+                                                           : size <= PTRDIFF_MAX;
+}

@@ -36,6 +36,9 @@ void dev_allocations_destroy(struct dev_allocations *set);
 /* Allocates `request.size` bytes, which is not 0, and returns their base, or NULL. */
 void *dev_allocations_add(struct dev_allocations *set, struct dev_allocation request, size_t alignment);
 
+/* Whether `size` bytes at any address stay within the allocation that they start in, if there is one. */
+bool dev_allocations_admit(struct dev_allocations *set, const void *pointer, size_t size);
+
 /* Frees the allocation that starts at `base`. False if there is none. */
 bool dev_allocations_remove(struct dev_allocations *set, void *base);
 

@@ -1,1 +1,1 @@
-dev_memory_sources = files('allocations.c', 'format.c', 'storage.c', 'transfer.c')
+dev_memory_sources = files('allocations.c', 'format.c', 'image.c', 'storage.c', 'transfer.c')

@@ -8,6 +8,7 @@
 
 enum {
     CHUNK_BYTES = 128 << 10,
+    BYTES_PER_NS = 8,
     ROW_COST_BYTES = 64, /* Starting a row takes about as long as moving this much. */
     /* A transfer that touches this much would flush the last-level cache, so its stores go around it. */
     MIN_STREAMED_BYTES = 32 << 20,
@@ -131,9 +132,10 @@ static bool copies_onto_itself(const struct dev_transfer *transfer) {
     return !transfer->pattern_size && memcmp(&transfer->to, &transfer->from, sizeof transfer->to) == 0;
 }
 
-size_t dev_transfer_cost(const struct dev_transfer *transfer) {
+uint64_t dev_transfer_cost_ns(const struct dev_transfer *transfer) {
     struct dev_box extent = transfer->extent;
-    return copies_onto_itself(transfer) ? 0 : (extent.row_bytes + ROW_COST_BYTES) * extent.rows * extent.slices;
+    size_t bytes = copies_onto_itself(transfer) ? 0 : (extent.row_bytes + ROW_COST_BYTES) * extent.rows * extent.slices;
+    return 1 + (bytes / BYTES_PER_NS);
 }
 
 void dev_transfer_run(const struct dev_transfer *transfer, const struct hk_workers *workers) {

@@ -29,6 +29,10 @@ struct dev_transfer {
     unsigned char pattern[DEV_MAX_PATTERN_SIZE];
 };
 
+static inline bool dev_is_pattern_size(size_t size) {
+    return size && size <= DEV_MAX_PATTERN_SIZE && !(size & (size - 1));
+}
+
 static inline struct dev_box dev_linear_box(size_t bytes) {
     return (struct dev_box){.row_bytes = bytes, .rows = 1, .slices = 1};
 }
@@ -40,8 +44,8 @@ static inline size_t dev_box_bytes(struct dev_box extent) {
 /* Whether two boxes share a byte. Within each, rows and slices follow one another without overlap. */
 bool dev_views_overlap(struct dev_view a, struct dev_view b, struct dev_box extent);
 
-/* The size of a plain copy that would take about as long. */
-size_t dev_transfer_cost(const struct dev_transfer *transfer);
+/* A rough bound on its time on one thread, which is never 0. */
+uint64_t dev_transfer_cost_ns(const struct dev_transfer *transfer);
 
 /* Returns when the transfer is done. With NULL `workers`, all of it runs on the calling thread. */
 void dev_transfer_run(const struct dev_transfer *transfer, const struct hk_workers *workers);
