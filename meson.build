@@ -25,14 +25,26 @@ m_dep = cc.find_library('m')
 xxhash_dep = dependency('libxxhash')
 
 want_runner = get_option('kernel-runner')
-llvm_config = find_program('llvm-config-22', required: get_option('clrt').enabled() or want_runner.enabled())
+want_zert = get_option('zert')
+llvm_config = find_program('llvm-config-22',
+  required: get_option('clrt').enabled() or want_runner.enabled() or want_zert.enabled())
 build_clrt = llvm_config.found() and (get_option('clrt').allowed() or want_runner.enabled())
 build_runner = build_clrt and want_runner.allowed()
 
+# The driver links nothing of the loader's.
+ze_loader_dep = dependency('level-zero', required: want_zert)
+ze_headers_dep = ze_loader_dep.partial_dependency(compile_args: true)
+build_zert = llvm_config.found() and ze_loader_dep.found()
+
 subdir('lib/core')
-if build_clrt
+if build_clrt or build_zert
   subdir('lib/compiler')
   subdir('lib/device')
+endif
+if build_zert
+  subdir('lib/zert')
+endif
+if build_clrt
   subdir('lib/clrt')
   subdir('vendors')
   subdir('bench/runtime')
@@ -42,4 +54,4 @@ if build_runner
 endif
 subdir('tests')
 
-summary({'clrt': build_clrt, 'kernel-runner': build_runner}, section: 'Components', bool_yn: true)
+summary({'clrt': build_clrt, 'zert': build_zert, 'kernel-runner': build_runner}, section: 'Components', bool_yn: true)

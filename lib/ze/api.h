@@ -9,6 +9,8 @@ enum {
     HK_ZE_QUEUE_FLAG_IN_ORDER = 1 << 1,
     HK_ZE_LIST_FLAG_IN_ORDER = 1 << 3,
     HK_ZE_POOL_FLAG_MAPPED_TIMESTAMP = 1 << 3,
+    HK_ZE_TIMESTAMPS_KERNEL = 1 << 0,
+    HK_ZE_TIMESTAMPS_SYNCHRONIZED = 1 << 1,
 };
 
 enum hk_ze_counter_based_flag {
@@ -21,10 +23,14 @@ enum hk_ze_counter_based_flag {
 };
 
 enum hk_ze_structure_type {
-    HK_ZE_STRUCTURE_COUNTER_BASED_POOL = 0x20014, /* struct hk_ze_flags_desc, in a pool's pNext. */
-    HK_ZE_STRUCTURE_INIT_DRIVER_TYPE = 0x20021,   /* struct hk_ze_flags_desc. */
+    HK_ZE_STRUCTURE_TIMESTAMP_PROPERTIES = 0x10011, /* struct hk_ze_flags_desc, in a device's pNext. */
+    HK_ZE_STRUCTURE_COUNTER_BASED_POOL = 0x20014,   /* struct hk_ze_flags_desc, in a pool's pNext. */
+    HK_ZE_STRUCTURE_INIT_DRIVER_TYPE = 0x20021,     /* struct hk_ze_flags_desc. */
+    HK_ZE_STRUCTURE_COOPERATIVE = 0x20036,
+    HK_ZE_STRUCTURE_MAPPED_SYSTEM_MEMORY = 0x20037,
     HK_ZE_STRUCTURE_COUNTER_BASED_EVENT = 0x2003a,
     HK_ZE_STRUCTURE_COUNTER_BASED_EXTERNAL_SYNC = 0x2003b,
+    HK_ZE_STRUCTURE_EVENT_SYNC_MODE = 0x2003c,
     HK_ZE_STRUCTURE_COUNTER_BASED_EXTERNAL_AGGREGATE = 0x2003f,
 };
 
@@ -42,6 +48,19 @@ struct hk_ze_counter_based_event_desc {
     uint32_t flags;
     ze_event_scope_flags_t signal;
     ze_event_scope_flags_t wait;
+};
+
+struct hk_ze_cooperative_desc {
+    ze_structure_type_t stype;
+    const void *pNext;
+    ze_bool_t cooperative;
+};
+
+struct hk_ze_timestamp_results {
+    ze_structure_type_t stype;
+    void *pNext;
+    ze_kernel_timestamp_result_t *kernel;
+    ze_kernel_timestamp_result_t *synchronized; /* In the host's nanoseconds. */
 };
 
 struct hk_ze_group_size {
@@ -105,6 +124,8 @@ struct hk_ze_group_size {
       ze_image_handle_t, ze_image_handle_t *view)                                                                     \
     X(zeEventPoolGetContextHandle, EventPool, 6, ze_event_pool_handle_t, ze_context_handle_t *)                       \
     X(zeEventPoolGetFlags, EventPool, 7, ze_event_pool_handle_t, uint32_t *)                                          \
+    X(zeEventQueryKernelTimestampsExt, Event, 7, ze_event_handle_t, ze_device_handle_t, uint32_t *count,              \
+      struct hk_ze_timestamp_results *)                                                                               \
     X(zeEventGetEventPool, Event, 8, ze_event_handle_t, ze_event_pool_handle_t *)                                     \
     X(zeEventGetSignalScope, Event, 9, ze_event_handle_t, uint32_t *)                                                 \
     X(zeEventGetWaitScope, Event, 10, ze_event_handle_t, uint32_t *)                                                  \
@@ -117,16 +138,16 @@ struct hk_ze_group_size {
     X(zeModuleGetDeviceHandle, Module, 9, ze_module_handle_t, ze_device_handle_t *)                                   \
     X(zeKernelGetModuleHandle, Kernel, 12, ze_kernel_handle_t, ze_module_handle_t *)
 
-/* For each of them, the function type hk_NAME_fn and the constant HK_SLOT_NAME. */
+/* For each of them, the function type hk_NAME_fn and the constants HK_SLOT_NAME and HK_TABLE_OF_NAME. */
 #define X(function, table, slot, ...)                    \
     typedef ze_result_t hk_##function##_fn(__VA_ARGS__); \
-    enum { HK_SLOT_##function = (slot) };
+    enum { HK_SLOT_##function = (slot), HK_TABLE_OF_##function = HK_ZE_TABLE_##table };
 HK_ZE_LATER_FUNCTIONS(X)
 #undef X
 
-/* The one function that returns something else. It is in the table Driver. */
+/* The one function that returns something else. */
 typedef ze_context_handle_t hk_zeDriverGetDefaultContext_fn(ze_driver_handle_t);
-enum { HK_SLOT_zeDriverGetDefaultContext = 8 };
+enum { HK_SLOT_zeDriverGetDefaultContext = 8, HK_TABLE_OF_zeDriverGetDefaultContext = HK_ZE_TABLE_Driver };
 
 /* The first structure of a type on a pNext chain, or NULL. */
 static inline void *hk_ze_find_next(const void *next, uint32_t type) {

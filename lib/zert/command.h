@@ -1,0 +1,60 @@
+/* A command waits for events, does its work, and signals an event. An entry point describes one on its stack. Unless
+ * it runs at once, it is copied into a script: the contents of a regular list, or one command of an immediate list. */
+#pragma once
+
+#include "zert/event.h"
+
+enum { ZERT_COST_UNKNOWN = 0, ZERT_COST_TRIVIAL = 1 };
+
+/* Only `run` is required. */
+struct zert_work_ops {
+    /* On any thread, any number of times, even on several at once. It may block. */
+    ze_result_t (*run)(const void *payload);
+    /* A rough bound on the time that one thread needs. Absent, the cost is unknown, as it must be for whatever may
+     * compile, spin or call the application. */
+    uint64_t (*cost_ns)(const void *payload);
+    /* Called on a copy of the payload. Takes references, and moves what the payload points to into `extra`, which is
+     * aligned as an argument block must be. False if there is no memory. */
+    bool (*keep)(void *payload, void *extra);
+    /* Undoes `keep`, even one that failed. */
+    void (*release)(void *payload);
+};
+
+struct zert_work {
+    const struct zert_work_ops *ops; /* NULL if the command only waits and signals. */
+    void *payload;
+    size_t payload_size;
+    size_t extra_size;
+};
+
+#define ZERT_WORK(ops, payload, extra_size) \
+    ((struct zert_work){&(ops), (void *)&(payload), sizeof(payload), extra_size})
+
+struct zert_command {
+    struct zert_work work;
+    struct zert_event *signal; /* Or NULL. */
+    uint32_t wait_count;
+    struct zert_event *const *waits;
+    struct zert_command *next; /* In a script. */
+};
+
+/* It does not change once it has been submitted. */
+struct zert_script {
+    struct hk_object base; /* The parent is its context. */
+    struct zert_command *first;
+    struct zert_command *last;
+};
+
+/* Checks the events of a call, and gives the command that names them. */
+ze_result_t zert_command_init(struct zert_command *command, const struct zert_work *work, HK_ZE_EVENTS);
+
+uint64_t zert_command_cost_ns(const struct zert_command *command);
+
+/* Does the work and signals, without a look at the waits. `step` is as for zert_event_signal. */
+void zert_command_run(const struct zert_command *command, struct zert_context *context, const struct zert_step *step);
+
+/* An empty one, with one internal reference. NULL if there is no memory. */
+struct zert_script *zert_script_create(struct zert_context *context);
+
+/* Adds a copy of the command, or nothing. */
+ze_result_t zert_script_add(struct zert_script *script, const struct zert_command *command);
