@@ -66,17 +66,25 @@ static bool waits_are_complete(const struct submission *submission) {
     return true;
 }
 
+/* `profiled` is the event that wants the times, or NULL. */
+static cl_int run_timed(const struct clrt_work *work, cl_command_type type, struct clrt_queue *queue, bool alone,
+                        struct clrt_event *profiled) {
+    const uint64_t start_ns = profiled || queue->track.kind ? hk_now_ns() : 0;
+    const cl_int status = clrt_work_run(work, &(struct clrt_run){queue->device->workers, alone});
+    if (profiled) {
+        profiled->start_ns = start_ns;
+        profiled->end_ns = hk_now_ns();
+    }
+    if (queue->track.kind)
+        clrt_work_trace(work, type, queue, start_ns);
+    return status;
+}
+
 /* `event` may be NULL. It is born complete, since nobody else has seen it. */
 static cl_int run_now(const struct submission *submission, struct clrt_event *event) {
     const struct clrt_command *command = submission->command;
     const struct clrt_work work = {.ops = command->ops, .payload = (void *)command->payload};
-    if (submission->profiled)
-        event->start_ns = hk_now_ns();
-    const cl_int status =
-        clrt_work_run(&work, &(struct clrt_run){submission->queue->device->workers, submission->alone});
-    if (submission->profiled)
-        event->end_ns = hk_now_ns();
-    return status;
+    return run_timed(&work, command->type, submission->queue, submission->alone, submission->profiled ? event : NULL);
 }
 
 /* Returns false, having done nothing, if the queue holds something that must come first. */
@@ -96,12 +104,10 @@ static int run_node(struct hk_node *node) {
     struct clrt_event *event = HK_CONTAINER_OF(node, struct clrt_event, node);
     atomic_store_explicit(&event->status, CL_RUNNING, memory_order_release);
     clrt_callbacks_fire(&event->on_start);
-    if (event->profiled)
-        event->start_ns = hk_now_ns();
-    const cl_int status = clrt_work_run(&event->work, &(struct clrt_run){event->queue->device->workers, event->alone});
-    if (event->profiled)
-        event->end_ns = hk_now_ns();
-    return status;
+    const cl_int status = clrt_work_prepare(&event->work);
+    if (status != CL_SUCCESS)
+        return status;
+    return run_timed(&event->work, event->type, event->queue, event->alone, event->profiled ? event : NULL);
 }
 
 static void take_off_queue(struct clrt_event *event) {

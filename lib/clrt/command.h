@@ -25,6 +25,9 @@ struct clrt_run {
 
 /* Every member is optional. */
 struct clrt_command_ops {
+    /* Work on a kept payload that comes before `run` and that profiling does not count. Returns as `run` does.
+     * It is called only for a command that its queue defers, so `run` must not need it in any other. */
+    cl_int (*prepare)(void *payload);
     /* Does all of the work, on any thread, and returns CL_SUCCESS or the event's negative status. It may block.
      * A recorded command runs many times, even on several threads at once. */
     cl_int (*run)(const void *payload, const struct clrt_run *run);
@@ -33,6 +36,8 @@ struct clrt_command_ops {
     void (*keep)(void *payload, void *extra);
     /* Undoes `keep`, once, whether or not the command ran. */
     void (*release)(void *payload);
+    /* What HK_TRACE calls the command, if its type does not say enough. */
+    const char *(*name)(const void *payload);
 };
 
 struct clrt_command {
@@ -67,5 +72,9 @@ struct clrt_work {
 
 /* Copies the payload to `room` if it fits there, else to the heap. Returns false if memory ran out. */
 bool clrt_work_keep(struct clrt_work *work, const struct clrt_command *command, void *room, size_t room_size);
+cl_int clrt_work_prepare(const struct clrt_work *work);
 cl_int clrt_work_run(const struct clrt_work *work, const struct clrt_run *run);
 void clrt_work_release(const struct clrt_work *work);
+
+/* Records in HK_TRACE that the work ran from `start_ns` until now. */
+void clrt_work_trace(const struct clrt_work *work, cl_command_type type, struct clrt_queue *queue, uint64_t start_ns);

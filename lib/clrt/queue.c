@@ -18,6 +18,7 @@ struct clrt_queue *clrt_queue_create(struct clrt_context *context, struct clrt_d
         return NULL;
     queue->context = context;
     queue->device = device;
+    queue->track.kind = hk_tracing() ? "queue" : NULL;
     /* It is held only briefly, so spinning beats a system call. */
     queue->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
     pthread_mutex_lock(&context->queues_lock);

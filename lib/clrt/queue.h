@@ -1,6 +1,7 @@
 #pragma once
 
 #include "clrt/context.h"
+#include "core/trace.h"
 
 #include <pthread.h>
 
@@ -22,6 +23,7 @@ struct clrt_queue {
     struct clrt_event *fence; /* The one among them that every new command follows. */
     uint64_t serial;
 
+    struct hk_trace_track track; /* Has a kind only under HK_TRACE. */
     struct clrt_properties properties;
     struct clrt_queue *prev; /* Among those of the context. */
     struct clrt_queue *next;

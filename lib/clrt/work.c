@@ -21,6 +21,10 @@ bool clrt_work_keep(struct clrt_work *work, const struct clrt_command *command, 
     return true;
 }
 
+cl_int clrt_work_prepare(const struct clrt_work *work) {
+    return work->ops && work->ops->prepare ? work->ops->prepare(work->payload) : CL_SUCCESS;
+}
+
 cl_int clrt_work_run(const struct clrt_work *work, const struct clrt_run *run) {
     return work->ops && work->ops->run ? work->ops->run(work->payload, run) : CL_SUCCESS;
 }

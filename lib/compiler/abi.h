@@ -69,6 +69,7 @@ enum kc_variant_flags {
     /* Choices. */
     KC_HOT = 1 << 5,           /* Spend compile time on speed. */
     KC_EXCEEDS_CACHE = 1 << 6, /* The buffers are too large to stay in the last-level cache. */
+    KC_DEBUG = 1 << 7,         /* Keep the source's lines and variables for a debugger. Not with KC_HOT. */
 };
 
 #define KC_SMALL_LIMIT ((UINT64_C(1) << 31) - 65536)

@@ -7,6 +7,7 @@
 #include "compiler/spir.h"
 #include "compiler/stages.h"
 #include "compiler/variables.h"
+#include "compiler/vectorizer/debug.h"
 #include "compiler/vectorizer/ir.h"
 #include "compiler/vectorizer/vectorizer.h"
 #include "core/util.h"
@@ -40,7 +41,6 @@ static LLVMModuleRef keep_reachable(struct kc_job *job, LLVMModuleRef lazy) {
     LLVMModuleRef module = LLVMModuleCreateWithNameInContext("kernel", job->context);
     LLVMLinkModules2(module, lazy);
     kc_stop_on_error(job, KC_BAD_IR);
-    LLVMStripModuleDebugInfo(module);
     return module;
 }
 
@@ -83,6 +83,11 @@ static LLVMModuleRef build_kernel(struct kc_job *job, LLVMModuleRef program, con
     LLVMSetLinkage(kernel, LLVMExternalLinkage);
     kc_import_variables(job, program);
     LLVMModuleRef module = keep_reachable(job, program);
+    struct kc_variant variant = request->variant;
+    if (!LLVMGetSubprogram(LLVMGetNamedFunction(module, symbol)))
+        variant.flags &= ~KC_DEBUG;
+    if (!(variant.flags & KC_DEBUG))
+        LLVMStripModuleDebugInfo(module);
 
     uint32_t block_size;
     const struct kc_arg_info *args = kc_lay_out_arguments(job, LLVMGetNamedFunction(module, symbol), &block_size);
@@ -93,16 +98,20 @@ static LLVMModuleRef build_kernel(struct kc_job *job, LLVMModuleRef program, con
     kc_lower_printf(job, module);
     kc_retarget(job, module);
     kc_checkpoint(job, module, "lowering");
-    kc_vectorize(job, LLVMGetNamedFunction(module, symbol), args, &request->variant);
+    kc_vectorize(job, LLVMGetNamedFunction(module, symbol), args, &variant);
     return module;
 }
 
 /* Only a block literal holds the address of a function, and blocks are called directly. */
-static LLVMModuleRef build_variables(struct kc_job *job, LLVMModuleRef program) {
+static LLVMModuleRef build_variables(struct kc_job *job, LLVMModuleRef program, const struct kc_codegen *request) {
     KC_EACH_FUNCTION (function, program) {
         LLVMReplaceAllUsesWith(function, LLVMConstNull(LLVMTypeOf(function)));
     }
     LLVMModuleRef module = keep_reachable(job, program);
+    if (request->variant.flags & KC_DEBUG)
+        kc_debug_describe_globals(module);
+    else
+        LLVMStripModuleDebugInfo(module);
     kc_retarget(job, module);
     kc_checkpoint(job, module, "keeping the variables");
     return module;
@@ -113,7 +122,8 @@ static bool generate(struct kc_job *job, const struct kc_codegen *request, bool 
     LLVMModuleRef program = kc_spir_read_lazily(job, request->ir);
     internalize_functions(job, program);
     kc_export_variables(job, program);
-    return kc_emit_object(job, request->kernel ? build_kernel(job, program, request) : build_variables(job, program));
+    return kc_emit_object(job, request->kernel ? build_kernel(job, program, request)
+                                               : build_variables(job, program, request));
 }
 
 void kc_run_codegen(struct kc_job *job, const void *untyped_request) {

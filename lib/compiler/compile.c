@@ -11,7 +11,6 @@
 #include <stdalign.h>
 #include <xxhash.h>
 
-#define SOURCE_PATH "<source>"
 #define INTEL_PREFIX "intel_sub_group_"
 #define PRELUDE_PATH "/.hetkit/prelude.h"
 
@@ -33,14 +32,16 @@ static const char *const fixed_arguments[] = {
     "-disable-pragma-debug-crash",
     "-fno-ident",
     "-fdebug-compilation-dir=.",
-    "-dwarf-version=5",
+    /* Together these call the language C. In OpenCL C, gdb 13 inverts the result of && in a breakpoint's condition. */
+    "-dwarf-version=4",
+    "-gstrict-dwarf",
     "-ferror-limit",
     "100",
     "-Wno-unknown-warning-option",
     "-I.", /* Where the headers of clCompileProgram appear, ahead of the caller's directories. */
     "-include",
     PRELUDE_PATH,
-    SOURCE_PATH,
+    KC_SOURCE_PATH,
 };
 
 struct build {
@@ -89,7 +90,7 @@ static struct kc_clang_file source_file(struct kc_job *job, const struct kc_sour
         else if (source->text[i])
             text[size++] = source->text[i];
     }
-    return (struct kc_clang_file){SOURCE_PATH, text, size};
+    return (struct kc_clang_file){KC_SOURCE_PATH, text, size};
 }
 
 static void expect_file_size(struct kc_job *job, const char *name, size_t size) {

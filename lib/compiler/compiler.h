@@ -166,4 +166,8 @@ struct kc_module {
     enum kc_status (*translate)(const struct kc_il *il, struct kc_output *out);
     enum kc_status (*link)(const struct kc_link *link, struct kc_output *out);
     enum kc_status (*codegen)(const struct kc_codegen *request, struct kc_output *out);
+    /* Shows gdb a malloc'ed object, which it takes, and whose section headers hold the addresses that they were loaded
+     * at. NULL if there is no memory. */
+    struct kc_gdb_entry *(*show_to_gdb)(struct kc_blob elf);
+    void (*hide_from_gdb)(struct kc_gdb_entry *entry);
 };

@@ -1,5 +1,6 @@
-/* The module's one export. */
+/* The module's table of calls. */
 #include "compiler/clang.h"
+#include "compiler/gdb.h"
 #include "compiler/stages.h"
 #include "core/env.h"
 
@@ -14,6 +15,17 @@ static void on_exhaustion(void *unused, const char *reason, bool wants_crash_rep
     (void)wants_crash_report;
     kc_job_abandon(KC_NO_MEMORY, reason);
 }
+
+/* LLVM's static objects are never destroyed: a worker may be compiling when the application exits, and so may the
+ * application's own exit handlers. The linker sends their registration here. */
+// NOLINTBEGIN(misc-use-internal-linkage)
+int __wrap___cxa_atexit(void (*destructor)(void *), void *object, void *library);
+
+int __wrap___cxa_atexit(void (*destructor)(void *), void *object, void *library) {
+    (void)destructor, (void)object, (void)library;
+    return 0;
+}
+// NOLINTEND(misc-use-internal-linkage)
 
 /* These handlers belong to our private copies of LLVM and libstdc++; the application's are not touched. */
 [[gnu::constructor]] static void start(void) {
@@ -38,4 +50,5 @@ static enum kc_status run_codegen(const struct kc_codegen *request, struct kc_ou
     return kc_job_run(kc_run_codegen, request, out);
 }
 
-const struct kc_module kc_module = {run_compile, run_translate, run_link, run_codegen};
+const struct kc_module kc_module = {run_compile, run_translate,   run_link,
+                                    run_codegen, kc_gdb_register, kc_gdb_unregister};

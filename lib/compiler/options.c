@@ -28,6 +28,7 @@ static const struct option {
     {"-W", COMPILE | PASS | PREFIX, NULL},
     {"-g", COMPILE | LINK, "-debug-info-kind=limited"},
     {"-gline-tables-only", COMPILE, "-debug-info-kind=line-tables-only"},
+    {"-s", COMPILE | VALUE, NULL}, /* The source's file, for a debugger. */
     {"-cl-std=", COMPILE | PREFIX, NULL},
     {"-cl-single-precision-constant", COMPILE | PASS, NULL},
     {"-cl-uniform-work-group-size", COMPILE | PASS, NULL},
@@ -61,7 +62,6 @@ static const struct option {
     {"-cl-auto-vectorize-", COMPILE | LINK | PREFIX, NULL},
     {"-fno-strict-aliasing", COMPILE, NULL},
     {"-profiling", COMPILE, NULL},
-    {"-s", COMPILE | VALUE, NULL},
 };
 
 static const char *const language_versions[] = {"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"};
@@ -183,6 +183,8 @@ void kc_translate_compile_options(struct kc_job *job, const char *options, struc
         }
         if (option->implies)
             add(job, arguments, option->implies);
+        if (strcmp(option->name, "-s") == 0)
+            add(job, arguments, kc_format(job, "-fdebug-prefix-map=" KC_SOURCE_PATH "=%s", value));
         if (strcmp(option->name, "-cl-std=") == 0)
             version = language_version(job, word + strlen(option->name));
         warnings_are_errors |= strcmp(word, "-Werror") == 0;

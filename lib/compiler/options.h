@@ -3,6 +3,7 @@
 
 #include "compiler/job.h"
 
+#define KC_SOURCE_PATH "<source>"
 #define KC_BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 /* Appends to `arguments`, an array of strings, the Clang arguments that the options stand for.

@@ -87,12 +87,20 @@ static bool parse_as_gpu(const char *text, struct hk_env *env) {
     return parse_switch(text, &env->as_gpu);
 }
 
-static bool parse_build_options(const char *text, struct hk_env *env) {
+static bool parse_text(const char *text, char *value, size_t capacity) {
     const size_t size = strlen(text) + 1;
-    if (size > sizeof env->build_options)
+    if (size > capacity)
         return false;
-    memcpy(env->build_options, text, size);
+    memcpy(value, text, size);
     return true;
+}
+
+static bool parse_build_options(const char *text, struct hk_env *env) {
+    return parse_text(text, env->build_options, sizeof env->build_options);
+}
+
+static bool parse_trace(const char *text, struct hk_env *env) {
+    return parse_text(text, env->trace, sizeof env->trace);
 }
 
 static unsigned debug_bit(const char *word, size_t length) {
@@ -132,6 +140,7 @@ static const struct variable {
     {"HK_BUILD_OPTIONS", parse_build_options, "up to 1023 characters",
      "options to add to every build, such as -hk-hot"},
     {"HK_AS_GPU", parse_as_gpu, "0 or 1", "present the device as a GPU (default: 0)"},
+    {"HK_TRACE", parse_trace, "a file name", "write a trace of queues, builds and workers, for Perfetto"},
     {"HK_DEBUG", parse_debug, "flags that HK_DEBUG=help lists", "diagnostics on stderr, separated by commas:"},
 };
 
@@ -143,21 +152,26 @@ static void print_help(void) {
         fprintf(stderr, "    %-12s %s\n", debug_flags[i].name, debug_flags[i].help);
 }
 
-static struct hk_env read_variables(bool speak) {
-    struct hk_env env = {.cache_size = UINT64_C(1) << 30, .cpu = HK_CPU_AVX512, .pin = true, .cache = true};
+/* Fills in place, since the caller's stack may be small. */
+static void read_variables(struct hk_env *env, bool speak) {
+    memset(env, 0, sizeof *env);
+    env->cache_size = UINT64_C(1) << 30;
+    env->cpu = HK_CPU_AVX512;
+    env->pin = env->cache = true;
     for (size_t i = 0; i < HK_COUNT(variables); i++) {
         const struct variable *variable = &variables[i];
-        const char *text = getenv(variable->name);
-        if (text && *text && !variable->parse(text, &env) && speak)
+        const char *text = secure_getenv(variable->name);
+        if (text && *text && !variable->parse(text, env) && speak)
             hk_log("ignoring %s=%s: expected %s", variable->name, text, variable->values);
     }
-    if (speak && ((env.debug >> DEBUG_HELP) & 1U))
+    if (speak && ((env->debug >> DEBUG_HELP) & 1U))
         print_help();
-    return env;
 }
 
 struct hk_env hk_env_read(void) {
-    return read_variables(false);
+    struct hk_env env;
+    read_variables(&env, false);
+    return env;
 }
 
 static struct hk_env process_env;
@@ -165,7 +179,7 @@ static pthread_once_t process_env_once = PTHREAD_ONCE_INIT;
 static atomic_bool silent;
 
 static void read_process_env(void) {
-    process_env = read_variables(!silent);
+    read_variables(&process_env, !silent);
 }
 
 void hk_env_silence(void) {

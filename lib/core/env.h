@@ -1,6 +1,7 @@
 /* The HK_* environment variables. They are read once, on first use; a bad value is reported and ignored. */
 #pragma once
 
+#include <limits.h>
 #include <stdint.h>
 
 #define HK_DEBUG_FLAGS(X)                                                                 \
@@ -10,6 +11,7 @@
     X(ASM, "asm", "the assembly of each compiled kernel")                                 \
     X(VERIFY, "verify", "verify the IR after each stage of the compiler")                 \
     X(VECTORIZE, "vectorize", "each kernel's vector width, its kinds of access, and why") \
+    X(PERF, "perf", "name kernels for perf, in /tmp/perf-PID.map")                        \
     X(POOL, "pool", "where worker threads are placed, and when a spare one starts")
 
 enum hk_debug_flag {
@@ -30,6 +32,7 @@ struct hk_env {
     bool cache;
     bool as_gpu;
     char build_options[1024];
+    char trace[PATH_MAX]; /* Empty if not set. */
 };
 
 const struct hk_env *hk_env(void);

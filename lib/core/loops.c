@@ -4,6 +4,7 @@
 #include "core/fpenv.h"
 #include "core/park.h"
 #include "core/seats.h"
+#include "core/trace.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -125,6 +126,7 @@ static unsigned own_share(struct slot *slot, unsigned seat) {
 
 static void work(struct slot *slot, unsigned own) {
     const unsigned worker = slot->loop.workers.first + own;
+    const uint64_t start_ns = hk_tracing() ? hk_now_ns() : 0;
     if (slot->loop.in_order) {
         for (uint64_t index; (index = slot->next_in_order++) < slot->loop.count;)
             run_chunk(slot, index, index + 1, worker);
@@ -133,6 +135,8 @@ static void work(struct slot *slot, unsigned own) {
             drain_share(slot, &slot->shares[(own + i) % slot->share_count], i == 0, worker);
     }
     close_slot(slot);
+    if (start_ns)
+        hk_trace_span(&(struct hk_span){"share", slot->loop.name ? slot->loop.name : "share", NULL, start_ns}, NULL);
 }
 
 bool hk_loops_open(unsigned seat) {

@@ -20,6 +20,7 @@ core_sources = files(
   'registry.c',
   'seats.c',
   'tasks.c',
+  'trace.c',
   'watchdog.c',
 )
 core_needs = [core_base_dep, hwloc_dep, m_dep]

@@ -28,6 +28,7 @@ struct hk_loop {
      * Other loops run at the same time with the same numbers, so scratch memory must be the loop's or the thread's. */
     void (*body)(void *context, uint64_t begin, uint64_t end, unsigned worker);
     void *context;
+    const char *name; /* For HK_TRACE; optional. */
     uint64_t count;
     uint64_t grain; /* The fewest indices worth a claim (a few microseconds of work); 0 means 1. */
     struct hk_workers workers;

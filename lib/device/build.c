@@ -1,10 +1,13 @@
 #include "device/build.h"
 
 #include "core/log.h"
+#include "core/trace.h"
 #include "device/cache.h"
+#include "device/code.h"
 #include "device/file.h"
 #include "device/stack.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -12,9 +15,6 @@
 /* The sections of a manifest, which holds a built program, and those of a code entry. */
 enum { MANIFEST_LOG, MANIFEST_IR, MANIFEST_INFO, MANIFEST_DEPENDENCIES };
 enum { CODE_LOG, CODE_OBJECT, CODE_COMPILE_NS };
-
-/* For paths and the dynamic linker. The compiler has a stack of its own. */
-enum { NEEDED_STACK_BYTES = 256 << 10 };
 
 static bool start_key(const char *kind, struct dev_hash *key) {
     if (!hk_env()->cache || !dev_compiler_identify(key))
@@ -197,18 +197,33 @@ static enum dev_status build_code(const struct dev_code_request *request, struct
     return status;
 }
 
+static void trace(const struct call *call, uint64_t start_ns) {
+    struct hk_span span = {"build", call->link ? "link" : "compile", NULL, start_ns};
+    char name[128];
+    if (call->code) {
+        const struct kc_codegen *codegen = &call->code->codegen;
+        snprintf(name, sizeof name, "code for %s", codegen->kernel ? codegen->kernel : "variables");
+        span.name = name;
+        span.detail = dev_variant_kind(&codegen->variant);
+    }
+    hk_trace_span(&span, NULL);
+}
+
 static void answer(void *data) {
     struct call *call = data;
+    uint64_t start_ns = hk_now_ns();
     struct dev_hash key;
     if (call->code)
         call->status = build_code(call->code, call->out, call->compile_ns);
     else
         call->status = build_program(call, program_key(call, &key) ? &key : NULL);
+    if (hk_tracing() && call->status != DEV_NO_COMPILER)
+        trace(call, start_ns);
 }
 
 static enum dev_status answer_with_stack(struct call call) {
     *call.out = (struct kc_output){0};
-    return dev_call_with_stack(NEEDED_STACK_BYTES, answer, &call) ? DEV_NO_MEMORY : call.status;
+    return dev_call_with_stack(DEV_BUILD_STACK_BYTES, answer, &call) ? DEV_NO_MEMORY : call.status;
 }
 
 enum dev_status dev_build_source(const struct kc_source *source, struct kc_output *out) {

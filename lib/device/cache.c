@@ -158,22 +158,38 @@ static void make_parents(char *path) {
     }
 }
 
-void dev_cache_write(struct dev_hash key, const struct dev_cache_entry *entry) {
-    struct kc_blob sections[DEV_CACHE_MAX_SECTIONS + 1] = {[DEV_CACHE_MAX_SECTIONS] = {&key, sizeof key}};
-    memcpy(sections, entry->sections, sizeof entry->sections);
-    struct kc_blob file = {.size = dev_bundle_size(&format, sections)};
-    uint64_t bytes_on_disk = hk_align_up(file.size, BLOCK_BYTES);
-    char path[PATH_MAX];
-    if (!entry_path(key, path) || bytes_on_disk > shard_limit() || !(file.data = malloc(file.size)))
-        return;
-    dev_bundle_pack(&format, sections, file.data);
+static bool fits(size_t size) {
+    return hk_align_up(size, BLOCK_BYTES) <= shard_limit();
+}
 
-    make_room(path, key, bytes_on_disk);
+static bool write_file(char *path, struct dev_hash key, struct kc_blob file) {
+    make_room(path, key, hk_align_up(file.size, BLOCK_BYTES));
     int error = dev_file_replace(path, file);
     if (error == -ENOENT) {
         make_parents(path);
         error = dev_file_replace(path, file);
     }
     hk_debug(HK_DEBUG_CACHE, "%s %s", error ? "cannot write" : "wrote", path);
+    return !error;
+}
+
+void dev_cache_write(struct dev_hash key, const struct dev_cache_entry *entry) {
+    struct kc_blob sections[DEV_CACHE_MAX_SECTIONS + 1] = {[DEV_CACHE_MAX_SECTIONS] = {&key, sizeof key}};
+    memcpy(sections, entry->sections, sizeof entry->sections);
+    struct kc_blob file = {.size = dev_bundle_size(&format, sections)};
+    char path[PATH_MAX];
+    if (!entry_path(key, path) || !fits(file.size) || !(file.data = malloc(file.size)))
+        return;
+    dev_bundle_pack(&format, sections, file.data);
+    write_file(path, key, file);
     free(file.data);
+}
+
+char *dev_cache_write_text(struct kc_blob text) {
+    struct dev_hash key = dev_hash_bytes(text.data, text.size);
+    char *path = malloc(PATH_MAX);
+    if (path && entry_path(key, path) && fits(text.size) && write_file(path, key, text))
+        return path;
+    free(path);
+    return NULL;
 }

@@ -17,3 +17,6 @@ bool dev_cache_read(struct dev_hash key, struct dev_cache_entry *entry);
 
 /* May evict the entries that were used longest ago, to keep within HK_CACHE_SIZE. */
 void dev_cache_write(struct dev_hash key, const struct dev_cache_entry *entry);
+
+/* Writes a plain file for other programs to read. Returns its malloc'ed path, or NULL. */
+char *dev_cache_write_text(struct kc_blob text);

@@ -6,14 +6,18 @@
 #include "device/loader.h"
 #include "device/program.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static void explain(const struct kc_codegen *codegen, const char *log) {
     if (!codegen->kernel || !hk_debug_enabled(HK_DEBUG_VECTORIZE))
         return;
-    hk_debug(HK_DEBUG_VECTORIZE, "kernel %s, %s variant", codegen->kernel,
-             codegen->variant.flags & KC_HOT ? "hot" : "quick");
+    hk_debug(HK_DEBUG_VECTORIZE, "kernel %s, %s variant", codegen->kernel, dev_variant_kind(&codegen->variant));
     for (const char *line = log ? log : ""; *line; line += strspn(line, "\n")) {
         size_t length = strcspn(line, "\n");
         hk_debug(HK_DEBUG_VECTORIZE, "  %.*s", (int)length, line);
@@ -47,7 +51,7 @@ static enum dev_status load_variables(struct dev_program *program, bool cached_o
     enum dev_status status = DEV_OK;
     pthread_mutex_lock(&program->variables_lock);
     if (!program->variables) {
-        struct dev_code code = {0};
+        struct dev_code code = {.variant.flags = program->tuning.tier == DEV_TIER_DEBUG ? KC_DEBUG : 0};
         status = load_object(program, NULL, cached_only, &code, reason);
         program->variables = code.object;
     }
@@ -60,6 +64,19 @@ enum dev_status dev_code_find_variable(struct dev_program *program, const char *
     enum dev_status status = load_variables(program, false, reason);
     *address = !status && program->variables ? dev_object_find_variable(program->variables, name, size) : NULL;
     return status;
+}
+
+/* perf looks up addresses in this file once the process has ended, so the code must stay where it is. */
+static void name_for_perf(const struct dev_kernel *kernel, const struct dev_code *code) {
+    char path[32];
+    snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
+    struct kc_blob text = dev_object_keep_code(code->object);
+    int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (file < 0 || dprintf(file, "%" PRIxPTR " %zx %s [%s]\n", (uintptr_t)text.data, text.size, kernel->name,
+                            dev_variant_kind(&code->variant)) < 0)
+        hk_debug(HK_DEBUG_PERF, "cannot write %s: %s", path, strerrordesc_np(errno));
+    if (file >= 0)
+        close(file);
 }
 
 static enum dev_status find_entry(struct dev_code *code, char **reason) {
@@ -82,6 +99,8 @@ enum dev_status dev_code_create(const struct dev_kernel *kernel, const struct kc
         status = load_object(kernel->program, kernel->name, cached_only, code, reason);
     if (!status)
         status = find_entry(code, reason);
+    if (!status && hk_debug_enabled(HK_DEBUG_PERF))
+        name_for_perf(kernel, code);
     if (status)
         dev_code_destroy(code);
     else

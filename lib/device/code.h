@@ -20,6 +20,12 @@ struct dev_code {
     struct dev_object *object;
 };
 
+static inline const char *dev_variant_kind(const struct kc_variant *variant) {
+    if (variant->flags & KC_DEBUG)
+        return "debug";
+    return variant->flags & KC_HOT ? "hot" : "quick";
+}
+
 /* Reads the code from the disk cache or, unless `cached_only`, compiles it. */
 enum dev_status dev_code_create(const struct dev_kernel *kernel, const struct kc_variant *variant, bool cached_only,
                                 struct dev_code **out, char **reason);

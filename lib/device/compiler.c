@@ -2,6 +2,7 @@
 
 #include "core/env.h"
 #include "core/util.h"
+#include "device/stack.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -117,16 +118,28 @@ static enum dev_status open_module(const struct kc_module **module, char **reaso
     return DEV_OK;
 }
 
+struct opening {
+    const struct kc_module **module;
+    char **reason;
+    enum dev_status status;
+};
+
+static void run_opening(void *data) {
+    struct opening *opening = data;
+    opening->status = open_module(opening->module, opening->reason);
+}
+
 enum dev_status dev_compiler_load(const struct kc_module **module, char **reason) {
     /* Threads that race here all get the same library from dlopen. */
     static const struct kc_module *_Atomic loaded;
     *module = loaded;
     if (*module)
         return DEV_OK;
-    enum dev_status status = open_module(module, reason);
-    if (!status)
+    struct opening opening = {module, reason, DEV_NO_MEMORY};
+    dev_call_with_stack(DEV_BUILD_STACK_BYTES, run_opening, &opening);
+    if (!opening.status)
         loaded = *module;
-    return status;
+    return opening.status;
 }
 
 enum dev_status dev_compiler_status(enum kc_status status) {

@@ -98,7 +98,9 @@ static uint64_t private_bytes(const struct dev_launch *launch, const struct dev_
     return code->info.fixed_bytes + code->info.step_bytes;
 }
 
-static enum dev_status select_code(struct dev_launch *launch, char **reason) {
+enum dev_status dev_launch_compile(struct dev_launch *launch, char **reason) {
+    if (launch->code)
+        return DEV_OK;
     enum dev_status status = dev_variants_select(launch->kernel, &launch->facts, &launch->code, reason);
     if (status || is_affordable(private_bytes(launch, launch->code)))
         return status;
@@ -111,8 +113,22 @@ static enum dev_status select_code(struct dev_launch *launch, char **reason) {
                     private_bytes(launch, launch->code), hk_pool_size());
 }
 
-enum dev_status dev_launch_init(struct dev_launch *launch, const struct dev_args *args, const struct dev_range *range,
-                                char **reason) {
+/* An application that ignores events would never hear of a failure that comes after its call has returned. */
+static bool may_lack_memory(const struct dev_launch *launch) {
+    uint64_t bytes;
+    return ckd_mul(&bytes, launch->kernel->info->private_bytes, KC_MAX_GROUP_ITEMS) || !is_affordable(bytes);
+}
+
+static enum dev_status find_code(struct dev_launch *launch, char **reason) {
+    enum dev_status status = dev_variants_find(launch->kernel, &launch->facts, &launch->code, reason);
+    if (status || (launch->code ? is_affordable(private_bytes(launch, launch->code)) : !may_lack_memory(launch)))
+        return status;
+    launch->code = NULL;
+    return dev_launch_compile(launch, reason);
+}
+
+enum dev_status dev_launch_describe(struct dev_launch *launch, const struct dev_args *args,
+                                    const struct dev_range *range, char **reason) {
     struct dev_kernel *kernel = args->kernel;
     uint64_t local_bytes = dev_args_local_bytes(args);
     if (local_bytes > DEV_LOCAL_BYTES)
@@ -133,7 +149,13 @@ enum dev_status dev_launch_init(struct dev_launch *launch, const struct dev_args
         dev_launch_choose_local_size(kernel, range->global_size, launch->range.local_size);
     describe_range(&launch->range, sees_group, &launch->facts);
 
-    return select_code(launch, reason);
+    return find_code(launch, reason);
+}
+
+enum dev_status dev_launch_init(struct dev_launch *launch, const struct dev_args *args, const struct dev_range *range,
+                                char **reason) {
+    enum dev_status status = dev_launch_describe(launch, args, range, reason);
+    return status ? status : dev_launch_compile(launch, reason);
 }
 
 void dev_launch_detach(struct dev_launch *launch, void *block) {
@@ -149,6 +171,8 @@ static uint64_t bound_ns(const struct dev_launch *launch, const struct dev_code 
 }
 
 uint64_t dev_launch_cost_ns(const struct dev_launch *launch) {
+    if (!launch->code)
+        return 0;
     uint64_t ns = bound_ns(launch, launch->code);
     bool may_compile =
         (!launch->code->final && ns > BRIEF_NS) || dev_variants_compile_is_due(&launch->kernel->variants, launch->code);
@@ -251,6 +275,7 @@ static void share_out(struct run *run, uint64_t skipped, uint64_t grain) {
     hk_pool_for(&(struct hk_loop){
         .body = run_remainder,
         .context = &(struct remainder){run, skipped},
+        .name = run->launch->kernel->name,
         .count = run->group_count - skipped,
         .grain = grain,
         .workers = *run->workers,

@@ -19,7 +19,7 @@ struct dev_range {
 
 struct dev_launch {
     struct dev_kernel *kernel;
-    struct dev_code *code;
+    struct dev_code *code; /* NULL until it is compiled. */
     struct dev_range range;
     struct dev_facts facts;
     size_t local_arg_bytes;
@@ -31,8 +31,15 @@ uint32_t dev_sub_group_size(const struct kc_kernel_info *kernel);
 void dev_launch_choose_local_size(const struct dev_kernel *kernel, const uint64_t global_size[3],
                                   uint64_t local_size[3]);
 
-/* Compiles the kernel if it has no code for this launch yet. The launch borrows the program, the memory that the
- * arguments lead to, and the block of `args`. */
+/* For a call that must not wait. It leaves the launch without code if making that would take time and is all but sure
+ * to succeed. The launch borrows the program, the memory that the arguments lead to, and the block of `args`. */
+enum dev_status dev_launch_describe(struct dev_launch *launch, const struct dev_args *args,
+                                    const struct dev_range *range, char **reason);
+
+/* Gives the launch code, unless it has some. It cannot run without. */
+enum dev_status dev_launch_compile(struct dev_launch *launch, char **reason);
+
+/* Both of those. */
 enum dev_status dev_launch_init(struct dev_launch *launch, const struct dev_args *args, const struct dev_range *range,
                                 char **reason);
 

@@ -3,6 +3,7 @@
 #include "device/loader.h"
 
 #include "core/util.h"
+#include "device/compiler.h"
 #include "device/imports.h"
 #include "device/relocation.h"
 
@@ -28,6 +29,9 @@ struct dev_object {
     char *names;
     struct definition *exports; /* Sorted by name. */
     size_t export_count;
+    struct kc_blob code;
+    const struct kc_module *compiler; /* Only for the sake of gdb. */
+    struct kc_gdb_entry *gdb_entry;
 };
 
 struct load {
@@ -230,6 +234,7 @@ static enum dev_status relocate(struct load *load) {
 }
 
 static enum dev_status seal(struct load *load) {
+    load->object->code = (struct kc_blob){load->image, load->code_size};
     __builtin___clear_cache((char *)load->image, (char *)load->image + load->code_size);
     if (mprotect(load->image, load->code_size, PROT_READ | PROT_EXEC))
         return dev_fail(load->reason, DEV_NO_RESOURCES, "the system refuses executable memory: %s",
@@ -237,10 +242,37 @@ static enum dev_status seal(struct load *load) {
     return DEV_OK;
 }
 
+/* No other section has relocations without being loaded. */
+static bool has_debug_sections(const struct load *load) {
+    for (size_t i = 0; i < load->section_count; i++)
+        if (load->sections[i].sh_type == SHT_RELA && !is_loaded(load, load->sections[i].sh_info))
+            return true;
+    return false;
+}
+
+static enum dev_status show_to_debugger(struct load *load) {
+    struct dev_object *object = load->object;
+    if (!has_debug_sections(load))
+        return DEV_OK;
+    enum dev_status status = dev_compiler_load(&object->compiler, load->reason);
+    if (status)
+        return status;
+    Elf64_Ehdr *copy = malloc(load->elf.size);
+    if (!copy)
+        return DEV_NO_MEMORY;
+    memcpy(copy, load->elf.data, load->elf.size);
+    Elf64_Shdr *sections = (Elf64_Shdr *)((char *)copy + copy->e_shoff);
+    for (size_t i = 0; i < load->section_count; i++)
+        if (is_loaded(load, i))
+            sections[i].sh_addr = (uintptr_t)load->image + load->offsets[i];
+    object->gdb_entry = object->compiler->show_to_gdb((struct kc_blob){copy, load->elf.size});
+    return object->gdb_entry ? DEV_OK : DEV_NO_MEMORY;
+}
+
 enum dev_status dev_object_load(struct kc_blob elf, const struct dev_object *variables, struct dev_object **out,
                                 char **reason) {
     static enum dev_status (*const steps[])(struct load *) = {
-        read_sections, read_symbols, map_image, copy_sections, resolve_symbols, relocate, seal,
+        read_sections, read_symbols, map_image, copy_sections, resolve_symbols, relocate, seal, show_to_debugger,
     };
     struct load load = {.elf = elf, .variables = variables, .reason = reason, .object = calloc(1, sizeof *load.object)};
     enum dev_status status = load.object ? DEV_OK : DEV_NO_MEMORY;
@@ -274,9 +306,16 @@ void *dev_object_find_variable(const struct dev_object *object, const char *name
     return NULL;
 }
 
+struct kc_blob dev_object_keep_code(struct dev_object *object) {
+    object->mapping = NULL;
+    return object->code;
+}
+
 void dev_object_destroy(struct dev_object *object) {
     if (!object)
         return;
+    if (object->gdb_entry)
+        object->compiler->hide_from_gdb(object->gdb_entry);
     if (object->mapping)
         munmap(object->mapping, object->mapping_size);
     free(object->names);

@@ -17,4 +17,8 @@ void *dev_object_find(const struct dev_object *object, const char *name);
 /* The same for a variable of a program, by its name in the source. */
 void *dev_object_find_variable(const struct dev_object *object, const char *name, size_t *size);
 
+/* Returns the executable part of the image, which then outlives the object, so that no other code gets its addresses.
+ */
+struct kc_blob dev_object_keep_code(struct dev_object *object);
+
 void dev_object_destroy(struct dev_object *object);

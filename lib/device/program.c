@@ -2,6 +2,7 @@
 
 #include "core/env.h"
 #include "device/build.h"
+#include "device/cache.h"
 #include "device/loader.h"
 
 #include <stdio.h>
@@ -91,12 +92,25 @@ static enum dev_status read_options(const char *options, bool compiling, struct 
     return status;
 }
 
+/* A debugger lists source only from a file. The option goes first, so that the application's own overrides it. */
+static void name_source_file(const struct kc_source *source, char **options) {
+    char *path = dev_cache_write_text((struct kc_blob){(void *)source->text, source->size});
+    char *named;
+    if (path && !strpbrk(path, "\"\\") && asprintf(&named, "-s \"%s\" %s", path, *options) >= 0) {
+        free(*options);
+        *options = named;
+    }
+    free(path);
+}
+
 enum dev_status dev_program_compile(const struct kc_source *source, struct dev_program **out, char **log) {
     struct kc_output output = {0};
     struct dev_tuning tuning = {0};
     char *options;
     enum dev_status status = read_options(source->options, true, &tuning, &options, &output.log);
     if (!status) {
+        if (tuning.tier == DEV_TIER_DEBUG)
+            name_source_file(source, &options);
         struct kc_source request = *source;
         request.options = options;
         status = dev_build_source(&request, &output);

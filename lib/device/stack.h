@@ -5,6 +5,9 @@
 
 #include <stdint.h>
 
+/* For paths and the dynamic linker. The compiler has a stack of its own. */
+enum { DEV_BUILD_STACK_BYTES = 256 << 10 };
+
 /* Calls `function` here if that leaves it `bytes` of stack, and else on a spare stack. Returns 0 or -ENOMEM. */
 static inline int dev_call_with_stack(size_t bytes, void (*function)(void *), void *argument) {
     enum { SPARE_STACK_BYTES = 16 << 20 };

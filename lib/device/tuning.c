@@ -62,6 +62,8 @@ enum dev_status dev_tuning_extract(const char *options, struct dev_tuning *tunin
         end[length] = '\0';
         next += length;
         const char *word = end + blanks;
+        if (strcmp(word, "-g") == 0 && tuning->tier == DEV_TIER_AUTOMATIC)
+            tuning->tier = DEV_TIER_DEBUG;
         if (!starts_with(word, PREFIX))
             end += length;
         else if (!apply_option(word, tuning))

@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-enum dev_tier { DEV_TIER_AUTOMATIC, DEV_TIER_QUICK, DEV_TIER_HOT };
+enum dev_tier { DEV_TIER_AUTOMATIC, DEV_TIER_QUICK, DEV_TIER_HOT, DEV_TIER_DEBUG };
 
 struct dev_tuning {
     enum dev_tier tier;
@@ -13,6 +13,6 @@ struct dev_tuning {
     uint32_t rows;
 };
 
-/* Applies the -hk-* options to `tuning`, and gives the others in `rest`, to be freed whatever the status.
- * `options` may be NULL. */
+/* Applies -g and the -hk-* options to `tuning`, and gives all but the latter in `rest`, to be freed whatever the
+ * status. `options` may be NULL. */
 enum dev_status dev_tuning_extract(const char *options, struct dev_tuning *tuning, char **rest, char **log);

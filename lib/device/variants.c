@@ -2,6 +2,7 @@
 
 #include "compiler/image.h"
 #include "core/util.h"
+#include "device/compiler.h"
 #include "device/program.h"
 
 #include <stdlib.h>
@@ -80,7 +81,7 @@ void dev_variants_destroy(struct dev_kernel *kernel) {
 }
 
 static bool keeps_promises(const struct kc_variant *variant, const struct dev_facts *facts) {
-    if (variant->flags & ~(facts->flags | KC_HOT))
+    if (variant->flags & ~(facts->flags | KC_HOT | KC_DEBUG))
         return false;
     if (variant->local_size[0] && memcmp(variant->local_size, facts->local_size, sizeof facts->local_size) != 0)
         return false;
@@ -132,8 +133,10 @@ static struct kc_variant make_variant(const struct dev_kernel *kernel, const str
     return variant;
 }
 
-/* The last but one fixes no format, and the last serves every launch. */
+/* The last but one fixes no format, and the last serves every launch, as does a debug variant. */
 static struct kc_variant next_base_variant(const struct dev_kernel *kernel, const struct dev_facts *facts) {
+    if (kernel->program->tuning.tier == DEV_TIER_DEBUG)
+        return (struct kc_variant){.flags = KC_DEBUG, .lanes = 1, .extent_hint = {1, 1, 1}};
     unsigned left = DEV_MAX_VARIANTS - kernel->variants.base.count;
     uint32_t flags = left > 1 ? facts->flags & BASE_PROMISES : 0;
     if (kernel->program->tuning.tier == DEV_TIER_HOT)
@@ -166,9 +169,10 @@ static enum dev_status add_variant(struct dev_kernel *kernel, struct dev_variant
     if (status)
         return status;
     drop_ignored_words(*out);
-    (*out)->final = (variant.flags & KC_HOT) || kernel->program->tuning.tier == DEV_TIER_QUICK;
+    (*out)->final = (variant.flags & (KC_HOT | KC_DEBUG)) || kernel->program->tuning.tier == DEV_TIER_QUICK;
     list->codes[list->count] = *out;
     list->count++;
+    kernel->variants.missed = false;
     return DEV_OK;
 }
 
@@ -184,34 +188,63 @@ static struct dev_code *try_hot_variant(struct dev_kernel *kernel, const struct 
     return code;
 }
 
-enum dev_status dev_variants_select_base(struct dev_kernel *kernel, const struct dev_facts *facts,
-                                         struct dev_code **out, char **reason) {
+static enum dev_status obtain_base(struct dev_kernel *kernel, const struct dev_facts *facts, bool cached_only,
+                                   struct dev_code **out, char **reason) {
     struct dev_variants *variants = &kernel->variants;
-    enum dev_status status = DEV_OK;
-    pthread_mutex_lock(&variants->lock);
-    if (!(*out = find_base(variants, facts)))
-        status = add_variant(kernel, &variants->base, next_base_variant(kernel, facts), false, out, reason);
+    if ((*out = find_base(variants, facts)))
+        return DEV_OK;
+    return add_variant(kernel, &variants->base, next_base_variant(kernel, facts), cached_only, out, reason);
+}
+
+/* For a launch that no loaded code serves. An earlier process may have left the hot variant in the cache. */
+static enum dev_status obtain(struct dev_kernel *kernel, const struct dev_facts *facts, bool cached_only,
+                              struct dev_code **out, char **reason) {
+    enum dev_tier tier = kernel->program->tuning.tier;
+    bool may_be_hot = tier == DEV_TIER_AUTOMATIC || tier == DEV_TIER_HOT;
+    bool starts_hot = may_be_hot && (tier == DEV_TIER_HOT || facts->items >= LARGE_LAUNCH_ITEMS);
+    if (may_be_hot && (*out = try_hot_variant(kernel, facts, cached_only || !starts_hot)))
+        return DEV_OK;
+    return starts_hot && cached_only ? DEV_NO_COMPILER : obtain_base(kernel, facts, cached_only, out, reason);
+}
+
+static struct dev_code *find_loaded(struct dev_variants *variants, const struct dev_facts *facts) {
+    struct dev_code *code = find_hot(variants, facts);
+    if (code)
+        return code;
+    observe_words(&variants->words, facts);
+    return find_base(variants, facts);
+}
+
+enum dev_status dev_variants_find(struct dev_kernel *kernel, const struct dev_facts *facts, struct dev_code **out,
+                                  char **reason) {
+    struct dev_variants *variants = &kernel->variants;
+    if ((*out = find_loaded(variants, facts)) || pthread_mutex_trylock(&variants->lock))
+        return DEV_OK;
+    /* Thousands of launches may be enqueued before the first runs, and need not all look on disk. */
+    bool missed = variants->missed = variants->missed || obtain(kernel, facts, true, out, reason);
     pthread_mutex_unlock(&variants->lock);
-    return status;
+    /* On this thread, since a worker would wait for ever for the dynamic linker if we are in a library's constructor.
+     */
+    const struct kc_module *compiler;
+    return missed ? dev_compiler_load(&compiler, reason) : DEV_OK;
 }
 
 enum dev_status dev_variants_select(struct dev_kernel *kernel, const struct dev_facts *facts, struct dev_code **out,
                                     char **reason) {
-    struct dev_variants *variants = &kernel->variants;
-    if ((*out = find_hot(variants, facts)))
+    if ((*out = find_loaded(&kernel->variants, facts)))
         return DEV_OK;
-    observe_words(&variants->words, facts);
-    if ((*out = find_base(variants, facts)))
-        return DEV_OK;
+    pthread_mutex_lock(&kernel->variants.lock);
+    enum dev_status status = obtain(kernel, facts, false, out, reason);
+    pthread_mutex_unlock(&kernel->variants.lock);
+    return status;
+}
 
-    /* An earlier process may have left the hot variant in the cache. */
-    enum dev_tier tier = kernel->program->tuning.tier;
-    if (tier != DEV_TIER_QUICK) {
-        pthread_mutex_lock(&variants->lock);
-        *out = try_hot_variant(kernel, facts, tier != DEV_TIER_HOT && facts->items < LARGE_LAUNCH_ITEMS);
-        pthread_mutex_unlock(&variants->lock);
-    }
-    return *out ? DEV_OK : dev_variants_select_base(kernel, facts, out, reason);
+enum dev_status dev_variants_select_base(struct dev_kernel *kernel, const struct dev_facts *facts,
+                                         struct dev_code **out, char **reason) {
+    pthread_mutex_lock(&kernel->variants.lock);
+    enum dev_status status = obtain_base(kernel, facts, false, out, reason);
+    pthread_mutex_unlock(&kernel->variants.lock);
+    return status;
 }
 
 static uint64_t spent_ns(const struct dev_variants *variants, uint64_t running_ns) {

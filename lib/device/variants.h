@@ -40,11 +40,16 @@ struct dev_variants {
     _Atomic uint64_t spent_ns; /* On base variants, since the last hot one was made. */
     _Atomic uint64_t due_ns;   /* The value of spent_ns at which to look for a hot variant again. */
     struct dev_words words;
+    bool missed;          /* dev_variants_find has looked on disk in vain, and no variant has been made since. */
     pthread_mutex_t lock; /* Held while making a variant. */
 };
 
 void dev_variants_init(struct dev_kernel *kernel);
 void dev_variants_destroy(struct dev_kernel *kernel);
+
+/* The best code for a launch that can be had at once, or NULL. Fails if there is none and no compiler either. */
+enum dev_status dev_variants_find(struct dev_kernel *kernel, const struct dev_facts *facts, struct dev_code **out,
+                                  char **reason);
 
 /* The best code that there is for a launch, compiled now if there is none. */
 enum dev_status dev_variants_select(struct dev_kernel *kernel, const struct dev_facts *facts, struct dev_code **out,

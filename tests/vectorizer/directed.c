@@ -131,6 +131,7 @@ static void check_builds(const struct kernel_case *test, const char *const *buil
 
 static void pattern_agrees(void **state) {
     static const char *const builds[] = {"-hk-quick",
+                                         "-g",
                                          "-hk-hot -hk-lanes=8",
                                          "-hk-hot -hk-lanes=4 -hk-rows=2",
                                          "-hk-hot -hk-lanes=2 -hk-rows=1",

@@ -41,7 +41,8 @@ static void describe(struct transfer *transfer, const struct clrt_side *to, cons
 }
 
 static void submit(struct clrt_call *call, const struct transfer *transfer) {
-    static const struct clrt_command_ops ops = {run_transfer, keep_transfer, release_transfer};
+    static const struct clrt_command_ops ops = {
+        .run = run_transfer, .keep = keep_transfer, .release = release_transfer};
     clrt_call_submit(call, &(struct clrt_command){.ops = &ops,
                                                   .payload = transfer,
                                                   .payload_size = sizeof *transfer,

@@ -9,6 +9,8 @@
 #include <stdckdint.h>
 #include <stdlib.h>
 
+#define CANNOT_RUN "kernel '%s' cannot run: %s"
+
 static_assert((int)CLRT_EXTRA_ALIGNMENT % KC_ARENA_ALIGNMENT == 0, "a kept argument block must be aligned");
 
 /* The arguments of a call that describe its range. */
@@ -39,6 +41,21 @@ static size_t held_offset(const struct dev_kernel *kernel) {
     return hk_align_up(kernel->info->arg_block_size, sizeof(struct hk_object *));
 }
 
+static cl_int error_code(enum dev_status status) {
+    return status == DEV_NO_MEMORY ? CL_OUT_OF_HOST_MEMORY : CL_OUT_OF_RESOURCES;
+}
+
+/* The call has returned, and few applications ask an event what became of it, so a failure goes to stderr. */
+static cl_int compile_launch(void *data) {
+    struct payload *payload = data;
+    char *reason = NULL;
+    enum dev_status status = dev_launch_compile(&payload->launch, &reason);
+    if (status)
+        hk_log(CANNOT_RUN, payload->launch.kernel->name, reason ? reason : "no memory");
+    free(reason);
+    return status ? error_code(status) : CL_SUCCESS;
+}
+
 static cl_int run_launch(const void *data, const struct clrt_run *run) {
     const struct payload *payload = data;
     enum dev_status status = dev_launch_run(&payload->launch, run->alone ? NULL : &run->workers);
@@ -46,7 +63,7 @@ static cl_int run_launch(const void *data, const struct clrt_run *run) {
         return CL_SUCCESS;
     /* Not to the context's callback, since the queue may be locked. */
     hk_debug(HK_DEBUG_API, "there is no memory to run kernel '%s' in", payload->launch.kernel->name);
-    return status == DEV_NO_MEMORY ? CL_OUT_OF_HOST_MEMORY : CL_OUT_OF_RESOURCES;
+    return error_code(status);
 }
 
 static void keep_launch(void *data, void *extra) {
@@ -72,10 +89,16 @@ static uint64_t launch_cost(const void *data) {
     return dev_launch_cost_ns(&((const struct payload *)data)->launch);
 }
 
+static const char *launch_name(const void *data) {
+    return ((const struct payload *)data)->launch.kernel->name;
+}
+
 static const struct clrt_command_ops launch_ops = {
+    .prepare = compile_launch,
     .run = run_launch,
     .keep = keep_launch,
     .release = release_launch,
+    .name = launch_name,
 };
 
 static cl_int find_target(cl_command_queue queue_handle, cl_kernel kernel_handle, struct target *target) {
@@ -161,11 +184,14 @@ static cl_int describe_launch(const struct target *target, struct payload *paylo
     const struct dev_kernel *kernel = target->values.kernel;
     payload->args = target->kernel->args;
     char *reason = NULL;
-    enum dev_status status = dev_launch_init(&payload->launch, &target->values, &target->range, &reason);
+    enum dev_status status = dev_launch_describe(&payload->launch, &target->values, &target->range, &reason);
+    /* A recording may run on several threads at once, and a thread-local call waits anyway. */
+    if (!status &&
+        (target->queue->recording || (clrt_queue_flags(target->queue) & CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL)))
+        status = dev_launch_compile(&payload->launch, &reason);
     if (status) {
-        cl_int code = status == DEV_NO_MEMORY ? CL_OUT_OF_HOST_MEMORY : CL_OUT_OF_RESOURCES;
-        clrt_report(target->queue->context, code, "kernel '%s' cannot run: %s", kernel->name,
-                    reason ? reason : "no memory");
+        cl_int code = error_code(status);
+        clrt_report(target->queue->context, code, CANNOT_RUN, kernel->name, reason ? reason : "no memory");
         free(reason);
         return code;
     }

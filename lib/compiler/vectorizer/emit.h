@@ -44,6 +44,7 @@ struct kc_emitter {
     bool in_loop;
     void (*suspend)(struct kc_emitter *emitter, LLVMValueRef call);
     struct kc_emit_stats stats;
+    struct kc_debug *debug; /* NULL unless the variant is KC_DEBUG. */
 };
 
 static inline unsigned kc_next_row(unsigned row, unsigned row_bits) {

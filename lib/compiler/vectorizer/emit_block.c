@@ -1,4 +1,5 @@
 /* Chooses the emitter for each instruction of a block. */
+#include "compiler/vectorizer/debug.h"
 #include "compiler/vectorizer/emit.h"
 #include "compiler/vectorizer/regions.h"
 
@@ -40,7 +41,9 @@ static bool has_effect(LLVMValueRef instr) {
 }
 
 void kc_emit_block(struct kc_emitter *emitter, LLVMBasicBlockRef block) {
+    kc_debug_enter_block(emitter, block);
     KC_EACH_INSTR (instr, block) {
+        kc_debug_locate(emitter, instr);
         if (LLVMIsAPHINode(instr) || LLVMIsATerminatorInst(instr))
             continue;
         /* A store with several rows has had an effect by the time that it tests the guard of its second. */

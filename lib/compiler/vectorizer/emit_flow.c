@@ -2,6 +2,7 @@
  * Lanes that a branch parts wait at the gates of its targets, and the code always goes on at the earliest gate where
  * some may wait. A uniform branch therefore stays a branch. A gate is skipped when no lane has come.
  * Hot code emits a subtree twice: without masks for when all lanes are there, and with them. */
+#include "compiler/vectorizer/debug.h"
 #include "compiler/vectorizer/emit.h"
 
 /* What second copies may add, in instructions times vector registers. */
@@ -76,9 +77,11 @@ static void initialise(const struct walk *walk, int node, LLVMValueRef variable,
     LLVMBasicBlockRef top = parent < 0 ? walk->start : walk->targets[parent].body;
     LLVMBuilderRef builder = walk->emitter->builder;
     LLVMBasicBlockRef here = LLVMGetInsertBlock(builder);
+    LLVMMetadataRef line = LLVMGetCurrentDebugLocation2(builder);
     LLVMPositionBuilder(builder, top, LLVMGetFirstInstruction(top));
     LLVMBuildStore(builder, value, variable);
     LLVMPositionBuilderAtEnd(builder, here);
+    LLVMSetCurrentDebugLocation2(builder, line);
 }
 
 static LLVMValueRef arrived_variable(const struct walk *walk, int node, unsigned row) {
@@ -315,6 +318,7 @@ static void emit_copy(struct walk *walk, int node, LLVMBasicBlockRef body, struc
     emitter->in_loop = nodes[node].loop != KC_NO_LOOP;
     kc_emit_block(emitter, nodes[node].block);
     emit_terminator(walk, node, waiting);
+    kc_debug_leave_block(emitter);
 
     bool had_all_lanes = walk->has_all_lanes;
     walk->has_all_lanes |= !mask.rows[0];
@@ -431,6 +435,8 @@ void kc_emit_function(struct kc_emitter *emitter, LLVMBasicBlockRef full, LLVMBa
         note_arrival(&walk, 0, &emitter->mask, false);
         LLVMBuildBr(emitter->builder, block_for(&walk, &walk.targets[0].gate, "gate"));
     }
+    kc_debug_begin_region(emitter);
     emit_node(&walk, 0);
+    kc_debug_end_region(emitter);
     LLVMPositionBuilderAtEnd(emitter->builder, done);
 }

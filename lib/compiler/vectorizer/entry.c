@@ -1,6 +1,8 @@
 /* The entry function's outer part: the launch, the arguments, local memory and the loop over groups. */
 #include "compiler/vectorizer/entry.h"
 
+#include "compiler/vectorizer/debug.h"
+
 enum { LAUNCH, ARGS, ARENA, LOCAL_ARGS, FIRST_GROUP, END_GROUP, PARAMETER_COUNT };
 
 static LLVMValueRef open_function(const struct kc_ir *ir, uint64_t arg_bytes) {
@@ -227,12 +229,13 @@ struct kc_code_info kc_emit_entry(const struct kc_ir *ir, const struct kc_kernel
     unsigned arg_count = LLVMCountParams(first_region);
     struct kc_entry entry = {
         .emitter = {ir, plan, .builder = ir->builder, .lanes = plan->lanes, .rows = kc_rows(plan),
-                    .private_row_bytes = private_layout.row_bytes},
+                    .private_row_bytes = private_layout.row_bytes, .debug = kernel->debug},
         .regions = regions,
         .narrow = narrow_shapes(ir, kernel),
         .parameters = KC_NEW(ir->job, LLVMValueRef, arg_count + 1),
     };
     LLVMValueRef function = open_function(ir, arg_count ? args[arg_count - 1].offset + args[arg_count - 1].size : 0);
+    kc_debug_begin_entry(&entry.emitter);
     load_launch(&entry.emitter, LLVMGetParam(function, LAUNCH));
     for (unsigned i = 0; i < arg_count; i++)
         entry.parameters[i] = load_argument(ir, function, &args[i], LLVMTypeOf(LLVMGetParam(first_region, i)));
@@ -253,6 +256,7 @@ struct kc_code_info kc_emit_entry(const struct kc_ir *ir, const struct kc_kernel
 
     choose_streamed_buffers(&entry, args);
     emit_call_body(&entry, function, &kernel->accumulators);
+    kc_debug_end_entry(&entry.emitter);
     *stats = entry.emitter.stats;
     return info;
 }

@@ -13,6 +13,7 @@ struct kc_kernel {
     struct kc_list accumulators;
     struct kc_private_layout private_layout;
     struct kc_regions regions;
+    struct kc_debug *debug;
 };
 
 /* Defines KC_ENTRY_SYMBOL, and returns all of the code's kc_code_info but its cost. */

@@ -3,6 +3,7 @@ kc_vectorizer_sources = files(
   'branch.c',
   'clone.c',
   'cost.c',
+  'debug.c',
   'emit_address.c',
   'emit_atomic.c',
   'emit_block.c',

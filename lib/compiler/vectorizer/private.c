@@ -1,5 +1,6 @@
 /* Private arrays that SROA could not remove. Where every access is in sight, the lanes' copies are interleaved, so
  * that one index in all lanes is one vector. Otherwise each lane gets a plain copy. */
+#include "compiler/vectorizer/debug.h"
 #include "compiler/vectorizer/prepare.h"
 #include "compiler/vectorizer/query.h"
 
@@ -162,7 +163,7 @@ static void place_variable(const struct kc_ir *ir, LLVMValueRef alloca, unsigned
         kc_fail(ir->job, KC_TOO_LARGE, "the private memory of %u lanes takes 2 GiB or more", lanes);
 
     struct variable variable = {ir, alloca, .lanes = lanes};
-    bool interleaves = lanes > 1 && can_interleave(&variable);
+    bool interleaves = lanes > 1 && !kc_is_debugged(ir) && can_interleave(&variable);
     LLVMPositionBuilderBefore(ir->builder, alloca);
     LLVMValueRef own = lane_start(ir, start, interleaves ? variable.granule : size);
     for (unsigned i = 0; interleaves && i < variable.accesses.count; i++)

@@ -1,6 +1,7 @@
 /* A loop polls if it branches on what it reads, again and again, from the same atomic or volatile places. */
 #include "compiler/vectorizer/progress.h"
 
+#include "compiler/vectorizer/debug.h"
 #include "compiler/vectorizer/prepare.h"
 #include "compiler/vectorizer/regions.h"
 
@@ -154,6 +155,9 @@ static bool waits_in_a_circle(const struct kc_flow *flow, LLVMValueRef read, int
 static int polling_loop(const struct kc_ir *ir, const struct kc_flow *flow, LLVMValueRef read) {
     int node = node_of(flow, read);
     int header = node < 0 ? KC_NO_LOOP : flow->nodes[node].loop;
+    /* With variables in memory, there is no telling where the address comes from or where the value goes. */
+    if (kc_is_debugged(ir))
+        return header != KC_NO_LOOP && !has_barrier(flow, header) ? header : KC_NO_LOOP;
     if (header != KC_NO_LOOP && !may_recur(flow, kc_access_pointer(read), header, MAX_ADDRESS_DEPTH) &&
         !waits_in_a_circle(flow, read, header)) {
         /* An outer loop may look over many places again. */

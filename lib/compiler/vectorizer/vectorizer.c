@@ -1,6 +1,7 @@
 /* The pipeline from a scalar kernel to the entry function. */
 #include "compiler/vectorizer/vectorizer.h"
 
+#include "compiler/vectorizer/debug.h"
 #include "compiler/vectorizer/entry.h"
 #include "compiler/vectorizer/merge.h"
 #include "compiler/vectorizer/unbranch.h"
@@ -8,6 +9,9 @@
 #include "core/env.h"
 
 #define INLINE_PASSES "function(sroa),always-inline,globaldce,function(sroa,instsimplify)"
+#define DEBUG_INLINE_PASSES "always-inline,globaldce,function(instsimplify)"
+#define DEBUG_SCALAR_PASSES "simplifycfg<no-speculate-blocks>"
+#define DEBUG_VECTOR_PASSES "globaldce,function(mem2reg,adce)"
 #define QUICK_SCALAR_PASSES "early-cse,simplifycfg,loop(loop-rotate),simplifycfg,adce"
 #define COMBINE "instcombine<no-verify-fixpoint>"
 #define HOT_PASSES_BEFORE_UNROLLING \
@@ -28,14 +32,16 @@ static struct kc_list inline_callees(const struct kc_ir *ir, LLVMValueRef kernel
     kc_guard_divisions(ir);
     struct kc_list kept = kc_mark_for_inlining(ir, kernel);
     kc_bind_arguments(ir, kernel, args);
-    kc_run_passes(ir->job, ir->module, INLINE_PASSES);
+    kc_run_passes(ir->job, ir->module, kc_is_debugged(ir) ? DEBUG_INLINE_PASSES : INLINE_PASSES);
     return kept;
 }
 
 /* Ends in the form of KC_FLOW_PASSES. */
 static void optimise_scalar_code(const struct kc_ir *ir, LLVMValueRef function) {
     if (!(ir->variant->flags & KC_HOT)) {
-        kc_optimise_function(ir, function, QUICK_SCALAR_PASSES "," KC_FLOW_PASSES);
+        kc_optimise_function(ir, function,
+                             kc_is_debugged(ir) ? DEBUG_SCALAR_PASSES "," KC_FLOW_PASSES
+                                                : QUICK_SCALAR_PASSES "," KC_FLOW_PASSES);
         return;
     }
     kc_optimise_function(ir, function, HOT_PASSES_BEFORE_UNROLLING "," KC_FLOW_PASSES);
@@ -53,12 +59,15 @@ static void clean_callees(const struct kc_ir *ir, const struct kc_list *names) {
     }
 }
 
-static void clean_scalar_code(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args) {
+static void clean_scalar_code(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args,
+                              struct kc_debug *debug) {
     bool is_hot = ir->variant->flags & KC_HOT;
     /* Copies that SROA left may be of constants, which instcombine reads in place. */
     if (is_hot)
         kc_optimise_function(ir, kernel, "early-cse," COMBINE);
     kc_lower_intrinsics(ir, kernel);
+    if (debug)
+        kc_debug_gather_variables(debug, kernel);
     if (is_hot)
         kc_mark_disjoint_accesses(ir, kernel, args);
     optimise_scalar_code(ir, kernel);
@@ -82,25 +91,34 @@ static void explain(const struct kc_ir *ir, const struct kc_plan *plan, const st
            stats->contiguous, stats->interleaved, stats->gathers, stats->scatters, stats->per_lane);
 }
 
+static const char *vector_passes(const struct kc_ir *ir) {
+    if (kc_is_debugged(ir))
+        return DEBUG_VECTOR_PASSES;
+    return ir->variant->flags & KC_HOT ? HOT_VECTOR_PASSES : QUICK_VECTOR_PASSES;
+}
+
 void kc_vectorize(struct kc_job *job, LLVMValueRef kernel, const struct kc_arg_info *args,
                   const struct kc_variant *variant) {
     const struct kc_ir ir = kc_ir_open(job, LLVMGetGlobalParent(kernel), variant);
+    struct kc_debug *debug = kc_is_debugged(&ir) ? kc_debug_create(&ir, kernel) : NULL;
     struct kc_list callees = inline_callees(&ir, kernel, args);
     unsigned sub_group_size = kc_refine_queries(&ir, kernel);
     uint32_t ignored_words = kc_specialise(&ir, kernel, args);
     clean_callees(&ir, &callees);
-    clean_scalar_code(&ir, kernel, args);
+    clean_scalar_code(&ir, kernel, args, debug);
     kc_checkpoint(job, ir.module, "scalar clean-up");
 
     uint32_t item_cost = kc_item_cost(&ir, kernel);
-    struct kc_kernel made = {args, .accumulators = kc_privatise_atomics(&ir, kernel, args)};
+    struct kc_kernel made = {args, .debug = debug};
+    if (!debug)
+        made.accumulators = kc_privatise_atomics(&ir, kernel, args);
     if (made.accumulators.count)
         kc_optimise_function(&ir, kernel, TIDY_PASSES);
     made.plan = kc_choose_plan(&ir, kernel, sub_group_size);
     made.private_layout = kc_place_private_memory(&ir, kernel, made.plan.lanes);
     if (made.plan.linear_ids)
         kc_use_line_ids(&ir, kernel);
-    if (made.private_layout.row_bytes || made.plan.linear_ids)
+    if (!debug && (made.private_layout.row_bytes || made.plan.linear_ids))
         kc_optimise_function(&ir, kernel, TIDY_PASSES);
     if ((variant->flags & KC_HOT) && made.plan.lanes > 1)
         kc_fuse_updates(kc_shapes_for(&ir, &made.plan, kernel));
@@ -119,7 +137,7 @@ void kc_vectorize(struct kc_job *job, LLVMValueRef kernel, const struct kc_arg_i
     LLVMDeleteFunction(kernel);
     kc_checkpoint(job, ir.module, "emission");
 
-    kc_run_passes(job, ir.module, variant->flags & KC_HOT ? HOT_VECTOR_PASSES : QUICK_VECTOR_PASSES);
+    kc_run_passes(job, ir.module, vector_passes(&ir));
     if ((variant->flags & KC_HOT) && made.plan.lanes == 1) {
         kc_unbranch_accesses(&ir);
         kc_run_passes(job, ir.module, "function(simplifycfg)");
