@@ -59,10 +59,12 @@ enum { COUNT = 1 << 16 };
     X(maxmag, "maxmag(x, y)", fabs(x) > y ? x : y, -10, 10) \
     X(minmag, "minmag(x, y)", fabs(x) < y ? x : y, -10, 10) \
     X(modf, "modf(x, &extra)", x, -100, 100) \
+    X(nan, "fmin(nan((word)n), x)", x, -10, 10) \
     BINARY(X, nextafter, -10, 10) \
     BINARY(X, pow, 0.01, 100) \
     X(pown, "pown(x, n)", pow(x, ceil(y)), -10, 10) \
     X(powr, "powr(x, y)", pow(x, y), 0.01, 100) \
+    X(recip, "1 / x", 1 / x, 0.01, 100) \
     BINARY(X, remainder, -100, 100) \
     X(remquo, "remquo(x, y, &exponent)", remainder(x, y) + rint(x / y), -30, 30) \
     UNARY(X, rint, -100, 100) \
@@ -79,6 +81,23 @@ enum { COUNT = 1 << 16 };
     X(tanpi, "tanpi(x)", tan(M_PI * (x - rint(x))), -0.49, 0.49) \
     UNARY(X, tgamma, 0.01, 20) \
     UNARY(X, trunc, -100, 100)
+
+/* These also have native_ and half_ forms, for float. */
+#define APPROXIMATED(X) \
+    X(cos, "(x)", -10, 10) \
+    X(divide, "(x, y)", -10, 10) \
+    X(exp, "(x)", -10, 10) \
+    X(exp10, "(x)", -10, 10) \
+    X(exp2, "(x)", -10, 10) \
+    X(log, "(x)", 0.01, 100) \
+    X(log10, "(x)", 0.01, 100) \
+    X(log2, "(x)", 0.01, 100) \
+    X(powr, "(x, y)", 0.01, 100) \
+    X(recip, "(x)", 0.01, 100) \
+    X(rsqrt, "(x)", 0.01, 100) \
+    X(sin, "(x)", -10, 10) \
+    X(sqrt, "(x)", 0, 100) \
+    X(tan, "(x)", -1.5, 1.5)
 // clang-format on
 
 static void apply_to_floats(const union value *arg, double (*formula)(double x, double y)) {
@@ -104,15 +123,19 @@ static void apply_to_doubles(const union value *arg, double (*formula)(double x,
     }
 FUNCTIONS(DEFINE_REFERENCES)
 
-#define ROW(name, real, type, call, low, high)                                        \
-    {#name "_" #real,                                                                 \
+#define ROW(title, real, word, type, call, low, high, ...)                            \
+    {title,                                                                           \
      "apply",                                                                         \
-     "typedef " #real " real;\n#define CALL " call "\n",                              \
+     "typedef " #real " real;\ntypedef " #word " word;\n#define CALL " call "\n",     \
      .global = {COUNT},                                                               \
      .args = {OUT(type, COUNT), IN(type, COUNT, low, high), IN(type, COUNT, 0.5, 4)}, \
-     .reference = name##_##real},
-#define BOTH_ROWS(name, call, formula, low, high) \
-    ROW(name, float, F32, call, low, high) ROW(name, double, F64, call, low, high)
+     __VA_ARGS__},
+#define BOTH_ROWS(name, call, formula, low, high)                                     \
+    ROW(#name "_float", float, uint, F32, call, low, high, .reference = name##_float) \
+    ROW(#name "_double", double, ulong, F64, call, low, high, .reference = name##_double)
+#define APPROXIMATE_ROW(prefix, name, arguments, low, high) \
+    ROW(prefix #name, float, uint, F32, prefix #name arguments, low, high, .reference = name##_float, .tolerance = 1e-2)
+#define APPROXIMATE_ROWS(...) APPROXIMATE_ROW("native_", __VA_ARGS__) APPROXIMATE_ROW("half_", __VA_ARGS__)
 
-static const struct row rows[] = {FUNCTIONS(BOTH_ROWS)};
+static const struct row rows[] = {FUNCTIONS(BOTH_ROWS) APPROXIMATED(APPROXIMATE_ROWS)};
 DEFINE_CLASS(builtin, OPTIONAL_CLASS);

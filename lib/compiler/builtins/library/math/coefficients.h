@@ -30,6 +30,9 @@ static constant real cosh_terms[] = {0x1p-1f, 0x1.5554e6p-5f, 0x1.6d4f0ep-10f};
 static constant real sin_terms[] = {-0x1.555536p-3f, 0x1.1101bap-7f, -0x1.978f6p-13f};
 /* cos(x) = 1 + x^2 P(x^2), on [0, 0.7744]. Error 4.0e-10. */
 static constant real cos_terms[] = {-0x1p-1f, 0x1.55553ep-5f, -0x1.6c05acp-10f, 0x1.9840e6p-16f};
+/* tan(x) = x P(x^2) / Q(x^2), on [0, 0.7744]. Error 5.4e-08. */
+static constant real tan_top[] = {0x1p+0f, -0x1.88e3ccp-4f};
+static constant real tan_bottom[] = {0x1p+0f, -0x1.b78e8cp-2f, 0x1.3fc532p-7f};
 /* asin(x) = x + x^3 P(x^2), on [0, 0.25]. Error 4.9e-09. */
 static constant real asin_terms[] = {0x1.5555c8p-3f, 0x1.330206p-4f, 0x1.747b72p-5f, 0x1.8c414ep-6f, 0x1.5959b8p-5f};
 /* atan(x) = x + x^3 P(x^2), on [0, 1]. Error 1.8e-08. */
@@ -149,6 +152,9 @@ static constant real cos_terms[] = {-0x1p-1,
                                     -0x1.27e4f7efbc1a7p-22,
                                     0x1.1ee9da51e35fep-29,
                                     -0x1.8fa5a4473cf72p-37};
+/* tan(x) = x P(x^2) / Q(x^2), on [0, 0.6178]. Error 2.6e-17. */
+static constant real tan_top[] = {0x1p+0, -0x1.06b9062cb4575p-3, 0x1.6fc3b64388173p-9, -0x1.f627950a654e8p-18};
+static constant real tan_bottom[] = {0x1p+0, -0x1.d8b1d86baf7ecp-2, 0x1.7e79c5d38c4bp-6, -0x1.b51e271430ac4p-13};
 /* asin(x) = x + x^3 P(x^2), on [0, 0.25]. Error 1.5e-17. */
 static constant real asin_terms[] = {0x1.555555555539p-3,  0x1.333333336e806p-4,  0x1.6db6db427ae6ep-5,
                                      0x1.f1c72c38bedf9p-6, 0x1.6e89f4466e906p-6,  0x1.1c6be140768fep-6,

@@ -146,6 +146,8 @@ def common_fits(pick):
     yield even_tail("cosh", "cosh(x) = 1 + x^2 P(x^2)", 0.3467, pick(3, 5), gmpy2.cosh)
     yield odd_tail("sin", "sin(x) = x + x^3 P(x^2)", pick(0.88, 0.786), pick(3, 6), sin)
     yield even_tail("cos", "cos(x) = 1 + x^2 P(x^2)", pick(0.88, 0.786), pick(4, 7), cos)
+    yield Fit("tan", "tan(x) = x P(x^2) / Q(x^2)", (0, pick(0.88, 0.786) ** 2), pick(2, 4),
+              of_square(lambda x: gmpy2.tan(x) / x), denominator_terms=pick(3, 4), known=(1,))
     yield odd_tail("asin", "asin(x) = x + x^3 P(x^2)", 0.5, pick(5, 12), asin)
     yield odd_tail("atan", "atan(x) = x + x^3 P(x^2)", 1, pick(8, 19), atan)
     yield Fit("erf", "erf(x) = x P(x^2) / Q(x^2)", (0, pick(3.9, 5.9) ** 2), pick(6, 13),

@@ -4,32 +4,34 @@
 #include "exp.h"
 #include "log.h"
 
-/* A logarithm with about ten more bits than the type has, since pow magnifies its error by up to log(MAX). */
+/* log((2 + u) / (2 - u)) / u - 1, which is about u^2 / 12. */
+INLINE real log_ratio_excess(real u) {
+    struct pair z = exact_product(u, u);
+#if REAL_BITS == 32
+    return z.high * POLYNOMIAL(log_ratio_terms, z.high);
+#else
+    /* The range of double needs every bit of it, so the leading term is rounded only once. */
+    real rest = mad(z.high, POLYNOMIAL(log_ratio_rest_terms, z.high), TWELFTH_LOW);
+    return mad(z.high, TWELFTH_HIGH, mad(z.high, rest, z.low * TWELFTH_HIGH));
+#endif
+}
+
+/* A logarithm with about seven more bits than the type has, since pow magnifies its error by up to log(MAX).
+ * Only the high part counts if that is infinite or NaN. */
 INLINE struct pair precise_log(struct log_reduction reduced) {
     /* 1 + f = (2 + u) / (2 - u). What rounding takes from u comes back times the derivative, 1 + u^2 / 4. */
     real f = reduced.fraction, half_f = REAL(0.5) * f;
     real reciprocal = 1 / (1 + half_f);
-    real u = f * reciprocal, z = u * u;
+    real u = f * reciprocal, excess = log_ratio_excess(u);
     real lost = cancelling_mad(-u, half_f, f - u) * reciprocal;
     struct pair sum = ordered_sum(reduced.exponent * LN2_HEAD, u);
-    real small = mad(lost, mad(z, REAL(0.25), 1), mad(reduced.exponent, LN2_TAIL, sum.low));
-#if REAL_BITS == 32
-    return ordered_sum(sum.high, mad(u * z, POLYNOMIAL(log_ratio_terms, z), small));
-#else
-    struct pair cube = pair_times(exact_product(u, u), u);
-    struct pair cubic_term = pair_product(cube, (struct pair){TWELFTH_HIGH, TWELFTH_LOW});
-    small = mad(cube.high * z, POLYNOMIAL(log_ratio_rest_terms, z), small + cubic_term.low);
-    sum = ordered_sum(sum.high, cubic_term.high);
-    return ordered_sum(sum.high, sum.low + small);
-#endif
+    real small = mad(lost, mad(u * u, REAL(0.25), 1), mad(reduced.exponent, LN2_TAIL, sum.low));
+    real high = mad(u, excess, sum.high);
+    return (struct pair){high, cancelling_mad(u, excess, sum.high - high) + small};
 }
 
-/* log|x|. Only the high part counts if that is infinite or NaN. */
 INLINE struct pair log_of_magnitude(real x) {
-    struct log_reduction reduced = reduce_any(fabs(x));
-    struct pair result = precise_log(reduced);
-    result.high = fabs(reduced.exponent) < INFINITY ? result.high : reduced.exponent;
-    return result;
+    return precise_log(reduce_any(fabs(x)));
 }
 
 /* |x|^y as exp(y log|x|), which makes 0^0, infinity^0 and 1^infinity NaN. */

@@ -105,7 +105,8 @@ INLINE real polynomial(constant real *terms, int count, real x) {
     return mad(mad(even, x, odd), x, terms[0]);
 }
 
-#define POLYNOMIAL(terms, x) polynomial(terms, sizeof(terms) / sizeof(real), x)
+#define TERM_COUNT(terms) (sizeof(terms) / sizeof(real))
+#define POLYNOMIAL(terms, x) polynomial(terms, TERM_COUNT(terms), x)
 
 /* x + x^3 P(x^2) */
 #define ODD_SERIES(terms, x) mad((x) * ((x) * (x)), POLYNOMIAL(terms, (x) * (x)), x)

@@ -26,28 +26,34 @@ INLINE struct angle reduce_half_turns(real a) {
     return (struct angle){as_word(rounded), mad(rounded - ROUNDER, -REAL(0.5), a) * REAL(M_PI)};
 }
 
-INLINE real sine_near_zero(real r) {
-    return ODD_SERIES(sin_terms, r);
+struct point {
+    real x, y;
+};
+
+INLINE struct point on_unit_circle(real r) {
+    return (struct point){mad(r * r, POLYNOMIAL(cos_terms, r * r), 1), ODD_SERIES(sin_terms, r)};
 }
 
-INLINE real cosine_near_zero(real r) {
-    return mad(r * r, POLYNOMIAL(cos_terms, r * r), 1);
+/* Some point at that angle, which takes half as many terms. */
+INLINE struct point on_ray(real r) {
+    real z = r * r;
+    return (struct point){POLYNOMIAL(tan_bottom, z), mad(r * z, horner(tan_top, TERM_COUNT(tan_top), 1, 1, z), r)};
 }
 
 INLINE real sine_of(struct angle angle) {
-    real sine = sine_near_zero(angle.rest), cosine = cosine_near_zero(angle.rest);
-    return flip_sign(angle.quadrant & 1 ? cosine : sine, angle.quadrant << (REAL_BITS - 2));
+    struct point point = on_unit_circle(angle.rest);
+    return flip_sign(angle.quadrant & 1 ? point.x : point.y, angle.quadrant << (REAL_BITS - 2));
 }
 
 INLINE real cosine_of(struct angle angle) {
-    real sine = sine_near_zero(angle.rest), cosine = cosine_near_zero(angle.rest);
-    return flip_sign(angle.quadrant & 1 ? sine : cosine, (angle.quadrant + 1) << (REAL_BITS - 2));
+    struct point point = on_unit_circle(angle.rest);
+    return flip_sign(angle.quadrant & 1 ? point.y : point.x, (angle.quadrant + 1) << (REAL_BITS - 2));
 }
 
 INLINE real tangent_of(struct angle angle) {
-    real sine = sine_near_zero(angle.rest), cosine = cosine_near_zero(angle.rest);
+    struct point point = on_ray(angle.rest);
     bool odd = angle.quadrant & 1;
-    return flip_sign((odd ? cosine : sine) / (odd ? sine : cosine), angle.quadrant << (REAL_BITS - 1));
+    return flip_sign((odd ? point.x : point.y) / (odd ? point.y : point.x), angle.quadrant << (REAL_BITS - 1));
 }
 
 /* sin(a + quadrants pi / 2), for an `a` that is large or infinite. Floats use it too. */
@@ -91,6 +97,10 @@ BUILTIN real cospi(real x) {
     return cosine_of(reduce_half_turns(fabs(x))) + 0;
 }
 
+/* Zeros and poles take the signs of sinpi(x) / cospi(x). */
 BUILTIN real tanpi(real x) {
-    return sinpi(x) / cospi(x);
+    struct angle angle = reduce_half_turns(fabs(x));
+    real result = tangent_of(angle);
+    result = choose(angle.rest == 0, flip_sign(fabs(result), angle.quadrant << (REAL_BITS - 2)), result);
+    return flip_sign(result, as_word(x));
 }
