@@ -78,7 +78,9 @@ struct zert_step *zert_event_bind(struct zert_event *event) {
 bool zert_event_park(struct zert_event *event, struct zert_step *waiter) {
     pthread_mutex_lock(&event->lock);
     const bool parks = !zert_event_is_signaled(event);
-    if (parks)
+    if (parks && waiter->urgent)
+        DL_PREPEND2(event->waiters, waiter, previous_waiter, next_waiter);
+    else if (parks)
         DL_APPEND2(event->waiters, waiter, previous_waiter, next_waiter);
     pthread_mutex_unlock(&event->lock);
     return parks;

@@ -14,6 +14,7 @@ struct zert_step {
     const struct zert_command *first;
     const struct zert_command *last;
     struct zert_event *awaited;
+    bool urgent;                       /* Its stream has high priority, so a signal releases it before the others. */
     struct zert_step *previous_waiter; /* Among those parked on one event. */
     struct zert_step *next_waiter;
 };

@@ -126,6 +126,7 @@ static void add_gate(struct zert_submission *submission, struct zert_script *scr
         hk_node_after(&gate->node, &signaler->node, HK_EDGE_ORDERS);
         hk_object_unref(&signaler->base);
     }
+    gate->urgent = submission->stream->desc.priority == ZE_COMMAND_QUEUE_PRIORITY_PRIORITY_HIGH;
     gate->awaited = event->counter_based ? NULL : event;
     hk_node_submit(&gate->node, HK_RUN_INLINE);
 }
