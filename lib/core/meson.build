@@ -13,6 +13,7 @@ core_base_dep = declare_dependency(
 core_sources = files(
   'cpus.c',
   'dag.c',
+  'foreign.c',
   'loops.c',
   'order.c',
   'park.c',

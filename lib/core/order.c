@@ -4,8 +4,12 @@
  * O(log n) (Dietz and Sleator, "Two algorithms for maintaining order in a list"). */
 #include "core/order.h"
 
+#include "core/util.h"
+
 #include <errno.h>
 #include <stdlib.h>
+
+static const uint64_t WIDEST_SPACING = UINT64_C(1) << 32;
 
 struct hk_arc {
     struct hk_vertex *leads_to[2]; /* By direction. */
@@ -39,7 +43,8 @@ static void make_room_after(struct hk_order *order, struct hk_vertex *anchor) {
 
 static void insert_after(struct hk_order *order, struct hk_vertex *anchor, struct hk_vertex *vertex) {
     make_room_after(order, anchor);
-    vertex->label = anchor->label + (gap(anchor, anchor->next) / 2);
+    /* Most vertices are added at the end, where halving the gap would use it up after 64 of them. */
+    vertex->label = anchor->label + HK_MIN(gap(anchor, anchor->next) / 2, WIDEST_SPACING);
     vertex->previous = anchor;
     vertex->next = anchor->next;
     anchor->next->previous = vertex;
