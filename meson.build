@@ -31,12 +31,22 @@ llvm_config = find_program('llvm-config-22',
 build_clrt = llvm_config.found() and (get_option('clrt').allowed() or want_runner.enabled())
 build_runner = build_clrt and want_runner.allowed()
 
-# The driver links nothing of the loader's.
-ze_loader_dep = dependency('level-zero', required: want_zert)
+# The driver and the layer link nothing of the loader's.
+want_zevalidate = get_option('zevalidate')
+ze_loader_dep = dependency('level-zero', required: want_zert.enabled() or want_zevalidate.enabled())
 ze_headers_dep = ze_loader_dep.partial_dependency(compile_args: true)
-build_zert = llvm_config.found() and ze_loader_dep.found()
+build_zert = llvm_config.found() and ze_loader_dep.found() and want_zert.allowed()
+
+jansson_dep = dependency('jansson', version: '>= 2.14', required: want_zevalidate.enabled())
+libdw_dep = dependency('libdw', required: want_zevalidate.enabled())
+csv_dep = cc.find_library('csv', has_headers: 'csv.h', required: want_zevalidate)
+build_findings = jansson_dep.found() and libdw_dep.found()
+build_zevalidate = build_findings and ze_loader_dep.found() and csv_dep.found()
 
 subdir('lib/core')
+if build_findings
+  subdir('lib/findings')
+endif
 if build_clrt or build_zert
   subdir('lib/compiler')
   subdir('lib/device')
@@ -52,6 +62,15 @@ endif
 if build_runner
   subdir('tools/kernel-runner')
 endif
+if build_zevalidate
+  subdir('lib/zevalidate')
+  subdir('tools/zevalidate')
+endif
 subdir('tests')
 
-summary({'clrt': build_clrt, 'zert': build_zert, 'kernel-runner': build_runner}, section: 'Components', bool_yn: true)
+summary({
+  'clrt': build_clrt,
+  'zert': build_zert,
+  'zevalidate': build_zevalidate,
+  'kernel-runner': build_runner,
+}, section: 'Components', bool_yn: true)

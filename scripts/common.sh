@@ -5,6 +5,7 @@ build_packages=(
     binutils ca-certificates libc6-dev meson ninja-build pkg-config python3
     clang-22 libclang-22-dev lld-22 llvm-22-dev libzstd-dev zlib1g-dev
     libhwloc-dev libxxhash-dev uthash-dev ocl-icd-opencl-dev opencl-c-headers libze-dev spirv-headers
+    gnuplot-nox libcsv-dev libdw-dev libjansson-dev
 )
 test_packages=(clinfo libcmocka-dev python3-numpy python3-pyopencl)
 lint_packages=(clang-format-22 clang-tidy-22 flake8 git shellcheck)

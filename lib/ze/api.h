@@ -71,71 +71,76 @@ struct hk_ze_group_size {
 #define HK_ZE_EVENTS ze_event_handle_t signal, uint32_t wait_count, ze_event_handle_t *waits
 
 /* X(function, table, slot, parameters...). All return a ze_result_t. */
-#define HK_ZE_LATER_FUNCTIONS(X)                                                                                      \
-    X(zeInitDrivers, Global, 1, uint32_t *, ze_driver_handle_t *, struct hk_ze_flags_desc *)                          \
-    X(zeDriverGetLastErrorDescription, Driver, 6, ze_driver_handle_t, const char **)                                  \
-    X(zeDeviceGetRootDevice, Device, 18, ze_device_handle_t, ze_device_handle_t *)                                    \
-    X(zeDeviceSynchronize, Device, 22, ze_device_handle_t)                                                            \
-    X(zeCommandQueueGetOrdinal, CommandQueue, 4, ze_command_queue_handle_t, uint32_t *)                               \
-    X(zeCommandQueueGetIndex, CommandQueue, 5, ze_command_queue_handle_t, uint32_t *)                                 \
-    X(zeCommandQueueGetFlags, CommandQueue, 6, ze_command_queue_handle_t, uint32_t *)                                 \
-    X(zeCommandQueueGetMode, CommandQueue, 7, ze_command_queue_handle_t, ze_command_queue_mode_t *)                   \
-    X(zeCommandQueueGetPriority, CommandQueue, 8, ze_command_queue_handle_t, ze_command_queue_priority_t *)           \
-    X(zeCommandListHostSynchronize, CommandList, 28, ze_command_list_handle_t, uint64_t timeout)                      \
-    X(zeCommandListGetDeviceHandle, CommandList, 29, ze_command_list_handle_t, ze_device_handle_t *)                  \
-    X(zeCommandListGetContextHandle, CommandList, 30, ze_command_list_handle_t, ze_context_handle_t *)                \
-    X(zeCommandListGetOrdinal, CommandList, 31, ze_command_list_handle_t, uint32_t *)                                 \
-    X(zeCommandListImmediateGetIndex, CommandList, 32, ze_command_list_handle_t, uint32_t *)                          \
-    X(zeCommandListIsImmediate, CommandList, 33, ze_command_list_handle_t, ze_bool_t *)                               \
-    X(zeCommandListAppendSignalExternalSemaphoreExt, CommandList, 34, ze_command_list_handle_t, uint32_t count,       \
-      void *semaphores, void *parameters, HK_ZE_EVENTS)                                                               \
-    X(zeCommandListAppendWaitExternalSemaphoreExt, CommandList, 35, ze_command_list_handle_t, uint32_t count,         \
-      void *semaphores, void *parameters, HK_ZE_EVENTS)                                                               \
-    X(zeCommandListAppendLaunchKernelWithParameters, CommandList, 36, ze_command_list_handle_t, ze_kernel_handle_t,   \
-      const ze_group_count_t *, const void *next, HK_ZE_EVENTS)                                                       \
-    X(zeCommandListAppendLaunchKernelWithArguments, CommandList, 37, ze_command_list_handle_t, ze_kernel_handle_t,    \
-      ze_group_count_t, struct hk_ze_group_size, void **arguments, const void *next, HK_ZE_EVENTS)                    \
-    X(zeCommandListAppendMemoryCopyWithParameters, CommandList, 38, ze_command_list_handle_t, void *to,               \
-      const void *from, size_t size, const void *next, HK_ZE_EVENTS)                                                  \
-    X(zeCommandListAppendMemoryFillWithParameters, CommandList, 39, ze_command_list_handle_t, void *to,               \
-      const void *pattern, size_t pattern_size, size_t size, const void *next, HK_ZE_EVENTS)                          \
-    X(zeCommandListImmediateAppendCommandListsWithParameters, CommandList, 40, ze_command_list_handle_t,              \
-      uint32_t count, ze_command_list_handle_t *lists, const void *next, HK_ZE_EVENTS)                                \
-    X(zeCommandListGetFlags, CommandList, 41, ze_command_list_handle_t, uint32_t *)                                   \
-    X(zeCommandListImmediateGetFlags, CommandList, 42, ze_command_list_handle_t, uint32_t *)                          \
-    X(zeCommandListImmediateGetMode, CommandList, 43, ze_command_list_handle_t, ze_command_queue_mode_t *)            \
-    X(zeCommandListImmediateGetPriority, CommandList, 44, ze_command_list_handle_t, ze_command_queue_priority_t *)    \
-    X(zeCommandListAppendGraphExt, CommandList, 50, ze_command_list_handle_t, void *graph, const void *next,          \
-      HK_ZE_EVENTS)                                                                                                   \
-    X(zeCommandListAppendHostFunction, CommandList, 51, ze_command_list_handle_t, void (*function)(void *),           \
-      void *user_data, const void *next, HK_ZE_EVENTS)                                                                \
-    X(zeCommandListAppendSignalEventWithParameters, CommandList, 52, ze_command_list_handle_t, const void *next,      \
-      ze_event_handle_t)                                                                                              \
-    X(zeCommandListAppendWaitOnEventsWithParameters, CommandList, 53, ze_command_list_handle_t, const void *next,     \
-      uint32_t count, ze_event_handle_t *)                                                                            \
-    X(zeCommandListCreateCloneExp, CommandListExp, 0, ze_command_list_handle_t, ze_command_list_handle_t *clone)      \
-    X(zeCommandListImmediateAppendCommandListsExp, CommandListExp, 1, ze_command_list_handle_t, uint32_t count,       \
-      ze_command_list_handle_t *lists, HK_ZE_EVENTS)                                                                  \
-    X(zeCommandListUpdateMutableCommandSignalEventExp, CommandListExp, 4, ze_command_list_handle_t, uint64_t command, \
-      ze_event_handle_t)                                                                                              \
-    X(zeCommandListUpdateMutableCommandWaitEventsExp, CommandListExp, 5, ze_command_list_handle_t, uint64_t command,  \
-      uint32_t count, ze_event_handle_t *)                                                                            \
-    X(zeImageViewCreateExt, Image, 4, ze_context_handle_t, ze_device_handle_t, const ze_image_desc_t *,               \
-      ze_image_handle_t, ze_image_handle_t *view)                                                                     \
-    X(zeEventPoolGetContextHandle, EventPool, 6, ze_event_pool_handle_t, ze_context_handle_t *)                       \
-    X(zeEventPoolGetFlags, EventPool, 7, ze_event_pool_handle_t, uint32_t *)                                          \
-    X(zeEventQueryKernelTimestampsExt, Event, 7, ze_event_handle_t, ze_device_handle_t, uint32_t *count,              \
-      struct hk_ze_timestamp_results *)                                                                               \
-    X(zeEventGetEventPool, Event, 8, ze_event_handle_t, ze_event_pool_handle_t *)                                     \
-    X(zeEventGetSignalScope, Event, 9, ze_event_handle_t, uint32_t *)                                                 \
-    X(zeEventGetWaitScope, Event, 10, ze_event_handle_t, uint32_t *)                                                  \
-    X(zeEventCounterBasedCreate, Event, 11, ze_context_handle_t, ze_device_handle_t,                                  \
-      const struct hk_ze_counter_based_event_desc *, ze_event_handle_t *)                                             \
-    X(zeEventCounterBasedOpenIpcHandle, Event, 13, ze_context_handle_t, ze_ipc_event_pool_handle_t,                   \
-      ze_event_handle_t *)                                                                                            \
-    X(zeEventCounterBasedCloseIpcHandle, Event, 14, ze_event_handle_t)                                                \
-    X(zeEventGetCounterBasedFlags, Event, 16, ze_event_handle_t, uint32_t *)                                          \
-    X(zeModuleGetDeviceHandle, Module, 9, ze_module_handle_t, ze_device_handle_t *)                                   \
+#define HK_ZE_LATER_FUNCTIONS(X)                                                                                       \
+    X(zeInitDrivers, Global, 1, uint32_t *, ze_driver_handle_t *, struct hk_ze_flags_desc *)                           \
+    X(zeDriverGetLastErrorDescription, Driver, 6, ze_driver_handle_t, const char **)                                   \
+    X(zeDeviceGetRootDevice, Device, 18, ze_device_handle_t, ze_device_handle_t *)                                     \
+    X(zeDeviceSynchronize, Device, 22, ze_device_handle_t)                                                             \
+    X(zeCommandQueueGetOrdinal, CommandQueue, 4, ze_command_queue_handle_t, uint32_t *)                                \
+    X(zeCommandQueueGetIndex, CommandQueue, 5, ze_command_queue_handle_t, uint32_t *)                                  \
+    X(zeCommandQueueGetFlags, CommandQueue, 6, ze_command_queue_handle_t, uint32_t *)                                  \
+    X(zeCommandQueueGetMode, CommandQueue, 7, ze_command_queue_handle_t, ze_command_queue_mode_t *)                    \
+    X(zeCommandQueueGetPriority, CommandQueue, 8, ze_command_queue_handle_t, ze_command_queue_priority_t *)            \
+    X(zeCommandListHostSynchronize, CommandList, 28, ze_command_list_handle_t, uint64_t timeout)                       \
+    X(zeCommandListGetDeviceHandle, CommandList, 29, ze_command_list_handle_t, ze_device_handle_t *)                   \
+    X(zeCommandListGetContextHandle, CommandList, 30, ze_command_list_handle_t, ze_context_handle_t *)                 \
+    X(zeCommandListGetOrdinal, CommandList, 31, ze_command_list_handle_t, uint32_t *)                                  \
+    X(zeCommandListImmediateGetIndex, CommandList, 32, ze_command_list_handle_t, uint32_t *)                           \
+    X(zeCommandListIsImmediate, CommandList, 33, ze_command_list_handle_t, ze_bool_t *)                                \
+    X(zeCommandListAppendSignalExternalSemaphoreExt, CommandList, 34, ze_command_list_handle_t, uint32_t count,        \
+      void *semaphores, void *parameters, HK_ZE_EVENTS)                                                                \
+    X(zeCommandListAppendWaitExternalSemaphoreExt, CommandList, 35, ze_command_list_handle_t, uint32_t count,          \
+      void *semaphores, void *parameters, HK_ZE_EVENTS)                                                                \
+    X(zeCommandListAppendLaunchKernelWithParameters, CommandList, 36, ze_command_list_handle_t, ze_kernel_handle_t,    \
+      const ze_group_count_t *, const void *next, HK_ZE_EVENTS)                                                        \
+    X(zeCommandListAppendLaunchKernelWithArguments, CommandList, 37, ze_command_list_handle_t, ze_kernel_handle_t,     \
+      ze_group_count_t, struct hk_ze_group_size, void **arguments, const void *next, HK_ZE_EVENTS)                     \
+    X(zeCommandListAppendMemoryCopyWithParameters, CommandList, 38, ze_command_list_handle_t, void *to,                \
+      const void *from, size_t size, const void *next, HK_ZE_EVENTS)                                                   \
+    X(zeCommandListAppendMemoryFillWithParameters, CommandList, 39, ze_command_list_handle_t, void *to,                \
+      const void *pattern, size_t pattern_size, size_t size, const void *next, HK_ZE_EVENTS)                           \
+    X(zeCommandListImmediateAppendCommandListsWithParameters, CommandList, 40, ze_command_list_handle_t,               \
+      uint32_t count, ze_command_list_handle_t *lists, const void *next, HK_ZE_EVENTS)                                 \
+    X(zeCommandListGetFlags, CommandList, 41, ze_command_list_handle_t, uint32_t *)                                    \
+    X(zeCommandListImmediateGetFlags, CommandList, 42, ze_command_list_handle_t, uint32_t *)                           \
+    X(zeCommandListImmediateGetMode, CommandList, 43, ze_command_list_handle_t, ze_command_queue_mode_t *)             \
+    X(zeCommandListImmediateGetPriority, CommandList, 44, ze_command_list_handle_t, ze_command_queue_priority_t *)     \
+    X(zeCommandListBeginGraphCaptureExt, CommandList, 45, ze_command_list_handle_t, const void *next)                  \
+    X(zeCommandListBeginCaptureIntoGraphExt, CommandList, 46, ze_command_list_handle_t, void *graph, const void *next) \
+    X(zeCommandListAppendGraphExt, CommandList, 50, ze_command_list_handle_t, void *graph, const void *next,           \
+      HK_ZE_EVENTS)                                                                                                    \
+    X(zeCommandListAppendHostFunction, CommandList, 51, ze_command_list_handle_t, void (*function)(void *),            \
+      void *user_data, const void *next, HK_ZE_EVENTS)                                                                 \
+    X(zeCommandListAppendSignalEventWithParameters, CommandList, 52, ze_command_list_handle_t, const void *next,       \
+      ze_event_handle_t)                                                                                               \
+    X(zeCommandListAppendWaitOnEventsWithParameters, CommandList, 53, ze_command_list_handle_t, const void *next,      \
+      uint32_t count, ze_event_handle_t *)                                                                             \
+    X(zeCommandListCreateCloneExp, CommandListExp, 0, ze_command_list_handle_t, ze_command_list_handle_t *clone)       \
+    X(zeCommandListImmediateAppendCommandListsExp, CommandListExp, 1, ze_command_list_handle_t, uint32_t count,        \
+      ze_command_list_handle_t *lists, HK_ZE_EVENTS)                                                                   \
+    X(zeCommandListUpdateMutableCommandsExp, CommandListExp, 3, ze_command_list_handle_t, const void *desc)            \
+    X(zeCommandListUpdateMutableCommandSignalEventExp, CommandListExp, 4, ze_command_list_handle_t, uint64_t command,  \
+      ze_event_handle_t)                                                                                               \
+    X(zeCommandListUpdateMutableCommandWaitEventsExp, CommandListExp, 5, ze_command_list_handle_t, uint64_t command,   \
+      uint32_t count, ze_event_handle_t *)                                                                             \
+    X(zeCommandListUpdateMutableCommandKernelsExp, CommandListExp, 7, ze_command_list_handle_t, uint32_t count,        \
+      uint64_t *commands, ze_kernel_handle_t *)                                                                        \
+    X(zeImageViewCreateExt, Image, 4, ze_context_handle_t, ze_device_handle_t, const ze_image_desc_t *,                \
+      ze_image_handle_t, ze_image_handle_t *view)                                                                      \
+    X(zeEventPoolGetContextHandle, EventPool, 6, ze_event_pool_handle_t, ze_context_handle_t *)                        \
+    X(zeEventPoolGetFlags, EventPool, 7, ze_event_pool_handle_t, uint32_t *)                                           \
+    X(zeEventQueryKernelTimestampsExt, Event, 7, ze_event_handle_t, ze_device_handle_t, uint32_t *count,               \
+      struct hk_ze_timestamp_results *)                                                                                \
+    X(zeEventGetEventPool, Event, 8, ze_event_handle_t, ze_event_pool_handle_t *)                                      \
+    X(zeEventGetSignalScope, Event, 9, ze_event_handle_t, uint32_t *)                                                  \
+    X(zeEventGetWaitScope, Event, 10, ze_event_handle_t, uint32_t *)                                                   \
+    X(zeEventCounterBasedCreate, Event, 11, ze_context_handle_t, ze_device_handle_t,                                   \
+      const struct hk_ze_counter_based_event_desc *, ze_event_handle_t *)                                              \
+    X(zeEventCounterBasedOpenIpcHandle, Event, 13, ze_context_handle_t, ze_ipc_event_pool_handle_t,                    \
+      ze_event_handle_t *)                                                                                             \
+    X(zeEventCounterBasedCloseIpcHandle, Event, 14, ze_event_handle_t)                                                 \
+    X(zeEventGetCounterBasedFlags, Event, 16, ze_event_handle_t, uint32_t *)                                           \
+    X(zeModuleGetDeviceHandle, Module, 9, ze_module_handle_t, ze_device_handle_t *)                                    \
     X(zeKernelGetModuleHandle, Kernel, 12, ze_kernel_handle_t, ze_module_handle_t *)
 
 /* For each of them, the function type hk_NAME_fn and the constants HK_SLOT_NAME and HK_TABLE_OF_NAME. */

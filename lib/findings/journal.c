@@ -1,0 +1,99 @@
+/* The file has no name but its descriptor's in /proc, so it vanishes with the launcher however that ends. */
+#include "findings/journal.h"
+
+#include "findings/tool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+static const char variable[] = "HK_JOURNAL";
+
+json_t *hk_json_text(const char *text) {
+    json_t *string = json_string(text);
+    if (string)
+        return string;
+    char *ascii = hk_format("%s", text);
+    for (char *c = ascii; *c; c++)
+        if ((unsigned char)*c > 0x7f)
+            *c = '?';
+    string = hk_allocated(json_string(ascii));
+    free(ascii);
+    return string;
+}
+
+/* One write, so that the lines of several processes do not mix. */
+static bool write_line(int descriptor, const json_t *record) {
+    char *text = hk_allocated(json_dumps(record, JSON_COMPACT));
+    const size_t length = strlen(text);
+    const bool written = writev(descriptor, (struct iovec[]){{text, length}, {"\n", 1}}, 2) == (ssize_t)length + 1;
+    free(text);
+    return written;
+}
+
+/* NULL at the end, and for a line that its writer did not live to finish. */
+static json_t *read_line(FILE *file) {
+    return json_loadf(file, JSON_DISABLE_EOF_CHECK, NULL);
+}
+
+int hk_journal_create(const json_t *settings) {
+    const int descriptor = memfd_create(hk_tool.name, MFD_CLOEXEC);
+    if (descriptor < 0 || !write_line(descriptor, settings)) {
+        hk_tool_say("cannot create a file for the findings: %s", strerror(errno));
+        return -1;
+    }
+    char *path = hk_format("/proc/%d/fd/%d", getpid(), descriptor);
+    setenv(variable, path, true);
+    free(path);
+    return descriptor;
+}
+
+json_t *hk_journal_read(int descriptor) {
+    FILE *file = hk_allocated(fdopen(descriptor, "r"));
+    rewind(file);
+    json_decref(read_line(file));
+    json_t *records = hk_allocated(json_array());
+    for (json_t *record; (record = read_line(file));)
+        json_array_append_new(records, record);
+    fclose(file);
+    return records;
+}
+
+static pthread_once_t once = PTHREAD_ONCE_INIT;
+static json_t *settings;
+static char *journal_path; /* Opened for each record, since an application may close descriptors that are not its. */
+
+static void read_settings(void) {
+    const char *path = getenv(variable);
+    FILE *file = path ? fopen(path, "re") : NULL;
+    if (file) {
+        settings = read_line(file);
+        journal_path = settings ? hk_format("%s", path) : NULL;
+        fclose(file);
+    }
+}
+
+const json_t *hk_journal_setting(const char *name) {
+    pthread_once(&once, read_settings);
+    return json_object_get(settings, name);
+}
+
+void hk_journal_append(json_t *record) {
+    pthread_once(&once, read_settings);
+    const int descriptor = journal_path ? open(journal_path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
+    if (descriptor >= 0) {
+        if (!write_line(descriptor, hk_allocated(record)))
+            hk_tool_say("cannot pass a finding to the launcher: %s", strerror(errno));
+        close(descriptor);
+    }
+    json_decref(record);
+}
+
+void hk_journal_fail(void) {
+    hk_journal_append(json_pack("{sb}", "failed", true));
+}
