@@ -154,14 +154,24 @@ static struct slot image_slot(const char *access) {
     return (struct slot){KC_ARG_IMAGE, flags, sizeof(struct kc_image), alignof(struct kc_image)};
 }
 
-static struct slot classify(struct kc_job *job, LLVMValueRef kernel, unsigned index, const char *access) {
+static bool names_image(const char *type) {
+    return kc_starts_with(type, "image") && !strchr(type, '*');
+}
+
+/* An intermediate language gives an image as a pointer and a sampler as an integer or a pointer, so only their names
+ * tell them. */
+static struct slot classify(struct kc_job *job, LLVMValueRef kernel, unsigned index, const char *access,
+                            const char *type_name) {
     LLVMValueRef parameter = LLVMGetParam(kernel, index);
     LLVMTypeRef type = LLVMTypeOf(parameter);
     LLVMAttributeRef by_value = LLVMGetEnumAttributeAtIndex(kernel, index + 1, kc_spir_attribute_kind("byval"));
     if (by_value)
         return structure_slot(kernel, index, LLVMGetTypeAttributeValue(by_value));
+    if (strcmp(type_name, "sampler_t") == 0 && (type == LLVMInt32TypeInContext(job->context) ||
+                                                type == LLVMPointerTypeInContext(job->context, KC_SPIR_CONSTANT)))
+        return word_slot(KC_ARG_SAMPLER, 0);
     if (LLVMGetTypeKind(type) == LLVMPointerTypeKind)
-        return pointer_slot(job, parameter);
+        return names_image(type_name) ? image_slot(access) : pointer_slot(job, parameter);
     if (LLVMGetTypeKind(type) != LLVMTargetExtTypeKind)
         return value_slot(kernel, type);
     if (strcmp(LLVMGetTargetExtTypeName(type), "spirv.Image") == 0)
@@ -180,10 +190,11 @@ static unsigned qualifier_flags(const char *qualifiers) {
 struct kc_arg_info *kc_lay_out_arguments(struct kc_job *job, LLVMValueRef kernel, uint32_t *block_size) {
     const char **access = kc_argument_strings(job, kernel, "kernel_arg_access_qual");
     const char **qualifiers = kc_argument_strings(job, kernel, "kernel_arg_type_qual");
+    const char **types = kc_argument_strings(job, kernel, "kernel_arg_base_type");
     struct kc_arg_info *args = KC_NEW(job, struct kc_arg_info, LLVMCountParams(kernel));
     uint64_t end = 0;
     for (unsigned i = 0; i < LLVMCountParams(kernel); i++) {
-        struct slot slot = classify(job, kernel, i, access[i]);
+        struct slot slot = classify(job, kernel, i, access[i], types[i]);
         uint64_t offset = hk_align_up(end, HK_MIN(slot.alignment, KC_ARENA_ALIGNMENT));
         end = offset + slot.size;
         if (end > KC_MAX_ARG_BLOCK_BYTES)

@@ -12,7 +12,11 @@ enum {
     KC_MAX_PROGRAM_VARIABLE_BYTES = 1 << 30, /* Code addresses them with 32-bit offsets. */
     KC_MAX_FRAME_BYTES = 1 << 20, /* Of machine code, for spills. The device runs kernels on a larger stack. */
     KC_MAX_ARG_BLOCK_BYTES = 1 << 24,
+    KC_MAX_APART_SECONDS = 20, /* Of CPU time, to read foreign bitcode. */
 };
+
+/* The memory for that. */
+#define KC_MAX_APART_BYTES (4ULL << 30)
 
 /* Of one work-item. Far past what can be allocated, but sizes derived from it cannot overflow. */
 #define KC_MAX_PRIVATE_BYTES (1LL << 40)

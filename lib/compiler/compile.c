@@ -118,14 +118,6 @@ static struct kc_buffer list_files(struct kc_job *job, const struct kc_source *s
     return files;
 }
 
-/* In C99 a function marked only `inline` needs another definition somewhere. Kernels never give one. */
-static void keep_inline_definitions(LLVMModuleRef module) {
-    KC_EACH_FUNCTION (function, module) {
-        if (LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage)
-            LLVMSetLinkage(function, LLVMWeakAnyLinkage);
-    }
-}
-
 static LLVMModuleRef run_clang(struct kc_job *job, const struct kc_source *source, bool declares_intel) {
     struct kc_buffer arguments = {0};
     kc_append(job, &arguments, fixed_arguments, sizeof fixed_arguments);
@@ -161,7 +153,7 @@ void kc_run_compile(struct kc_job *job, const void *request) {
     if (!module)
         kc_end(job, KC_BAD_PROGRAM);
 
-    keep_inline_definitions(module);
+    kc_spir_keep_inline_definitions(module);
     /* Some of Clang's __builtin_* functions assume C's integer sizes, and yield nonsense here. */
     kc_verify(job, module, "the front end", KC_BAD_PROGRAM);
     kc_checkpoint(job, module, "the front end");

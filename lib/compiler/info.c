@@ -111,13 +111,9 @@ static void check_sub_group_size(struct kc_job *job, LLVMValueRef kernel, uint32
              allowed);
 }
 
-static bool needs_whole_groups(LLVMValueRef kernel) {
-    return kc_starts_with(kc_spir_string_attribute(kernel, "uniform-work-group-size"), "true");
-}
-
 static struct kc_kernel_info describe_kernel(struct kc_survey *survey, struct kc_buffer *block, LLVMValueRef kernel) {
     struct kc_job *job = survey->job;
-    struct kc_kernel_info info = {.flags = needs_whole_groups(kernel) ? KC_KERNEL_NEEDS_WHOLE_GROUPS : 0};
+    struct kc_kernel_info info = {.flags = kc_spir_needs_whole_groups(kernel) ? KC_KERNEL_NEEDS_WHOLE_GROUPS : 0};
     info.name = add_string(job, block, kc_spir_symbol(kernel));
     info.attributes = add_string(job, block, read_attributes(job, kernel, &info));
     check_sub_group_size(job, kernel, info.required_sub_group_size);

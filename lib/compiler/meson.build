@@ -35,6 +35,7 @@ kc_cpu_dep = declare_dependency(
 )
 
 subdir('builtins')
+subdir('spirv')
 subdir('vectorizer')
 
 # The module carries the headers that every program includes, as string literals.
@@ -49,7 +50,9 @@ endforeach
 configure_file(output: 'embedded_headers.h', configuration: embedded_headers)
 
 kc_sources = files(
+  'apart.c',
   'arguments.c',
+  'bitcode.c',
   'clang.cpp',
   'codegen.c',
   'compile.c',
@@ -81,7 +84,8 @@ if get_option('buildtype') not in ['debug', 'custom']
   kc_link_args += '-Wl,--strip-debug'
 endif
 
-compiler_module = shared_library('hetkit-compiler', kc_sources, kc_builtin_sources, kc_vectorizer_sources,
+compiler_module = shared_library('hetkit-compiler', kc_sources, kc_builtin_sources, kc_spirv_sources,
+  kc_vectorizer_sources,
   dependencies: [llvm_static_dep, core_base_dep, m_dep, dependency('libxxhash', static: true)],
   cpp_args: ['-fno-exceptions', '-fno-rtti', '-DNDEBUG', '-g0'],
   gnu_symbol_visibility: 'inlineshidden',

@@ -1,4 +1,6 @@
 /* The module's table of calls. */
+/* The module's one export. */
+#include "compiler/apart.h"
 #include "compiler/clang.h"
 #include "compiler/gdb.h"
 #include "compiler/stages.h"
@@ -39,7 +41,7 @@ static enum kc_status run_compile(const struct kc_source *source, struct kc_outp
 }
 
 static enum kc_status run_translate(const struct kc_il *il, struct kc_output *out) {
-    return kc_job_run(kc_run_translate, il, out);
+    return (il->format == KC_IL_BITCODE ? kc_job_run_apart : kc_job_run)(kc_run_translate, il, out);
 }
 
 static enum kc_status run_link(const struct kc_link *link, struct kc_output *out) {

@@ -198,6 +198,40 @@ void kc_translate_compile_options(struct kc_job *job, const char *options, struc
     }
 }
 
+struct kc_il_options kc_read_il_options(struct kc_job *job, const char *options) {
+    enum { FINITE = LLVMFastMathNoNaNs | LLVMFastMathNoInfs };
+    static const struct {
+        const char *name;
+        LLVMFastMathFlags flags;
+    } math_options[] = {
+        {"-cl-mad-enable", LLVMFastMathAllowContract},
+        {"-cl-no-signed-zeros", LLVMFastMathNoSignedZeros},
+        {"-cl-finite-math-only", FINITE},
+        {"-cl-unsafe-math-optimizations", LLVMFastMathAll & ~FINITE},
+        {"-cl-fast-relaxed-math", LLVMFastMathAll},
+    };
+    struct scanner scanner = scan(job, options);
+    struct kc_il_options result = {};
+    for (const char *word; (word = next_word(&scanner));) {
+        if (strcmp(word, "-spir-std=1.2") == 0)
+            continue;
+        if (strcmp(word, "-x") == 0) {
+            const char *language = next_word(&scanner);
+            if (!language || strcmp(language, "spir") != 0)
+                kc_fail(job, KC_BAD_OPTIONS, "option '-x' takes only 'spir'");
+            continue;
+        }
+        const struct option *option = find_option(job, word, COMPILE);
+        if (option->flags & VALUE)
+            take_value(&scanner, option, word);
+        for (size_t i = 0; i < HK_COUNT(math_options); i++)
+            result.math_flags |= strcmp(word, math_options[i].name) == 0 ? math_options[i].flags : 0;
+        result.flushes_denormals |= strcmp(word, "-cl-denorms-are-zero") == 0;
+        result.whole_groups |= strcmp(word, "-cl-uniform-work-group-size") == 0;
+    }
+    return result;
+}
+
 void kc_check_link_options(struct kc_job *job, const char *options) {
     struct scanner scanner = scan(job, options);
     bool library = false;

@@ -28,12 +28,16 @@ static LLVMMemoryBufferRef view_of(struct kc_blob blob) {
     return LLVMCreateMemoryBufferWithMemoryRange(blob.data, blob.size, "program", false);
 }
 
-LLVMModuleRef kc_spir_read(struct kc_job *job, struct kc_blob ir) {
+LLVMModuleRef kc_spir_parse(struct kc_job *job, struct kc_blob ir) {
     LLVMMemoryBufferRef buffer = view_of(ir);
     LLVMModuleRef module = NULL;
     LLVMParseBitcodeInContext2(job->context, buffer, &module);
     LLVMDisposeMemoryBuffer(buffer);
-    return expect_spir(job, module);
+    return module;
+}
+
+LLVMModuleRef kc_spir_read(struct kc_job *job, struct kc_blob ir) {
+    return expect_spir(job, kc_spir_parse(job, ir));
 }
 
 LLVMModuleRef kc_spir_read_lazily(struct kc_job *job, struct kc_blob ir) {
@@ -42,6 +46,18 @@ LLVMModuleRef kc_spir_read_lazily(struct kc_job *job, struct kc_blob ir) {
     if (LLVMGetBitcodeModuleInContext2(job->context, buffer, &module))
         LLVMDisposeMemoryBuffer(buffer); /* A module would have owned it. */
     return expect_spir(job, module);
+}
+
+void kc_spir_set_target(LLVMModuleRef module) {
+    LLVMSetTarget(module, "spir64-unknown-unknown");
+    LLVMSetDataLayout(module, "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1");
+}
+
+void kc_spir_keep_inline_definitions(LLVMModuleRef module) {
+    KC_EACH_FUNCTION (function, module) {
+        if (LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage)
+            LLVMSetLinkage(function, LLVMWeakAnyLinkage);
+    }
 }
 
 void kc_spir_publish(struct kc_job *job, LLVMModuleRef module) {
@@ -59,10 +75,9 @@ const char *kc_spir_symbol(LLVMValueRef global) {
 }
 
 const char *kc_spir_source_name(struct kc_job *job, LLVMValueRef function) {
-    static const char kernel_body_prefix[] = "__clang_ocl_kern_imp_";
     const char *symbol = kc_spir_symbol(function);
-    if (kc_starts_with(symbol, kernel_body_prefix))
-        return symbol + strlen(kernel_body_prefix);
+    if (kc_starts_with(symbol, KC_KERNEL_BODY_PREFIX))
+        return symbol + strlen(KC_KERNEL_BODY_PREFIX);
     if (!kc_starts_with(symbol, "_Z"))
         return symbol;
     const char *digits = symbol + (symbol[2] == 'L' ? 3 : 2); /* L marks a static function. */
@@ -120,6 +135,22 @@ LLVMValueRef *kc_spir_metadata(struct kc_job *job, LLVMValueRef function, const 
     LLVMValueRef *operands = KC_NEW(job, LLVMValueRef, *count);
     LLVMGetMDNodeOperands(node, operands);
     return operands;
+}
+
+void kc_spir_set_metadata(LLVMValueRef function, const char *kind, LLVMMetadataRef *operands, size_t count) {
+    LLVMContextRef context = LLVMGetValueContext(function);
+    LLVMGlobalSetMetadata(function, LLVMGetMDKindIDInContext(context, kind, strlen(kind)),
+                          LLVMMDNodeInContext2(context, operands, count));
+}
+
+#define WHOLE_GROUPS_KEY "uniform-work-group-size"
+
+bool kc_spir_needs_whole_groups(LLVMValueRef kernel) {
+    return kc_starts_with(kc_spir_string_attribute(kernel, WHOLE_GROUPS_KEY), "true");
+}
+
+void kc_spir_require_whole_groups(LLVMValueRef kernel) {
+    LLVMAddTargetDependentFunctionAttr(kernel, WHOLE_GROUPS_KEY, "true");
 }
 
 uint64_t kc_spir_size_of(LLVMModuleRef module, LLVMTypeRef type) {

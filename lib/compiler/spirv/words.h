@@ -1,11 +1,11 @@
 /* The framing of a SPIR-V module, which the device checks before the compiler is loaded. Needs no LLVM. */
 #pragma once
 
-#include <spirv/unified1/spirv.h>
+#include "compiler/spirv/support.h"
+
 #include <stdint.h>
 
 enum {
-    KC_SPIRV_NEWEST_MINOR = 6,
     KC_SPIRV_MAX_BOUND = 0x3FFFFF, /* The specification's own limit. */
 };
 
