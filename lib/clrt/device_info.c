@@ -4,6 +4,7 @@
 #include "compiler/abi.h"
 #include "compiler/cpu.h"
 #include "compiler/extensions.h"
+#include "compiler/spirv/support.h"
 #include "device/host.h"
 #include "device/launch.h"
 #include "device/printf.h"
@@ -20,6 +21,14 @@
     (CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL | \
      CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL)
 
+/* cl_khr_spirv_queries, which Debian 12's headers lack. */
+#define CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR 0x12B9
+#define CL_DEVICE_SPIRV_EXTENSIONS_KHR 0x12BA
+#define CL_DEVICE_SPIRV_CAPABILITIES_KHR 0x12BB
+#define CAPABILITY(name) SpvCapability##name,
+#define NAMED_VERSION(minor) {CL_MAKE_VERSION(1, minor, 0), "SPIR-V"},
+#define SPACED_VERSION(minor) " SPIR-V_1." #minor
+
 /* cl_ext_float_atomics, which Debian 12's headers lack. */
 #define CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT 0x4231
 #define CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT 0x4232
@@ -34,6 +43,11 @@ enum { MAX_CONSTANT_BYTES = 16 << 20, MAX_GLOBAL_VARIABLE_BYTES = 16 << 20 };
         [[maybe_unused]] const struct clrt_device *device = object;                \
         return CLRT_ANSWER(answer, type, __VA_ARGS__);                             \
     }
+
+static cl_int il_versions(const void *object, const struct clrt_answer *answer) {
+    (void)object;
+    return clrt_answer_string(answer, &KC_SPIRV_VERSIONS(SPACED_VERSION)[1]);
+}
 
 static cl_uint register_bytes(void) {
     return kc_cpu_vector_bytes(kc_cpu_features());
@@ -194,6 +208,14 @@ static const struct clrt_info core_info[] = {
     BOOL(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, CL_TRUE),
     CLRT_INFO_CONST(CL_DEVICE_SUB_GROUP_SIZES_INTEL, size_t, KC_SUB_GROUP_SIZES),
 
+    /* Intermediate languages. */
+    CLRT_INFO_FUNC(CL_DEVICE_IL_VERSION, il_versions),
+    CLRT_INFO_CONST(CL_DEVICE_ILS_WITH_VERSION, cl_name_version, KC_SPIRV_VERSIONS(NAMED_VERSION)),
+    CLRT_INFO_CONST(CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR, char *, KC_SPIRV_INSTRUCTION_SETS),
+    CLRT_INFO_CONST(CL_DEVICE_SPIRV_EXTENSIONS_KHR, char *, KC_SPIRV_EXTENSIONS),
+    CLRT_INFO_CONST(CL_DEVICE_SPIRV_CAPABILITIES_KHR, cl_uint, KC_SPIRV_CAPABILITIES(CAPABILITY)),
+    CLRT_INFO_STRING(CL_DEVICE_SPIR_VERSIONS, "1.2"),
+
     /* Sub-devices. */
     CLRT_INFO_FUNC(CL_DEVICE_PARENT_DEVICE, parent),
     CLRT_INFO_FUNC(CL_DEVICE_PARTITION_MAX_SUB_DEVICES, sub_device_limit),
@@ -204,8 +226,6 @@ static const struct clrt_info core_info[] = {
     /* What a device without the feature says. */
     CLRT_INFO_STRING(CL_DEVICE_BUILT_IN_KERNELS, ""),
     CLRT_INFO_EMPTY(CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION),
-    CLRT_INFO_STRING(CL_DEVICE_IL_VERSION, ""),
-    CLRT_INFO_EMPTY(CL_DEVICE_ILS_WITH_VERSION),
     BITS(CL_DEVICE_HALF_FP_CONFIG, 0),
     UINT(CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, 0),
     UINT(CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, 0),

@@ -44,17 +44,46 @@ static enum dev_status compile_source(const struct job *job, bool executable, st
     return dev_program_compile(&source, out, log);
 }
 
+/* Another thread may set a specialisation constant meanwhile, so the build has its own copy of their values. */
+static enum dev_status translate_il(const struct job *job, const struct dev_il *shared, bool executable,
+                                    struct dev_program **out, char **log) {
+    struct dev_il il = *shared;
+    il.constants = calloc(il.constant_count + 1, sizeof *il.constants);
+    if (!il.constants)
+        return DEV_NO_MEMORY;
+    pthread_mutex_lock(&job->program->lock);
+    for (size_t i = 0; i < il.constant_count; i++)
+        il.constants[i] = shared->constants[i];
+    pthread_mutex_unlock(&job->program->lock);
+    enum dev_status status = dev_program_translate(&il, job->options, executable, out, log);
+    free(il.constants);
+    return status;
+}
+
+static enum dev_status compile(const struct job *job, const struct clrt_build *build, bool executable,
+                               struct dev_program **out, char **log) {
+    const struct dev_il *il = clrt_build_il(job->program, build);
+    return il ? translate_il(job, il, executable, out, log) : compile_source(job, executable, out, log);
+}
+
+/* Whether every device has source or an intermediate language. */
+static bool can_compile(const struct clrt_program *program) {
+    for (cl_uint i = 0; i < program->build_count && !program->source; i++)
+        if (!clrt_build_il(program, &program->builds[i]))
+            return false;
+    return true;
+}
+
 static enum dev_status make_executable(const struct job *job, const struct clrt_build *build, struct dev_program **out,
                                        char **log) {
     if (build->binary)
         return dev_program_finish(build->binary, job->options, out, log);
-    return compile_source(job, true, out, log);
+    return compile(job, build, true, out, log);
 }
 
 static enum dev_status make_object(const struct job *job, const struct clrt_build *build, struct dev_program **out,
                                    char **log) {
-    (void)build;
-    return compile_source(job, false, out, log);
+    return compile(job, build, false, out, log);
 }
 
 /* A new reference to the input's object or library for the device, or NULL. */
@@ -195,7 +224,7 @@ cl_int CL_API_CALL clrt_BuildProgram(cl_program handle, cl_uint num_devices, con
     cl_int status = check_job(program->context, &job);
     if (status != CL_SUCCESS)
         return status;
-    if (!program->source && !program->builds[0].binary)
+    if (!program->source && !program->builds[0].binary && !clrt_build_il(program, &program->builds[0]))
         return clrt_fail(program->context, CL_INVALID_OPERATION, "program was made by clLinkProgram");
     return run_job(&job);
 }
@@ -233,8 +262,9 @@ cl_int CL_API_CALL clrt_CompileProgram(cl_program handle, cl_uint num_devices, c
     if (status == CL_SUCCESS)
         status = collect_headers(&job, num_input_headers, input_headers, header_include_names);
     if (status == CL_SUCCESS)
-        status = program->source ? run_job(&job)
-                                 : clrt_fail(program->context, CL_INVALID_OPERATION, "program has no source");
+        status = can_compile(program) ? run_job(&job)
+                                      : clrt_fail(program->context, CL_INVALID_OPERATION,
+                                                  "program has neither source nor an intermediate language");
     free(job.headers);
     return status;
 }

@@ -36,6 +36,7 @@
     X(EnqueueNativeKernel)
 
 #define CLRT_PROGRAM_EXTENSION_CALLS(X) \
+    X(CreateProgramWithILKHR) \
     X(GetKernelSuggestedLocalWorkSizeKHR) \
     X(SetKernelArgMemPointerINTEL)
 // clang-format on

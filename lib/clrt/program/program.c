@@ -3,6 +3,7 @@
 
 #include "device/binary.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,10 +14,12 @@ static void destroy_program(struct hk_object *object) {
         free(build->options);
         free(build->log);
         dev_program_unref(build->binary);
+        dev_il_destroy(build->portable_binary);
         dev_program_unref(build->result);
     }
     free(program->builds);
     free(program->source);
+    dev_il_destroy(program->il);
     pthread_mutex_destroy(&program->lock);
 }
 
@@ -61,7 +64,7 @@ struct clrt_build *clrt_program_build_for(const struct clrt_program *program, co
 
 const struct clrt_build *clrt_program_build_serving(const struct clrt_program *program, const void *device) {
     const struct clrt_build *own = clrt_program_build_for(program, device);
-    if (own && (own->status != CL_BUILD_NONE || own->binary))
+    if (own && (own->status != CL_BUILD_NONE || own->binary || own->portable_binary))
         return own;
     const struct clrt_device *part = clrt_device_from_handle(device);
     const struct clrt_build *above = part ? clrt_program_build_serving(program, part->base.parent) : NULL;
@@ -124,19 +127,29 @@ cl_program CL_API_CALL clrt_CreateProgramWithSource(cl_context handle, cl_uint c
     return clrt_created(program, status, errcode_ret);
 }
 
-static cl_int read_binary(struct clrt_program *program, cl_uint index, const unsigned char *binary, size_t length) {
-    if (!binary || !length)
-        return clrt_fail(program->context, CL_INVALID_VALUE, "binaries[%u] is NULL or its length is 0", index);
-    char *reason = NULL;
-    enum dev_status status = dev_binary_read(binary, length, &program->builds[index].binary, &reason);
+/* Frees the reason. */
+static cl_int report_reading(const struct clrt_program *program, enum dev_status status, cl_int refusal,
+                             const char *what, char *reason) {
     cl_int code = CL_SUCCESS;
     if (status == DEV_BAD_BINARY)
-        code =
-            clrt_fail(program->context, CL_INVALID_BINARY, "binaries[%u] is refused: %s", index, reason ? reason : "");
+        code = clrt_fail(program->context, refusal, "%s is refused: %s", what, reason ? reason : "");
     else if (status)
         code = clrt_no_memory(program->context);
     free(reason);
     return code;
+}
+
+static cl_int read_binary(struct clrt_program *program, cl_uint index, const unsigned char *binary, size_t length) {
+    char what[sizeof "binaries[4294967295]"];
+    snprintf(what, sizeof what, "binaries[%u]", index);
+    if (!binary || !length)
+        return clrt_fail(program->context, CL_INVALID_VALUE, "%s is NULL or its length is 0", what);
+    struct clrt_build *build = &program->builds[index];
+    char *reason = NULL;
+    enum dev_status status = dev_il_format(binary, length)
+                                 ? dev_il_create(binary, length, &build->portable_binary, &reason)
+                                 : dev_binary_read(binary, length, &build->binary, &reason);
+    return report_reading(program, status, CL_INVALID_BINARY, what, reason);
 }
 
 static cl_int read_binaries(struct clrt_program *program, const size_t *lengths, const unsigned char **binaries,
@@ -187,13 +200,23 @@ cl_program CL_API_CALL clrt_CreateProgramWithBuiltInKernels(cl_context handle, c
     return clrt_created(NULL, status, errcode_ret);
 }
 
-cl_program CL_API_CALL clrt_CreateProgramWithIL(cl_context handle, const void *il, size_t length, cl_int *errcode_ret) {
-    (void)il, (void)length;
-    const struct clrt_context *context = clrt_context_from_handle(handle);
-    cl_int status = context ? clrt_fail(context, CL_INVALID_OPERATION, "the device takes no intermediate language")
-                            : clrt_bad_handle(NULL, &clrt_context_type, "context", handle);
-    return clrt_created(NULL, status, errcode_ret);
+static cl_int read_il(struct clrt_program *program, const void *il, size_t length) {
+    if (!il || dev_il_format(il, length) != KC_IL_SPIRV)
+        return clrt_fail(program->context, CL_INVALID_VALUE, "il is NULL, or does not start as SPIR-V does");
+    char *reason = NULL;
+    enum dev_status status = dev_il_create(il, length, &program->il, &reason);
+    return report_reading(program, status, CL_INVALID_VALUE, "il", reason);
 }
+
+cl_program CL_API_CALL clrt_CreateProgramWithIL(cl_context handle, const void *il, size_t length, cl_int *errcode_ret) {
+    struct clrt_context *context = clrt_context_from_handle(handle);
+    if (!context)
+        return clrt_created(NULL, clrt_bad_handle(NULL, &clrt_context_type, "context", handle), errcode_ret);
+    struct clrt_program *program = clrt_program_create(context, 0, NULL, HK_CALLER());
+    return clrt_created(program, program ? read_il(program, il, length) : clrt_no_memory(context), errcode_ret);
+}
+
+CLRT_ALIAS(CreateProgramWithILKHR, CreateProgramWithIL);
 
 cl_int CL_API_CALL clrt_RetainProgram(cl_program handle) {
     return clrt_retain(&clrt_program_type, handle);
@@ -203,21 +226,29 @@ cl_int CL_API_CALL clrt_ReleaseProgram(cl_program handle) {
     return clrt_release(&clrt_program_type, handle);
 }
 
-static cl_int refuse_absent_feature(cl_program handle, const char *feature) {
-    const struct clrt_program *program = clrt_program_from_handle(handle);
-    if (!program)
-        return clrt_bad_handle(NULL, &clrt_program_type, "program", handle);
-    return clrt_fail(program->context, CL_INVALID_OPERATION, "the device has no %s", feature);
-}
-
 cl_int CL_API_CALL clrt_SetProgramReleaseCallback(cl_program handle, void(CL_CALLBACK *notify)(cl_program, void *),
                                                   void *user_data) {
     (void)notify, (void)user_data;
-    return refuse_absent_feature(handle, "destructors for program variables");
+    const struct clrt_program *program = clrt_program_from_handle(handle);
+    if (!program)
+        return clrt_bad_handle(NULL, &clrt_program_type, "program", handle);
+    return clrt_fail(program->context, CL_INVALID_OPERATION, "the device has no destructors for program variables");
 }
 
 cl_int CL_API_CALL clrt_SetProgramSpecializationConstant(cl_program handle, cl_uint id, size_t size,
                                                          const void *value) {
-    (void)id, (void)size, (void)value;
-    return refuse_absent_feature(handle, "specialization constants");
+    struct clrt_program *program = clrt_program_from_handle(handle);
+    if (!program)
+        return clrt_bad_handle(NULL, &clrt_program_type, "program", handle);
+    if (!program->il)
+        return clrt_fail(program->context, CL_INVALID_PROGRAM, "program was not created from SPIR-V");
+    size_t wanted = dev_il_constant_size(program->il, id);
+    if (!wanted)
+        return clrt_fail(program->context, CL_INVALID_SPEC_ID, "the module has no constant with the SpecId %u", id);
+    if (!value || size != wanted)
+        return clrt_fail(program->context, CL_INVALID_VALUE, "spec_value is NULL, or spec_size is not %zu", wanted);
+    pthread_mutex_lock(&program->lock);
+    dev_il_set_constant(program->il, id, value);
+    pthread_mutex_unlock(&program->lock);
+    return CL_SUCCESS;
 }

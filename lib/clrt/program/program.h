@@ -9,7 +9,9 @@ struct clrt_build {
     cl_build_status status;
     char *options;
     char *log;
-    struct dev_program *binary; /* What the program was created from, if not from source. */
+    /* What the program was created from, if from a binary: one of ours, or one in an intermediate language. */
+    struct dev_program *binary;
+    struct dev_il *portable_binary;
     struct dev_program *result; /* Of the last build, if that succeeded. */
 };
 
@@ -17,6 +19,7 @@ struct clrt_program {
     struct hk_object base;
     struct clrt_context *context; /* The parent. */
     char *source;
+    struct dev_il *il; /* The lock guards the values of its constants. */
     cl_uint build_count;
     struct clrt_build *builds;
 
@@ -46,6 +49,11 @@ const struct clrt_build *clrt_program_build_serving(const struct clrt_program *p
 /* NULL unless the last build made an executable. */
 static inline struct dev_program *clrt_build_executable(const struct clrt_build *build) {
     return build->result && build->result->kind == DEV_PROGRAM_EXECUTABLE ? build->result : NULL;
+}
+
+/* What the build is made from, if that is in an intermediate language. */
+static inline const struct dev_il *clrt_build_il(const struct clrt_program *program, const struct clrt_build *build) {
+    return program->il ? program->il : build->portable_binary;
 }
 
 /* The executable of the first device that has one, or NULL. The caller holds the lock, or a kernel. */

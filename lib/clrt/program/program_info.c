@@ -11,6 +11,11 @@ static cl_int answer_source(const void *object, const struct clrt_answer *answer
     return clrt_answer_string(answer, ((const struct clrt_program *)object)->source);
 }
 
+static cl_int answer_il(const void *object, const struct clrt_answer *answer) {
+    const struct dev_il *il = ((const struct clrt_program *)object)->il;
+    return clrt_answer_bytes(answer, il ? il->original.data : "", il ? il->original.size : 0);
+}
+
 /* Answers with one word for each device. */
 static cl_int answer_per_device(const void *object, const struct clrt_answer *answer,
                                 uintptr_t (*word_of)(struct clrt_program *, const struct clrt_build *)) {
@@ -33,6 +38,8 @@ static uintptr_t device_of(struct clrt_program *program, const struct clrt_build
 static uintptr_t binary_size_of(struct clrt_program *program, const struct clrt_build *build) {
     struct dev_program *binary = clrt_program_take_binary(program, build);
     size_t size = binary ? dev_binary_size(binary) : 0;
+    if (!binary && build->portable_binary)
+        size = build->portable_binary->original.size;
     dev_program_unref(binary);
     return size;
 }
@@ -55,8 +62,11 @@ static cl_int answer_binaries(const void *object, const struct clrt_answer *answ
                          answer->capacity, program->build_count);
     for (cl_uint i = 0; targets && i < program->build_count; i++) {
         struct dev_program *binary = clrt_program_take_binary(program, &program->builds[i]);
+        const struct dev_il *portable = program->builds[i].portable_binary;
         if (binary && targets[i])
             dev_binary_write(binary, targets[i]);
+        else if (portable && targets[i])
+            memcpy(targets[i], portable->original.data, portable->original.size);
         dev_program_unref(binary);
     }
     if (answer->size_ret)
@@ -106,7 +116,7 @@ static const struct clrt_info program_info[] = {
     CLRT_INFO_FIELD(CL_PROGRAM_NUM_DEVICES, cl_uint, struct clrt_program, build_count),
     CLRT_INFO_FUNC(CL_PROGRAM_DEVICES, answer_devices),
     CLRT_INFO_FUNC(CL_PROGRAM_SOURCE, answer_source),
-    CLRT_INFO_EMPTY(CL_PROGRAM_IL),
+    CLRT_INFO_FUNC(CL_PROGRAM_IL, answer_il),
     CLRT_INFO_FUNC(CL_PROGRAM_BINARY_SIZES, answer_binary_sizes),
     CLRT_INFO_FUNC(CL_PROGRAM_BINARIES, answer_binaries),
     CLRT_INFO_FUNC(CL_PROGRAM_NUM_KERNELS, answer_kernel_count),
@@ -138,13 +148,15 @@ static struct build_view view_build(struct clrt_program *program, const struct c
         [DEV_PROGRAM_LIBRARY] = CL_PROGRAM_BINARY_TYPE_LIBRARY,
         [DEV_PROGRAM_EXECUTABLE] = CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
     };
+    cl_program_binary_type unbuilt =
+        build->portable_binary ? CL_PROGRAM_BINARY_TYPE_INTERMEDIATE : CL_PROGRAM_BINARY_TYPE_NONE;
     pthread_mutex_lock(&program->lock);
     const struct dev_program *binary = build->result ? build->result : build->binary;
     const struct build_view view = {
         .program = program,
         .build = build,
         .status = build->status,
-        .binary_type = binary ? types[binary->kind] : CL_PROGRAM_BINARY_TYPE_NONE,
+        .binary_type = binary ? types[binary->kind] : unbuilt,
         .variable_bytes = binary && binary->info ? binary->info->global_variable_bytes : 0,
     };
     pthread_mutex_unlock(&program->lock);
