@@ -1,6 +1,7 @@
 #include "contender.h"
 
 #include "core/util.h"
+#include "il.h"
 
 #include <err.h>
 #include <fcntl.h>
@@ -53,6 +54,8 @@ void contender_destroy(struct contender *contender) {
     setenv("XDG_CACHE_HOME", contender->cache, 1);
     for (int i = 0; i < MAX_SETTING_VARIABLES && contender->setting->variables[i]; i++)
         putenv((char *)contender->setting->variables[i]);
+    if (contender->il_command)
+        setenv(IL_COMMAND_VARIABLE, contender->il_command, 1);
     char socket_text[16];
     char file_text[16];
     snprintf(socket_text, sizeof socket_text, "%d", socket);
@@ -118,6 +121,11 @@ void runtime_enter(struct runtime *runtime, const char *icd, int data_file, bool
             runtime->contenders[runtime->contender_count++] = contender_create(icd, &tuned[i], data_file);
     if (!runtime->contender_count)
         runtime->contenders[runtime->contender_count++] = contender_create(icd, &stock, data_file);
+}
+
+void runtime_take_il(struct runtime *runtime, const char *command) {
+    for (int i = 0; i < runtime->contender_count; i++)
+        runtime->contenders[i].il_command = command;
 }
 
 void runtime_retire(struct runtime *runtime) {

@@ -19,6 +19,7 @@ struct contender {
     const char *icd;
     const struct setting *setting;
     int data_file;
+    const char *il_command;
     char cache[64];
     pid_t process; /* 0 until the first request. */
     int socket;
@@ -33,6 +34,8 @@ struct runtime {
 
 /* Asks the ICD for its name, and enters it with the settings known for it. */
 void runtime_enter(struct runtime *runtime, const char *icd, int data_file, bool first_setting_only);
+/* From now on its programs are what the command makes of the source: see il.h. */
+void runtime_take_il(struct runtime *runtime, const char *command);
 void runtime_retire(struct runtime *runtime);
 
 /* Starts with an empty kernel cache. */

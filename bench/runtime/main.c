@@ -17,6 +17,9 @@ static const char usage[] =
     "With no pattern, runs every class but 'builtin'. An ICD is a vendors directory or an .icd file.\n"
     "  -p, --peer ICD     a runtime to compare with; may be repeated\n"
     "  -s, --subject ICD  the runtime to rate (default: this build of hetkit)\n"
+    "  -i, --il COMMAND   give the subject SPIR-V for the kernel rows: what the shell COMMAND prints, given the "
+    "source\n"
+    "                     as its input, CLASS/NAME as $1 and the build options as $2\n"
     "  -1, --one-setting  run each peer at its first setting only\n"
     "  -r, --rounds N     timed turns for each row (default 3); 0 only verifies\n"
     "  -l, --list         list the rows\n"
@@ -25,6 +28,7 @@ static const char usage[] =
 struct arguments {
     const char *icds[MAX_RUNTIMES];
     int icd_count;
+    const char *il_command;
     int rounds;
     bool one_setting, list;
     char **patterns;
@@ -41,16 +45,13 @@ static int parse_number(const char *text, int most) {
 
 static struct arguments parse_arguments(int argc, char **argv) {
     static const struct option options[] = {
-        {"peer", required_argument, NULL, 'p'},
-        {"subject", required_argument, NULL, 's'},
-        {"one-setting", no_argument, NULL, '1'},
-        {"rounds", required_argument, NULL, 'r'},
-        {"list", no_argument, NULL, 'l'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"peer", required_argument, NULL, 'p'},   {"subject", required_argument, NULL, 's'},
+        {"il", required_argument, NULL, 'i'},     {"one-setting", no_argument, NULL, '1'},
+        {"rounds", required_argument, NULL, 'r'}, {"list", no_argument, NULL, 'l'},
+        {"help", no_argument, NULL, 'h'},         {0},
     };
     struct arguments arguments = {.icds = {BUILT_ICD}, .icd_count = 1, .rounds = DEFAULT_ROUNDS};
-    for (int letter; (letter = getopt_long(argc, argv, "p:s:1r:lh", options, NULL)) != -1;) {
+    for (int letter; (letter = getopt_long(argc, argv, "p:s:i:1r:lh", options, NULL)) != -1;) {
         switch (letter) {
         case 'p':
             if (arguments.icd_count == MAX_RUNTIMES)
@@ -59,6 +60,9 @@ static struct arguments parse_arguments(int argc, char **argv) {
             break;
         case 's':
             arguments.icds[0] = optarg;
+            break;
+        case 'i':
+            arguments.il_command = optarg;
             break;
         case '1':
             arguments.one_setting = true;
@@ -123,6 +127,7 @@ static int race_rows(const struct arguments *arguments) {
     atexit(retire_runtimes);
     for (int i = 0; i < arguments->icd_count; i++, race.runtime_count++)
         runtime_enter(&race.runtimes[i], arguments->icds[i], race.data_file, arguments->one_setting);
+    runtime_take_il(&race.runtimes[0], arguments->il_command);
     struct report report;
     report_begin(&report, &race);
     for (int c = 0; c < row_class_count; c++) {

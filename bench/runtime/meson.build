@@ -7,7 +7,7 @@ foreach name : [
 endforeach
 
 runtime_bench = executable('runtime-bench',
-  'contender.c', 'data.c', 'main.c', 'race.c', 'report.c', 'session.c', 'worker.c', bench_rows,
+  'contender.c', 'data.c', 'il.c', 'main.c', 'race.c', 'report.c', 'session.c', 'worker.c', bench_rows,
   c_args: [
     '-DKERNEL_DIRECTORY="@0@"'.format(meson.current_source_dir() / 'kernels'),
     '-DBUILT_ICD="@0@"'.format(meson.project_build_root() / 'vendors'),

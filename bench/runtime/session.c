@@ -1,5 +1,7 @@
 #include "session.h"
 
+#include "il.h"
+
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -70,7 +72,7 @@ cl_command_queue session_new_queue(const struct session *session) {
 
 bool session_open(struct session *session, const struct device *device, const struct row_class *class,
                   const struct row *row, int data_file) {
-    *session = (struct session){.device = device, .row = row};
+    *session = (struct session){.device = device, .class = class, .row = row};
     if (row->needs && !device_has(device, row->needs))
         return false;
     session->queue = session_new_queue(session);
@@ -82,9 +84,10 @@ bool session_open(struct session *session, const struct device *device, const st
             session->memory[i] = create_memory(device, &row->args[i], session->data.initial[i].bytes);
     if (*kernel_name(row))
         session->source = read_source(class, row);
-    if (session->source && !row->builds_itself)
-        session_build(session);
-    return true;
+    if (!session->source || row->builds_itself || session_build(session))
+        return true;
+    session_close(session);
+    return false;
 }
 
 static void release_program(const struct session *session) {
@@ -122,23 +125,42 @@ cl_kernel session_new_kernel(const struct session *session) {
     return kernel;
 }
 
-void session_build(struct session *session) {
+/* NULL if the command fails. */
+static cl_program create_program(const struct session *session, const char *source) {
+    const char *command = session->class->kind == HOST_CLASS ? NULL : getenv(IL_COMMAND_VARIABLE);
+    cl_int status = CL_SUCCESS;
+    cl_program program = NULL;
+    if (command) {
+        size_t size = 0;
+        void *il = il_compile(command, session->class, session->row, source, &size);
+        program = il ? clCreateProgramWithIL(session->device->context, il, size, &status) : NULL;
+        free(il);
+    } else {
+        program = clCreateProgramWithSource(session->device->context, 1, &source, NULL, &status);
+    }
+    check_status(status, "creating the program");
+    return program;
+}
+
+bool session_build(struct session *session) {
     static int builds;
     const struct row *row = session->row;
     release_program(session);
-    char salt[64];
-    snprintf(salt, sizeof salt, "#define SALT %d\n", ++builds);
-    const char *parts[] = {salt, row->defines ? row->defines : "\n", session->source};
-    cl_int status = CL_SUCCESS;
-    session->program = clCreateProgramWithSource(session->device->context, HK_COUNT(parts), parts, NULL, &status);
-    check_status(status, "clCreateProgramWithSource");
-    status = clBuildProgram(session->program, 0, NULL, row->options, NULL, NULL);
+    char *source = NULL;
+    if (asprintf(&source, "#define SALT %d\n%s%s", ++builds, row->defines ? row->defines : "\n", session->source) < 0)
+        err(EXIT_FAILURE, "asprintf");
+    session->program = create_program(session, source);
+    free(source);
+    if (!session->program)
+        return false;
+    cl_int status = clBuildProgram(session->program, 0, NULL, row->options, NULL, NULL);
     if (status != CL_SUCCESS) {
         static char log[1 << 16];
         clGetProgramBuildInfo(session->program, session->device->id, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);
         errx(EXIT_FAILURE, "building %s failed with %d\n%s", row->name, status, log);
     }
     session->kernel = session_new_kernel(session);
+    return true;
 }
 
 void session_enqueue(const struct session *session, cl_uint wait_count, const cl_event *waits, cl_event *event) {

@@ -11,6 +11,7 @@ struct device {
 
 struct session {
     const struct device *device;
+    const struct row_class *class;
     const struct row *row;
     struct data data;
     char *source;
@@ -32,8 +33,9 @@ void device_open(struct device *device);
 bool session_open(struct session *session, const struct device *device, const struct row_class *class,
                   const struct row *row, int data_file);
 void session_close(struct session *session);
-/* Replaces the kernel. The macro SALT differs in each build, so that a source which uses it misses every cache. */
-void session_build(struct session *session);
+/* Replaces the kernel. The macro SALT differs in each build, so that a source which uses it misses every cache.
+ * False if the command that was to compile it has failed. */
+bool session_build(struct session *session);
 /* Another kernel object with the row's arguments. */
 cl_kernel session_new_kernel(const struct session *session);
 cl_command_queue session_new_queue(const struct session *session);
