@@ -1,5 +1,4 @@
 /* The module's table of calls. */
-/* The module's one export. */
 #include "compiler/apart.h"
 #include "compiler/clang.h"
 #include "compiler/gdb.h"
