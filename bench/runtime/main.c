@@ -17,8 +17,8 @@ static const char usage[] =
     "With no pattern, runs every class but 'builtin'. An ICD is a vendors directory or an .icd file.\n"
     "  -p, --peer ICD     a runtime to compare with; may be repeated\n"
     "  -s, --subject ICD  the runtime to rate (default: this build of hetkit)\n"
-    "  -i, --il COMMAND   give the subject SPIR-V for the kernel rows: what the shell COMMAND prints, given the "
-    "source\n"
+    "  -i, --il COMMAND   give the last peer named, or else the subject, SPIR-V for the kernel rows: what the shell\n"
+    "                     COMMAND prints, given the source as its input, CLASS/NAME as $1 and the build options as $2\n"
     "                     as its input, CLASS/NAME as $1 and the build options as $2\n"
     "  -1, --one-setting  run each peer at its first setting only\n"
     "  -r, --rounds N     timed turns for each row (default 3); 0 only verifies\n"
@@ -28,7 +28,7 @@ static const char usage[] =
 struct arguments {
     const char *icds[MAX_RUNTIMES];
     int icd_count;
-    const char *il_command;
+    const char *il_commands[MAX_RUNTIMES];
     int rounds;
     bool one_setting, list;
     char **patterns;
@@ -62,7 +62,7 @@ static struct arguments parse_arguments(int argc, char **argv) {
             arguments.icds[0] = optarg;
             break;
         case 'i':
-            arguments.il_command = optarg;
+            arguments.il_commands[arguments.icd_count - 1] = optarg;
             break;
         case '1':
             arguments.one_setting = true;
@@ -127,7 +127,8 @@ static int race_rows(const struct arguments *arguments) {
     atexit(retire_runtimes);
     for (int i = 0; i < arguments->icd_count; i++, race.runtime_count++)
         runtime_enter(&race.runtimes[i], arguments->icds[i], race.data_file, arguments->one_setting);
-    runtime_take_il(&race.runtimes[0], arguments->il_command);
+    for (int i = 0; i < race.runtime_count; i++)
+        runtime_take_il(&race.runtimes[i], arguments->il_commands[i]);
     struct report report;
     report_begin(&report, &race);
     for (int c = 0; c < row_class_count; c++) {
