@@ -17,6 +17,7 @@ if build_clrt
   subdir('subgroups')
   subdir('vectorizer')
   subdir('apps')
+  subdir('guest')
 endif
 if build_runner
   subdir('kernel-runner')

@@ -121,6 +121,8 @@ static void add_span(const struct hk_span *span, uint64_t end_ns, int timeline) 
 static void add_to_track(const struct hk_span *span, uint64_t end_ns, struct hk_trace_track *track) {
     if (!track->number)
         track->number = ++trace.track_count;
+    if (track->process != trace.process)
+        *track = (struct hk_trace_track){track->kind, track->number, .process = trace.process};
     unsigned lane = 0;
     while (lane < HK_TRACE_LANES && track->lane_ends[lane] > span->start_ns)
         lane++;

@@ -10,6 +10,7 @@ enum { HK_TRACE_LANES = 32 };
 struct hk_trace_track {
     const char *kind;
     unsigned number;                    /* From 1, in order of first use. */
+    int process;                        /* The one that has named its lanes, which a fork changes. */
     uint64_t lane_ends[HK_TRACE_LANES]; /* Spans that overlap go on separate lanes. */
 };
 

@@ -4,12 +4,14 @@
 #include "clrt/command_buffer_api.h"
 #include "core/util.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 
 #define INTERPOSED __attribute__((visibility("default")))
 
 void *__libc_malloc(size_t size);
 void *__libc_calloc(size_t count, size_t size);
+void *__libc_realloc(void *block, size_t size);
 
 /* Volatile, or the compiler would assume that no call of ours can reach them. */
 static thread_local volatile long allocations;
@@ -21,6 +23,10 @@ INTERPOSED void *malloc(size_t size) {
 
 INTERPOSED void *calloc(size_t nmemb, size_t size) {
     return allocations++ == doomed ? NULL : __libc_calloc(nmemb, size);
+}
+
+INTERPOSED void *realloc(void *ptr, size_t size) {
+    return allocations++ == doomed ? NULL : __libc_realloc(ptr, size);
 }
 
 static void small_commands_allocate_nothing(void **state) {
@@ -47,21 +53,40 @@ static void CL_CALLBACK ignore_event(cl_event event, cl_int status, void *user_d
     (void)user_data;
 }
 
+static void CL_CALLBACK ignore_death(cl_mem memory, void *user_data) {
+    (void)memory;
+    (void)user_data;
+}
+
 static void CL_CALLBACK count_death(cl_context context, void *deaths) {
     (void)context;
     ++*(atomic_int *)deaths;
 }
 
+static int refusals;
+
+static bool was_refused(cl_int status) {
+    const bool refused = status == CL_OUT_OF_HOST_MEMORY || status == CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    refusals += refused;
+    assert_cl(refused ? CL_SUCCESS : status);
+    return refused;
+}
+
 /* Repeats a call that was refused for want of memory: only one allocation fails, so the second try must succeed. */
-#define RETRY(call)                                                               \
-    do {                                                                          \
-        const cl_int first_status = (call);                                       \
-        if (first_status == CL_OUT_OF_HOST_MEMORY)                                \
-            refusals++;                                                           \
-        assert_cl(first_status == CL_OUT_OF_HOST_MEMORY ? (call) : first_status); \
+#define RETRY(call)            \
+    do {                       \
+        if (was_refused(call)) \
+            assert_cl(call);   \
     } while (0)
 
-static int refusals;
+/* The same for a function whose last argument is errcode_ret. */
+#define RETRY_CREATE(function, ...)                                              \
+    ({                                                                           \
+        cl_int create_status = CL_SUCCESS;                                       \
+        typeof(function(__VA_ARGS__, NULL)) created = NULL;                      \
+        RETRY((created = function(__VA_ARGS__, &create_status), create_status)); \
+        created;                                                                 \
+    })
 
 static void gate_and_replay(const struct cl_test *cl, cl_command_queue queue, cl_event gate) {
     cl_int status = CL_SUCCESS;
@@ -101,18 +126,110 @@ static void use_a_context(const struct cl_test *cl, atomic_int *deaths) {
     assert_cl(clReleaseDevice(parts[1]));
 }
 
-static void each_failing_allocation_is_an_error_that_leaves_nothing_behind(void **state) {
+static void use_memory(const struct cl_test *cl) {
+    cl_command_queue queue = cl->queue;
+    static const cl_image_format format = {CL_RGBA, CL_UNORM_INT8};
+    static const cl_image_desc shape = {CL_MEM_OBJECT_IMAGE2D, 4, .image_height = 4};
+    cl_mem buffer = RETRY_CREATE(clCreateBuffer, cl->context, 0, 1 << 16, NULL);
+    cl_mem part =
+        RETRY_CREATE(clCreateSubBuffer, buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){.size = 8});
+    cl_mem image = RETRY_CREATE(clCreateImage, cl->context, 0, &format, &shape, NULL);
+    void *mapped = RETRY_CREATE(clEnqueueMapBuffer, queue, part, CL_TRUE, CL_MAP_READ, 0, 8, 0, NULL, NULL);
+    RETRY(clEnqueueUnmapMemObject(queue, part, mapped, 0, NULL, NULL));
+    RETRY(clSetMemObjectDestructorCallback(image, ignore_death, NULL));
+    void *shared = RETRY_CREATE(CL_EXTENSION(cl, clSharedMemAllocINTEL), cl->context, NULL, NULL, 64, 0);
+    RETRY(CL_EXTENSION(cl, clMemBlockingFreeINTEL)(cl->context, shared));
+    void *virtual = NULL;
+    RETRY((virtual = clSVMAlloc(cl->context, 0, 64, 0)) ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY);
+    RETRY(clEnqueueSVMFree(queue, 1, &virtual, NULL, NULL, 0, NULL, NULL));
+    assert_cl(clReleaseMemObject(image));
+    assert_cl(clReleaseMemObject(part));
+    assert_cl(clReleaseMemObject(buffer));
+}
+
+static cl_program compile_and_link(const struct cl_test *cl) {
+    const char *texts[] = {"#define STEP 2",
+                           "#include \"h\"\nglobal int sum = 1; kernel void k(global int *p) { *p = sum += STEP; }"};
+    cl_program header = RETRY_CREATE(clCreateProgramWithSource, cl->context, 1, &texts[0], NULL);
+    cl_program unit = RETRY_CREATE(clCreateProgramWithSource, cl->context, 1, &texts[1], NULL);
+    RETRY(clCompileProgram(unit, 0, NULL, "-cl-std=CL3.0", 1, &header, (const char *[]){"h"}, NULL, NULL));
+    cl_program linked = RETRY_CREATE(clLinkProgram, cl->context, 0, NULL, NULL, 1, &unit, NULL, NULL);
+    assert_cl(clReleaseProgram(header));
+    assert_cl(clReleaseProgram(unit));
+    return linked;
+}
+
+static cl_program reload(const struct cl_test *cl, cl_program original) {
+    static unsigned char bytes[1 << 16];
+    const unsigned char *binary = bytes;
+    size_t size = 0;
+    RETRY(clGetProgramInfo(original, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));
+    RETRY(clGetProgramInfo(original, CL_PROGRAM_BINARIES, sizeof binary, (void *)&binary, NULL));
+    assert_cl(clReleaseProgram(original));
+    cl_program program = RETRY_CREATE(clCreateProgramWithBinary, cl->context, 1, &cl->device, &size, &binary, NULL);
+    RETRY(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    return program;
+}
+
+static void use_a_program(const struct cl_test *cl) {
+    cl_program program = reload(cl, compile_and_link(cl));
+    cl_kernel first = NULL;
+    RETRY(clCreateKernelsInProgram(program, 1, &first, NULL));
+    cl_int result = 0;
+    assert_cl(clSetKernelArgSVMPointer(first, 0, &result));
+    cl_kernel clone = RETRY_CREATE(clCloneKernel, first);
+    RETRY(clEnqueueTask(cl->queue, clone, 0, NULL, NULL));
+    assert_int_equal(result, 3);
+    struct step step = {};
+    RETRY(step_enqueue(cl->queue, &step, 0, NULL, NULL));
+    assert_true(step.started);
+    assert_cl(clReleaseKernel(clone));
+    assert_cl(clReleaseKernel(first));
+    assert_cl(clReleaseProgram(program));
+}
+
+/* A thread-local queue keeps every allocation on this thread. Programs come from the cache, unless reading it fails. */
+static void use_memory_and_programs(const struct cl_test *cl, atomic_int *deaths) {
+    struct cl_test own = *cl;
+    own.context = RETRY_CREATE(clCreateContext, NULL, 1, &cl->device, NULL, NULL);
+    RETRY(clSetContextDestructorCallback(own.context, count_death, deaths));
+    own.queue = RETRY_CREATE(clCreateCommandQueue, own.context, cl->device, CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL);
+    use_memory(&own);
+    use_a_program(&own);
+    assert_cl(clReleaseCommandQueue(own.queue));
+    assert_cl(clReleaseContext(own.context));
+}
+
+typedef void scenario_fn(const struct cl_test *cl, atomic_int *deaths);
+
+/* Returns whether the heap grew. Every object holds its context, so that dies only if all of them do. */
+static bool run_with_failure(const struct cl_test *cl, scenario_fn *scenario, long number) {
     atomic_int deaths = 0;
-    use_a_context(*state, &deaths); /* Starts the pool, since hwloc's allocations are not ours to fail. */
-    int rounds = 1;
-    do {
-        allocations = 0;
-        doomed = rounds - 1;
-        use_a_context(*state, &deaths);
-        await(&deaths, ++rounds);
-    } while (allocations > doomed);
+    const size_t before = mallinfo2().uordblks;
+    allocations = 0;
+    doomed = number;
+    scenario(cl, &deaths);
     doomed = -1;
-    assert_true(refusals >= 10);
+    await(&deaths, 1);
+    return mallinfo2().uordblks > before;
+}
+
+/* The heap also grows when something is used for the first time, but only a leak makes it grow each time. */
+static void fail_each_allocation(const struct cl_test *cl, scenario_fn *scenario, int least_refusals) {
+    enum { TRIES = 8 };
+    run_with_failure(cl, scenario, -1); /* Fills the cache and starts the pool: LLVM and hwloc are not ours to fail. */
+    run_with_failure(cl, scenario, -1);
+    refusals = 0;
+    for (long number = 0, count = allocations; number < count; number++)
+        for (int try = 1; run_with_failure(cl, scenario, number); try++)
+            if (try == TRIES)
+                fail_msg("memory leaks when allocation %ld fails", number);
+    assert_true(refusals >= least_refusals);
+}
+
+static void each_failing_allocation_is_an_error_that_leaves_nothing_behind(void **state) {
+    fail_each_allocation(*state, use_a_context, 10);
+    fail_each_allocation(*state, use_memory_and_programs, 40);
 }
 
 int main(void) {

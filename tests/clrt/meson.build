@@ -19,7 +19,7 @@ clrt_tests = {
   'stress': [[]],
 }
 if get_option('b_sanitize') == 'none' # A sanitizer has its own malloc.
-  clrt_tests += {'allocation': [['HK_THREADS=2']]}
+  clrt_tests += {'allocation': [['HK_THREADS=2', 'GLIBC_TUNABLES=glibc.malloc.tcache_count=0']]}
 endif
 
 foreach name, environments : clrt_tests

@@ -126,6 +126,31 @@ static void dead_and_wrong_handles_get_their_codes(void **state) {
     assert_non_null(strstr(cl->reason, "CL_INVALID_EVENT_WAIT_LIST: event 0"));
 }
 
+#define ASSERT_STALE(release, live_of_another_type, handle, code)               \
+    do {                                                                        \
+        assert_cl_error(release((typeof(handle))(live_of_another_type)), code); \
+        assert_cl(release(handle));                                             \
+        assert_cl_error(release(handle), code);                                 \
+    } while (0)
+
+static void every_type_refuses_a_second_release_and_another_types_handle(void **state) {
+    const struct cl_test *cl = *state;
+    cl_context context = CL_CREATE(clCreateContext, NULL, 1, &cl->device, NULL, NULL);
+    cl_mem buffer = cl_test_buffer(cl, 1, NULL);
+    cl_sampler sampler = CL_CREATE(clCreateSamplerWithProperties, cl->context, NULL);
+    cl_program program = cl_test_program(cl, "kernel void k(void) {}", NULL);
+    cl_kernel kernel = CL_CREATE(clCreateKernel, program, "k");
+    cl_event event = user_event(cl);
+    cl_command_buffer_khr commands = CL_CREATE(CL_EXTENSION(cl, clCreateCommandBufferKHR), 1, &cl->queue, NULL);
+    ASSERT_STALE(clReleaseContext, buffer, context, CL_INVALID_CONTEXT);
+    ASSERT_STALE(clReleaseMemObject, sampler, buffer, CL_INVALID_MEM_OBJECT);
+    ASSERT_STALE(clReleaseSampler, kernel, sampler, CL_INVALID_SAMPLER);
+    ASSERT_STALE(clReleaseKernel, program, kernel, CL_INVALID_KERNEL);
+    ASSERT_STALE(clReleaseProgram, event, program, CL_INVALID_PROGRAM);
+    ASSERT_STALE(clReleaseEvent, commands, event, CL_INVALID_EVENT);
+    ASSERT_STALE(CL_EXTENSION(cl, clReleaseCommandBufferKHR), cl->queue, commands, CL_INVALID_COMMAND_BUFFER_KHR);
+}
+
 static void a_context_keeps_its_properties_and_each_device_once(void **state) {
     const struct cl_test *cl = *state;
     const cl_context_properties given[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)cl->platform, 0};
@@ -184,6 +209,7 @@ int main(void) {
         cmocka_unit_test(the_root_device_outlives_any_release),
         cmocka_unit_test(timers_share_one_clock),
         cmocka_unit_test(dead_and_wrong_handles_get_their_codes),
+        cmocka_unit_test(every_type_refuses_a_second_release_and_another_types_handle),
         cmocka_unit_test(a_context_keeps_its_properties_and_each_device_once),
         cmocka_unit_test(bad_context_properties_are_refused),
         cmocka_unit_test(destructors_run_newest_first_after_the_last_child),

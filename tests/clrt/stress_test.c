@@ -4,6 +4,7 @@
 
 #include "core/util.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { THREADS = 16, ROUNDS = 300, WORDS = 1 << 16 };
@@ -49,7 +50,9 @@ static void create_kernel_or_build(cl_command_queue queue, unsigned *seed) {
         launch_and_drop(queue, shared.program);
         return;
     }
-    cl_program program = cl_test_program(shared.cl, source, NULL);
+    char options[16]; /* Some builds meet in the cache, and some in the compiler. */
+    (void)snprintf(options, sizeof options, "-DN=%d", rand_r(seed) % 8);
+    cl_program program = cl_test_program(shared.cl, source, options);
     launch_and_drop(queue, program);
     assert_cl(clReleaseProgram(program));
 }
@@ -69,6 +72,51 @@ static void move_data_across_queues(cl_command_queue queue, unsigned *seed) {
     assert_cl(clEnqueueUnmapMemObject(queue, to, mapped, 0, NULL, NULL));
     assert_cl(clReleaseMemObject(to));
     release_events(events, HK_COUNT(events));
+}
+
+static void release_views_in_use(cl_command_queue queue, unsigned *seed) {
+    static const cl_image_format format = {CL_R, CL_SIGNED_INT32};
+    static const size_t origin[3];
+    static const size_t region[3] = {WORDS / 2, 1, 1};
+    const cl_int color[4] = {rand_r(seed)};
+    cl_mem buffer = cl_test_buffer(shared.cl, WORDS * sizeof(cl_int), NULL);
+    cl_mem part = CL_CREATE(clCreateSubBuffer, buffer, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                            &(cl_buffer_region){.size = region[0] * sizeof(cl_int)});
+    const cl_image_desc shape = {CL_MEM_OBJECT_IMAGE1D_BUFFER, region[0], .buffer = part};
+    cl_mem image = CL_CREATE(clCreateImage, shared.cl->context, 0, &format, &shape, NULL);
+    cl_event filled = NULL;
+    assert_cl(clEnqueueFillImage(queue, image, color, origin, region, 0, NULL, &filled));
+    assert_cl(clReleaseMemObject(part));
+    assert_cl(clReleaseMemObject(image));
+    assert_cl(clReleaseSampler(CL_CREATE(clCreateSamplerWithProperties, shared.cl->context, NULL)));
+    cl_int word = 0;
+    assert_cl(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof word, &word, 1, &filled, NULL));
+    assert_int_equal(word, color[0]);
+    assert_cl(clReleaseMemObject(buffer));
+    assert_cl(clReleaseEvent(filled));
+}
+
+static void fill_and_free_virtual_memory(cl_command_queue queue, unsigned *seed) {
+    const size_t size = sizeof(cl_int) * (rand_r(seed) % 2 ? 1 : WORDS);
+    void *memory = clSVMAlloc(shared.cl->context, 0, size, 0);
+    cl_event filled = NULL;
+    assert_cl(clEnqueueSVMMemFill(queue, memory, seed, sizeof *seed, size, 0, NULL, &filled));
+    assert_cl(clEnqueueSVMFree(queue, 1, &memory, NULL, NULL, 1, &filled, NULL));
+    assert_cl(clReleaseEvent(filled));
+}
+
+static void replay_and_drop(cl_command_queue queue, unsigned *seed) {
+    const struct cl_test *cl = shared.cl;
+    const size_t items = rand_r(seed) % 2 ? 1 : 4096;
+    cl_command_buffer_khr commands = CL_CREATE(CL_EXTENSION(cl, clCreateCommandBufferKHR), 1, &queue, NULL);
+    cl_kernel clone = CL_CREATE(clCloneKernel, shared.kernel);
+    assert_cl(CL_EXTENSION(cl, clCommandNDRangeKernelKHR)(commands, NULL, NULL, clone, 1, NULL, &items, NULL, 0, NULL,
+                                                          NULL, NULL));
+    assert_cl(clReleaseKernel(clone));
+    assert_cl(CL_EXTENSION(cl, clFinalizeCommandBufferKHR)(commands));
+    assert_cl(CL_EXTENSION(cl, clEnqueueCommandBufferKHR)(0, NULL, commands, 0, NULL, NULL));
+    assert_cl(CL_EXTENSION(cl, clReleaseCommandBufferKHR)(commands));
+    shared.items += (int)items;
 }
 
 static void CL_CALLBACK enqueue_and_release(cl_event event, cl_int status, void *queue) {
@@ -106,8 +154,9 @@ static void synchronize_and_query(cl_command_queue queue, unsigned *seed) {
 
 static void *mix_calls(void *argument) {
     static void (*const actions[])(cl_command_queue, unsigned *) = {
-        launch_shared_kernel, create_kernel_or_build,  move_data_across_queues,
-        launch_with_callback, gate_a_queue_of_its_own, synchronize_and_query,
+        launch_shared_kernel, create_kernel_or_build,       move_data_across_queues,
+        launch_with_callback, gate_a_queue_of_its_own,      synchronize_and_query,
+        release_views_in_use, fill_and_free_virtual_memory, replay_and_drop,
     };
     unsigned seed = (uintptr_t)argument;
     for (int round = 0; round < ROUNDS; round++) {

@@ -8,6 +8,7 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -123,6 +124,50 @@ static void builds_leave_no_memory_behind(void **state) {
     assert_in_range(bytes_in_use_after(20), 0, settled + 256); /* The allocator may round a block up. */
 }
 
+/* LLVM's own response is to end the process. */
+static void a_fatal_error_in_llvm_fails_only_its_job(void **state) {
+    (void)state;
+    static char bitcode[1 << 14];
+    FILE *file = fopen(UNSELECTABLE_PATH, "re");
+    const size_t size = file ? fread(bitcode, 1, sizeof bitcode, file) : 0;
+    assert_true(file && fclose(file) == 0);
+    const struct kc_codegen request = {.ir = {bitcode, size}, .kernel = "k", .variant.extent_hint = {1, 1, 1}};
+    struct result code;
+    code.status = compiler()->codegen(&request, &code.out);
+    expect_status(code, KC_BAD_PROGRAM);
+    expect_in_log(code, "Cannot select");
+    discard(code);
+    assert_int_not_equal(hash_of_object(0, 0), 0);
+}
+
+/* Linked in place of the C library's. */
+void *__libc_malloc(size_t size);
+static thread_local volatile long mallocs;
+static thread_local volatile long doomed = -1;
+
+[[gnu::visibility("default")]] void *malloc(size_t size) {
+    return mallocs++ == doomed ? NULL : __libc_malloc(size);
+}
+
+static void exhaustion_in_llvm_fails_only_its_job(void **state) {
+    (void)state;
+    enum { SAMPLES = 24 };
+    mallocs = 0;
+    const uint64_t want = hash_of_object(0, 0);
+    const long total = mallocs;
+    int failures = 0;
+    for (long sample = 1; sample <= SAMPLES; sample++) {
+        mallocs = 0;
+        doomed = total * sample / (SAMPLES + 1);
+        const uint64_t got = hash_of_object(0, 0);
+        doomed = -1;
+        assert_true(got == 0 || got == want);
+        failures += got == 0;
+    }
+    assert_true(failures > SAMPLES / 2);
+    assert_int_equal(hash_of_object(0, 0), want);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_signal_handler_is_installed),
@@ -131,6 +176,8 @@ int main(void) {
         cmocka_unit_test(threads_with_small_stacks_get_the_same_code),
         cmocka_unit_test(code_is_made_for_cpus_that_this_is_not),
         cmocka_unit_test(builds_leave_no_memory_behind),
+        cmocka_unit_test(a_fatal_error_in_llvm_fails_only_its_job),
+        cmocka_unit_test(exhaustion_in_llvm_fails_only_its_job),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,9 +8,13 @@ compiler_test_dep = declare_dependency(
 # Blocks in malloc's per-thread cache would count as leaked.
 compiler_test_env = {'GLIBC_TUNABLES': 'glibc.malloc.tcache_count=0'}
 
+unselectable = custom_target('unselectable', input: 'unselectable.ll', output: 'unselectable.bc',
+  command: [llvm_bindir / 'llvm-as', '@INPUT@', '-o', '@OUTPUT@'])
+
 foreach name : ['guest', 'info', 'refusals', 'source']
-  test(name, executable(name, name + '.c', dependencies: compiler_test_dep),
-    depends: compiler_module, env: compiler_test_env, suite: 'compiler')
+  test(name, executable(name, name + '.c', dependencies: compiler_test_dep,
+      c_args: '-DUNSELECTABLE_PATH="@0@"'.format(unselectable.full_path())),
+    depends: [compiler_module, unselectable], env: compiler_test_env, suite: 'compiler')
 endforeach
 
 test('language', executable('language', 'language.c', dependencies: cl_test_dep),

@@ -5,6 +5,7 @@
 
 #include <fenv.h>
 #include <glob.h>
+#include <hwloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -20,6 +21,27 @@ static size_t thread_count(void) {
     return count;
 }
 
+/* Linked with --wrap, to see what hwloc is asked to do. */
+static atomic_uint topology_loads;
+static bool opencl_is_off, binding_is_kept;
+typeof(hwloc_topology_load) __real_hwloc_topology_load;
+typeof(hwloc_topology_set_components) __real_hwloc_topology_set_components;
+// NOLINTBEGIN(misc-use-internal-linkage): the linker refers to them.
+typeof(hwloc_topology_load) __wrap_hwloc_topology_load;
+typeof(hwloc_topology_set_components) __wrap_hwloc_topology_set_components;
+// NOLINTEND(misc-use-internal-linkage)
+
+int __wrap_hwloc_topology_set_components(hwloc_topology_t topology, unsigned long flags, const char *name) {
+    opencl_is_off |= flags == HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST && strcmp(name, "opencl") == 0;
+    return __real_hwloc_topology_set_components(topology, flags, name);
+}
+
+int __wrap_hwloc_topology_load(hwloc_topology_t topology) {
+    binding_is_kept = hwloc_topology_get_flags(topology) & HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING;
+    topology_loads++;
+    return __real_hwloc_topology_load(topology);
+}
+
 static void do_nothing(void *context, uint64_t begin, uint64_t end, unsigned worker) {
     (void)context, (void)begin, (void)end, (void)worker;
 }
@@ -28,6 +50,7 @@ TEST(no_thread_starts_before_it_is_needed) {
     assert_true(hk_pool_size() >= 1);
     hk_pool_for(&(struct hk_loop){.body = do_nothing, .count = 100, .grain = 100});
     assert_int_equal(thread_count(), 1);
+    assert_int_equal(topology_loads, 0);
 }
 
 struct report {
@@ -75,6 +98,12 @@ TEST(workers_inherit_nothing_and_the_caller_keeps_everything) {
     assert_in_range(report.stack, HK_WORKER_STACK_BYTES / 2, HK_WORKER_STACK_BYTES);
     if (hk_pool_size() == (unsigned)CPU_COUNT(&before))
         assert_int_equal(CPU_COUNT(&report.cpus), 1);
+}
+
+TEST(hwloc_neither_calls_opencl_nor_moves_a_thread) {
+    ask_worker(&(struct report){});
+    assert_int_equal(topology_loads, 1);
+    assert_true(opencl_is_off && binding_is_kept);
 }
 
 static void add_a_sliver(void *rounded_up, uint64_t begin, uint64_t end, unsigned worker) {
@@ -203,6 +232,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_thread_starts_before_it_is_needed),
         cmocka_unit_test(workers_inherit_nothing_and_the_caller_keeps_everything),
+        cmocka_unit_test(hwloc_neither_calls_opencl_nor_moves_a_thread),
         cmocka_unit_test(the_callers_rounding_mode_and_flags_stay_out_of_loops),
         cmocka_unit_test(an_idle_pool_neither_runs_nor_wakes),
         cmocka_unit_test(a_child_forked_from_a_busy_parent_gets_a_fresh_pool),

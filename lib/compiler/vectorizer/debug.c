@@ -326,8 +326,15 @@ void kc_debug_enter_block(const struct kc_emitter *emitter, LLVMBasicBlockRef bl
 
 void kc_debug_locate(const struct kc_emitter *emitter, LLVMValueRef instr) {
     LLVMMetadataRef location = emitter->debug ? LLVMInstructionGetDebugLoc(instr) : NULL;
-    if (location)
-        LLVMSetCurrentDebugLocation2(
-            emitter->builder,
-            in_region(emitter->debug, location, LLVMDILocationGetLine(location), LLVMDILocationGetColumn(location)));
+    if (!location)
+        return;
+    LLVMMetadataRef before = LLVMGetCurrentDebugLocation2(emitter->builder);
+    location = in_region(emitter->debug, location, LLVMDILocationGetLine(location), LLVMDILocationGetColumn(location));
+    /* Even unoptimised, vector code is reordered within a block, and a breakpoint would see stale variables. */
+    if (before && LLVMDILocationGetLine(before) != LLVMDILocationGetLine(location)) {
+        LLVMBasicBlockRef next = kc_new_block(emitter->ir, "line");
+        LLVMBuildBr(emitter->builder, next);
+        LLVMPositionBuilderAtEnd(emitter->builder, next);
+    }
+    LLVMSetCurrentDebugLocation2(emitter->builder, location);
 }
