@@ -58,6 +58,8 @@ static void run_in_new_process(const struct heat *heat, struct entry *entry) {
         [OPERATION_TIME] = reply.seconds,
         [TIME_SINCE_START] = (double)(reply.finished_ns - fresh.started_ns) * 1e-9,
         [PEAK_MEMORY] = reply.peak_bytes,
+        [IDLE_CPU_TIME] = reply.idle_cpu_seconds,
+        [IDLE_WAKE_UPS] = reply.idle_wake_ups,
     };
     entry->outcome = reply.outcome;
     entry->best = fmin(entry->best, figures[heat->row->figure]);
@@ -66,7 +68,7 @@ static void run_in_new_process(const struct heat *heat, struct entry *entry) {
 
 static void race_in_new_processes(struct heat *heat, int rounds) {
     heat->request.kind = OPEN_ROW;
-    if (rounds == 0 || heat->row->figure == PEAK_MEMORY)
+    if (rounds == 0 || heat->row->figure == PEAK_MEMORY || row_is_idle(heat->row))
         rounds = 1;
     for (int round = 0; round < rounds; round++)
         for (int i = 0; i < heat->entry_count; i++)

@@ -33,6 +33,8 @@ static void print_cell(const struct report *report, const struct row *row, const
         snprintf(cell, sizeof cell, "%s", outcomes[result->outcome]);
     else if (row->figure == PEAK_MEMORY)
         snprintf(cell, sizeof cell, "%7.1f MiB %s", result->figure / (1 << 20), setting);
+    else if (row->figure == IDLE_WAKE_UPS)
+        snprintf(cell, sizeof cell, "%7.0f     %s", result->figure, setting);
     else if (result->figure < 1e-3)
         snprintf(cell, sizeof cell, "%7.3f us  %s", result->figure * 1e6, setting);
     else
@@ -64,9 +66,14 @@ void report_row(struct report *report, const struct row_class *class, const stru
             best_peer = fmin(best_peer, results[i].figure);
     }
     report->subject_faults += results[0].outcome == OUTCOME_WRONG || results[0].outcome == OUTCOME_FAILED;
-    if (report->race->rounds && results[0].outcome == OUTCOME_RIGHT && isfinite(best_peer)) {
+    bool is_rated = report->race->rounds && results[0].outcome == OUTCOME_RIGHT && !row_is_idle(row);
+    if (is_rated && isfinite(best_peer)) {
         printf(" %7.2fx", best_peer / results[0].figure);
         count_ratio(report, class, row, best_peer / results[0].figure);
+    }
+    if (is_rated && row->traffic.bytes) {
+        double seconds = bandwidth_seconds(row->traffic, report->race->rounds);
+        printf("  %.0f%% of %.1f GB/s", 100 * seconds / results[0].figure, (double)row->traffic.bytes / seconds * 1e-9);
     }
     putchar('\n');
     fflush(stdout);

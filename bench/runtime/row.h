@@ -1,6 +1,7 @@
 /* A row of the benchmark: a kernel or a sequence of calls, its arguments, and a host function that gives its result. */
 #pragma once
 
+#include "bandwidth.h"
 #include "core/util.h"
 
 #include <CL/cl.h>
@@ -64,8 +65,13 @@ struct row {
     cl_command_queue_properties queue_properties;
     bool builds_itself;
     enum { RUNNING_PROCESS, NEW_PROCESS_COLD_CACHE, NEW_PROCESS_WARM_CACHE } process;
-    enum { OPERATION_TIME, TIME_SINCE_START, PEAK_MEMORY } figure;
+    enum { OPERATION_TIME, TIME_SINCE_START, PEAK_MEMORY, IDLE_CPU_TIME, IDLE_WAKE_UPS } figure;
+    struct traffic traffic; /* Of a transfer, to compare with the machine's bandwidth. */
 };
+
+static inline bool row_is_idle(const struct row *row) {
+    return row->figure == IDLE_CPU_TIME || row->figure == IDLE_WAKE_UPS;
+}
 
 enum class_kind { KERNEL_CLASS, HOST_CLASS, OPTIONAL_CLASS };
 
@@ -79,7 +85,7 @@ struct row_class {
 // clang-format off
 #define ROW_CLASSES(X) \
     X(streaming) X(stencil) X(matmul) X(matvec) X(transpose) X(barrier) X(divergent) X(math) X(hash) X(sparse) \
-    X(atomic) X(vector) X(private) X(image) X(group) X(builtin) X(call) X(transfer) X(build)
+    X(atomic) X(vector) X(private) X(image) X(group) X(builtin) X(call) X(transfer) X(build) X(idle)
 // clang-format on
 
 #define DECLARE_CLASS(name) extern const struct row_class name##_class;

@@ -3,6 +3,7 @@
 #include "session.h"
 
 #include <err.h>
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,9 +39,49 @@ static struct reply time_operation(struct session *session, double seconds) {
     return (struct reply){.seconds = (double)(now - start) * 1e-9 / (double)count, .finished_ns = now};
 }
 
+struct usage {
+    double cpu_seconds;
+    long switches;
+};
+
+/* Sums over threads, since the process's total and this thread's cannot be read at one instant. */
+static struct usage usage_of_other_threads(void) {
+    struct usage usage = {};
+    glob_t files = {};
+    glob("/proc/self/task/*/schedstat", 0, NULL, &files);
+    if (!files.gl_pathc)
+        errx(EXIT_FAILURE, "this kernel has no /proc/self/task/*/schedstat");
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        char line[128]; /* Nanoseconds on a CPU, nanoseconds waiting for one, and turns. */
+        bool is_mine = strtol(files.gl_pathv[i] + strlen("/proc/self/task/"), NULL, 10) == gettid();
+        FILE *file = is_mine ? NULL : fopen(files.gl_pathv[i], "re");
+        if (file && fgets(line, sizeof line, file)) {
+            usage.cpu_seconds += strtod(line, NULL) * 1e-9;
+            usage.switches += strtol(strrchr(line, ' '), NULL, 10);
+        }
+        if (file)
+            fclose(file);
+    }
+    globfree(&files);
+    return usage;
+}
+
+/* Workers get a moment to stop spinning. */
+static void watch_idleness(struct reply *reply) {
+    enum { GRACE_MICROSECONDS = 20000 };
+    usleep(GRACE_MICROSECONDS);
+    struct usage before = usage_of_other_threads();
+    sleep(1);
+    struct usage after = usage_of_other_threads();
+    reply->idle_cpu_seconds = after.cpu_seconds - before.cpu_seconds;
+    reply->idle_wake_ups = (double)(after.switches - before.switches);
+}
+
 static struct reply run_and_verify(struct session *session) {
     struct reply reply = time_operation(session, 0);
     reply.peak_bytes = peak_bytes();
+    if (row_is_idle(session->row))
+        watch_idleness(&reply);
     reply.outcome = session_outputs_match(session) ? OUTCOME_RIGHT : OUTCOME_WRONG;
     return reply;
 }

@@ -23,6 +23,7 @@ struct reply {
     double seconds; /* The mean for one step. */
     uint64_t finished_ns;
     double peak_bytes;
+    double idle_cpu_seconds, idle_wake_ups; /* Of the runtime's threads, in one second. */
     char platform_name[64];
 };
 

@@ -8,6 +8,7 @@
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <locale.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdckdint.h>
 #include <stdlib.h>
@@ -238,13 +239,34 @@ static int run_in_default_environment(struct call *call) {
     return err;
 }
 
+/* A child must not inherit LLVM's locks held, so a fork waits for the jobs that are running. */
+static pthread_rwlock_t fork_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+
+static void before_fork(void) {
+    pthread_rwlock_wrlock(&fork_lock);
+}
+
+static void after_fork_in_parent(void) {
+    pthread_rwlock_unlock(&fork_lock);
+}
+
+static void after_fork_in_child(void) {
+    fork_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+}
+
+[[gnu::constructor]] static void watch_forks(void) {
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
 enum kc_status kc_job_run(kc_job_fn *work, const void *request, struct kc_output *out) {
     *out = (struct kc_output){0};
     size_t log_size;
     struct call call = {.job = {.out = out, .log = open_memstream(&out->log, &log_size)}, work, request};
     if (!call.job.log)
         return KC_NO_MEMORY;
+    pthread_rwlock_rdlock(&fork_lock);
     int err = run_in_default_environment(&call);
+    pthread_rwlock_unlock(&fork_lock);
     err |= fclose(call.job.log);
     return err ? KC_NO_MEMORY : call.job.status;
 }

@@ -132,11 +132,15 @@ static void a_decimal_comma_changes_nothing_and_is_kept(void) {
     assert_string_equal(text, "1.25 0.5,3.0 0,5");
 }
 
-/* That rules out headers, libraries, a linker and the cache. */
-static void no_file_is_needed_once_the_compiler_is_loaded(void) {
+static void load_compiler(void) {
     const char *nothing = "";
     cl_program program = CL_CREATE(clCreateProgramWithSource, open_runtime()->context, 1, &nothing, NULL);
     assert_cl_error(clBuildProgram(program, 0, NULL, "-unknown", NULL, NULL), CL_INVALID_BUILD_OPTIONS);
+}
+
+/* That rules out headers, libraries, a linker and the cache. */
+static void no_file_is_needed_once_the_compiler_is_loaded(void) {
+    load_compiler();
     assert_int_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit){}), 0);
     build_and_check(2);
 }
@@ -157,6 +161,37 @@ static void a_forked_child_goes_on_with_the_context(void) {
     build_and_check(4);
     assert_int_equal(status_of(start(build_in_child)), 0);
     build_and_check(6);
+}
+
+static atomic_bool has_built;
+
+static void *build_in_thread(void *unused) {
+    build_and_check(8);
+    has_built = true;
+    return unused;
+}
+
+static void build_in_new_queue(void) {
+    struct cl_test *cl = (struct cl_test *)open_runtime();
+    cl->queue = cl_test_queue(cl, 0); /* What the old one held at the fork never ends. */
+    build_and_check(9);
+}
+
+/* A first build is full of things that LLVM sets up once, under locks. */
+static void a_child_forked_during_a_build_can_build(void) {
+    enum { MOST_CHILDREN = 12 };
+    load_compiler();
+    pthread_t builder;
+    assert_int_equal(pthread_create(&builder, NULL, build_in_thread, NULL), 0);
+    pid_t children[MOST_CHILDREN];
+    int count = 0;
+    while (count < MOST_CHILDREN && !has_built) {
+        children[count++] = start(build_in_new_queue);
+        usleep(1000);
+    }
+    while (count)
+        assert_int_equal(status_of(children[--count]), 0);
+    assert_int_equal(pthread_join(builder, NULL), 0);
 }
 
 /* The handler is older than the compiler's static objects, so it would run after their destructors. */
@@ -272,6 +307,7 @@ int main(void) {
         SCENARIO(no_file_is_needed_once_the_compiler_is_loaded),
         SCENARIO(one_allowed_cpu_is_one_compute_unit),
         SCENARIO(a_forked_child_goes_on_with_the_context),
+        SCENARIO(a_child_forked_during_a_build_can_build),
         SCENARIO(exit_handlers_may_build_and_launch),
         SCENARIO(a_kernel_may_spin_until_the_host_or_another_queue_sets_a_flag),
         SCENARIO(exit_waits_neither_for_a_kernel_nor_for_a_compile),

@@ -53,10 +53,12 @@ static void copied_image(const union value *arg) {
 #define TWO_BUFFERS {OUT(U64, WORDS), IN(U64, WORDS, 0, 1e18)}
 
 static const struct row rows[] = {
-    {"fill", "", .args = {OUT(U64, WORDS)}, .operation = fill, .reference = filled},
-    {"copy", "", .args = TWO_BUFFERS, .operation = copy, .reference = copied},
-    {"copy_rectangle", "", .args = TWO_BUFFERS, .operation = copy_rectangle, .reference = copied_rectangle},
+    {"fill", "", .args = {OUT(U64, WORDS)}, .operation = fill, .reference = filled, .traffic = {BYTES, false}},
+    {"copy", "", .args = TWO_BUFFERS, .operation = copy, .reference = copied, .traffic = {BYTES, true}},
+    {"copy_rectangle", "", .args = TWO_BUFFERS, .operation = copy_rectangle, .reference = copied_rectangle,
+     .traffic = {BYTES / PITCH * (PITCH - MARGIN), true}},
     {"copy_image", "", .needs = "__opencl_c_images", .operation = copy_image, .reference = copied_image,
+     .traffic = {sizeof(float) * SIDE * SIDE, true},
      .args = {IMAGE(ARG_OUTPUT, F32, 1, SIDE, SIDE), IMAGE(ARG_INPUT, F32, 1, SIDE, SIDE)}},
 };
 DEFINE_CLASS(transfer, HOST_CLASS);
