@@ -53,6 +53,7 @@ if build_clrt or build_zert
 endif
 if build_zert
   subdir('lib/zert')
+  subdir('examples/level-zero')
 endif
 if build_clrt
   subdir('lib/clrt')

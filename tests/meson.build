@@ -19,6 +19,9 @@ if build_clrt
   subdir('apps')
   subdir('guest')
 endif
+if build_zert
+  subdir('zert')
+endif
 if build_runner
   subdir('kernel-runner')
 endif

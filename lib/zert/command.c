@@ -31,13 +31,18 @@ uint64_t zert_command_cost_ns(const struct zert_command *command) {
     return ns == ZERT_COST_UNKNOWN ? ns : HK_MAX(ns, (uint64_t)OVERHEAD_NS);
 }
 
-void zert_command_run(const struct zert_command *command, struct zert_context *context, const struct zert_step *step) {
+void zert_command_run(const struct zert_command *command, struct zert_context *context, const struct zert_step *step,
+                      struct zert_track *track) {
+    const struct zert_work *work = &command->work;
     const bool timed = command->signal && command->signal->timed;
-    ze_kernel_timestamp_data_t times = {.kernelStart = timed ? hk_now_ns() : 0};
-    if (command->work.ops && command->work.ops->run(command->work.payload) != ZE_RESULT_SUCCESS)
+    ze_kernel_timestamp_data_t times = {.kernelStart = timed || track ? hk_now_ns() : 0};
+    if (work->ops && work->ops->run(work->payload) != ZE_RESULT_SUCCESS)
         atomic_store_explicit(&context->lost, true, memory_order_relaxed);
     if (timed)
         times.kernelEnd = hk_now_ns();
+    if (track && work->ops)
+        hk_trace_span(&(struct hk_span){"command", work->name ?: work->ops->name, NULL, times.kernelStart},
+                      &track->spans);
     if (command->signal)
         zert_event_signal(command->signal, step, times);
 }

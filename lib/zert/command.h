@@ -2,12 +2,14 @@
  * it runs at once, it is copied into a script: the contents of a regular list, or one command of an immediate list. */
 #pragma once
 
+#include "core/trace.h"
 #include "zert/event.h"
 
 enum { ZERT_COST_UNKNOWN = 0, ZERT_COST_TRIVIAL = 1 };
 
-/* Only `run` is required. */
+/* Only `name` and `run` are required. */
 struct zert_work_ops {
+    const char *name; /* For HK_TRACE. */
     /* On any thread, any number of times, even on several at once. It may block. */
     ze_result_t (*run)(const void *payload);
     /* A rough bound on the time that one thread needs. Absent, the cost is unknown, as it must be for whatever may
@@ -25,10 +27,11 @@ struct zert_work {
     void *payload;
     size_t payload_size;
     size_t extra_size;
+    const char *name; /* Optional, in place of that of `ops`. */
 };
 
 #define ZERT_WORK(ops, payload, extra_size) \
-    ((struct zert_work){&(ops), (void *)&(payload), sizeof(payload), extra_size})
+    ((struct zert_work){&(ops), (void *)&(payload), sizeof(payload), extra_size, NULL})
 
 struct zert_command {
     struct zert_work work;
@@ -45,13 +48,21 @@ struct zert_script {
     struct zert_command *last;
 };
 
+/* A stream's timeline in a trace, which its steps keep alive. */
+struct zert_track {
+    struct hk_object base;
+    struct hk_trace_track spans;
+};
+
 /* Checks the events of a call, and gives the command that names them. */
 ze_result_t zert_command_init(struct zert_command *command, const struct zert_work *work, HK_ZE_EVENTS);
 
 uint64_t zert_command_cost_ns(const struct zert_command *command);
 
-/* Does the work and signals, without a look at the waits. `step` is as for zert_event_signal. */
-void zert_command_run(const struct zert_command *command, struct zert_context *context, const struct zert_step *step);
+/* Does the work and signals, without a look at the waits. `step` is as for zert_event_signal, and `track` is NULL
+ * unless HK_TRACE is set. */
+void zert_command_run(const struct zert_command *command, struct zert_context *context, const struct zert_step *step,
+                      struct zert_track *track);
 
 /* An empty one, with one internal reference. NULL if there is no memory. */
 struct zert_script *zert_script_create(struct zert_context *context);

@@ -40,7 +40,8 @@ static void release_transfer(void *payload) {
         hk_object_unref(transfer->images[i]);
 }
 
-static const struct zert_work_ops transfer_ops = {run_transfer, transfer_cost, keep_transfer, release_transfer};
+static const struct zert_work_ops copy_ops = {"copy", run_transfer, transfer_cost, keep_transfer, release_transfer};
+static const struct zert_work_ops fill_ops = {.name = "fill", .run = run_transfer, .cost_ns = transfer_cost};
 
 static ze_result_t append_copy(struct zert_list *list, struct side to, struct side from, struct dev_box extent,
                                HK_ZE_EVENTS) {
@@ -48,7 +49,7 @@ static ze_result_t append_copy(struct zert_list *list, struct side to, struct si
         return zert_fail(ZE_RESULT_ERROR_OVERLAPPING_REGIONS, "the source and the destination overlap");
     struct transfer transfer = {{(struct hk_object *)to.image, (struct hk_object *)from.image},
                                 {.extent = extent, .to = to.view, .from = from.view}};
-    return zert_list_append(list, &ZERT_WORK(transfer_ops, transfer, 0), signal, wait_count, waits);
+    return zert_list_append(list, &ZERT_WORK(copy_ops, transfer, 0), signal, wait_count, waits);
 }
 
 static ze_result_t append_linear_copy(struct zert_list *list, void *to, struct zert_context *source_context,
@@ -89,7 +90,7 @@ ze_result_t zert_CommandListAppendMemoryFill(ze_command_list_handle_t handle, vo
                          pattern_size, DEV_MAX_PATTERN_SIZE);
     struct transfer transfer = {.work = {.extent = dev_linear_box(size), .to.data = to, .pattern_size = pattern_size}};
     memcpy(transfer.work.pattern, pattern, pattern_size);
-    return zert_list_append(list, &ZERT_WORK(transfer_ops, transfer, 0), signal, wait_count, waits);
+    return zert_list_append(list, &ZERT_WORK(fill_ops, transfer, 0), signal, wait_count, waits);
 }
 
 ze_result_t zert_CommandListAppendMemoryFillWithParameters(ze_command_list_handle_t handle, void *to,

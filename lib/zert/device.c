@@ -1,5 +1,6 @@
 /* The device and its properties. */
 #include "compiler/cpu.h"
+#include "compiler/spirv/support.h"
 #include "core/env.h"
 #include "device/capacity.h"
 #include "device/launch.h"
@@ -109,7 +110,7 @@ ze_result_t zert_DeviceGetComputeProperties(ze_device_handle_t device, ze_device
 ze_result_t zert_DeviceGetModuleProperties(ze_device_handle_t device, ze_device_module_properties_t *properties) {
     ZERT_TRY(check_query(device, properties));
     ZERT_DESCRIBE(
-        properties, .spirvVersionSupported = ZE_MAKE_VERSION(1, 4),
+        properties, .spirvVersionSupported = ZE_MAKE_VERSION(1, KC_SPIRV_NEWEST_MINOR),
         .flags = ZE_DEVICE_MODULE_FLAG_FP16 | ZE_DEVICE_MODULE_FLAG_FP64 | ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS,
         .fp16flags = IEEE_754, .fp32flags = IEEE_754 | ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT, .fp64flags = IEEE_754,
         .maxArgumentsSize = DEV_MAX_PARAMETER_BYTES, .printfBufferSize = DEV_PRINTF_BYTES);

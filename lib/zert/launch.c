@@ -91,7 +91,7 @@ static void release_direct(void *payload) {
 
 ze_result_t zert_CommandListAppendLaunchKernel(ze_command_list_handle_t handle, ze_kernel_handle_t kernel_handle,
                                                const ze_group_count_t *groups, HK_ZE_EVENTS) {
-    static const struct zert_work_ops ops = {run_direct, direct_cost, keep_direct, release_direct};
+    static const struct zert_work_ops ops = {"launch", run_direct, direct_cost, keep_direct, release_direct};
     ZERT_OBJECT(list, handle);
     ZERT_REQUIRE(groups);
     struct zert_kernel *kernel;
@@ -103,7 +103,9 @@ ze_result_t zert_CommandListAppendLaunchKernel(ze_command_list_handle_t handle, 
     ZERT_TRY(prepare(kernel, groups, &direct.launch));
     const struct dev_kernel *code = kernel->values.kernel;
     const size_t extra_size = images_offset(code) + ((code->info->arg_count + 1) * sizeof(struct hk_object *));
-    return zert_list_append(list, &ZERT_WORK(ops, direct, extra_size), signal, wait_count, waits);
+    struct zert_work work = ZERT_WORK(ops, direct, extra_size);
+    work.name = code->name;
+    return zert_list_append(list, &work, signal, wait_count, waits);
 }
 
 ze_result_t zert_CommandListAppendLaunchKernelWithParameters(ze_command_list_handle_t handle, ze_kernel_handle_t kernel,
@@ -168,7 +170,8 @@ static void release_indirect(void *payload) {
 }
 
 static ze_result_t append_indirect(ze_command_list_handle_t handle, struct indirect indirect, HK_ZE_EVENTS) {
-    static const struct zert_work_ops ops = {.run = run_indirect, .keep = keep_indirect, .release = release_indirect};
+    static const struct zert_work_ops ops = {
+        .name = "indirect launch", .run = run_indirect, .keep = keep_indirect, .release = release_indirect};
     ZERT_OBJECT(list, handle);
     ZERT_TRY(
         zert_context_check_range(list->context, "pLaunchArgumentsBuffer", indirect.groups, sizeof *indirect.groups));

@@ -10,6 +10,7 @@ struct zert_step {
     struct hk_object base;
     struct hk_node node;
     struct hk_scope scope;      /* Its stream, and its place there. */
+    struct zert_track *track;   /* Held until the step ends, or NULL. */
     struct zert_script *script; /* Held until the step ends. It keeps alive the next three. */
     const struct zert_command *first;
     const struct zert_command *last;

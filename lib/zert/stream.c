@@ -9,6 +9,8 @@
 
 enum { QUEUE_FLAGS = 0x7 }; /* All are hints, or ask for the order that every stream has. */
 
+static struct hk_type track_type = {.name = "track", .size = sizeof(struct zert_track)};
+
 /* Taken before the lock of any stream. */
 static pthread_mutex_t streams_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct zert_stream *streams;
@@ -24,6 +26,8 @@ ze_result_t zert_stream_check_desc(ze_device_handle_t device, const ze_command_q
 
 void zert_stream_init(struct zert_stream *stream, struct zert_context *context, const ze_command_queue_desc_t *desc) {
     *stream = (struct zert_stream){.context = context, .desc = *desc, .lock = PTHREAD_MUTEX_INITIALIZER};
+    if (hk_tracing() && (stream->track = hk_object_create_internal(&track_type, NULL, NULL)))
+        stream->track->spans.kind = "queue";
     pthread_mutex_lock(&streams_lock);
     DL_APPEND(streams, stream);
     pthread_mutex_unlock(&streams_lock);
@@ -41,6 +45,7 @@ void zert_stream_destroy(struct zert_stream *stream) {
     DL_DELETE(streams, stream);
     pthread_mutex_unlock(&streams_lock);
     set_newest(stream, NULL);
+    hk_object_unref((struct hk_object *)stream->track);
 }
 
 static bool is_idle(const struct zert_stream *stream) {
@@ -82,7 +87,7 @@ static int run_commands(struct hk_node *node) {
     const struct zert_step *step = zert_step_of(node);
     struct zert_context *context = (struct zert_context *)step->script->base.parent;
     for (const struct zert_command *command = step->first; command != step->last->next; command = command->next)
-        zert_command_run(command, context, step);
+        zert_command_run(command, context, step, step->track);
     return 0;
 }
 
@@ -91,8 +96,10 @@ static int run_gate(struct hk_node *node) {
     return gate->awaited && zert_event_park(gate->awaited, gate) ? HK_PENDING : 0;
 }
 
-static int release_script(struct hk_node *node, int status) {
-    hk_object_unref(&zert_step_of(node)->script->base);
+static int release_holdings(struct hk_node *node, int status) {
+    const struct zert_step *step = zert_step_of(node);
+    hk_object_unref(&step->script->base);
+    hk_object_unref((struct hk_object *)step->track);
     return status;
 }
 
@@ -107,6 +114,8 @@ static struct zert_step *add_step(struct zert_submission *submission, struct zer
     }
     step->script = script;
     hk_object_ref(&script->base);
+    if ((step->track = stream->track))
+        hk_object_ref(&step->track->base);
     step->scope = (struct hk_scope){.group = stream, .rank = ++stream->serial};
     hk_node_set_group(&step->node, stream, step->scope.rank, true);
     static_assert(HK_NODE_INLINE_EDGES >= 2, "a step's edges must need no memory");
@@ -117,7 +126,7 @@ static struct zert_step *add_step(struct zert_submission *submission, struct zer
 }
 
 static void add_gate(struct zert_submission *submission, struct zert_script *script, struct zert_event *event) {
-    static const struct hk_node_ops ops = {.run = run_gate, .finish = release_script, .retire = zert_step_retire};
+    static const struct hk_node_ops ops = {.run = run_gate, .finish = release_holdings, .retire = zert_step_retire};
     struct zert_step *gate = add_step(submission, script, &ops);
     if (!gate)
         return;
@@ -134,7 +143,7 @@ static void add_gate(struct zert_submission *submission, struct zert_script *scr
 /* Returns the first command that it leaves for another step. */
 static const struct zert_command *defer(struct zert_submission *submission, struct zert_script *script,
                                         const struct zert_command *first) {
-    static const struct hk_node_ops ops = {.run = run_commands, .finish = release_script, .retire = zert_step_retire};
+    static const struct hk_node_ops ops = {.run = run_commands, .finish = release_holdings, .retire = zert_step_retire};
     for (uint32_t i = 0; i < first->wait_count; i++)
         add_gate(submission, script, first->waits[i]);
     if (!first->work.ops && !first->signal)
@@ -163,7 +172,7 @@ static bool try_to_run_now(struct zert_submission *submission, const struct zert
     if (cost_ns == ZERT_COST_UNKNOWN || cost_ns > submission->budget_ns)
         return false;
     submission->budget_ns -= cost_ns;
-    zert_command_run(command, submission->stream->context, NULL);
+    zert_command_run(command, submission->stream->context, NULL, submission->stream->track);
     return true;
 }
 

@@ -9,6 +9,7 @@ struct zert_stream {
     pthread_mutex_t lock;     /* Held by the thread that submits. Steps never take it. */
     struct zert_step *newest; /* Or NULL. It may have ended. */
     uint64_t serial;
+    struct zert_track *track; /* Or NULL. */
     struct zert_stream *prev; /* Among all streams. */
     struct zert_stream *next;
 };

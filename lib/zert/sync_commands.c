@@ -63,7 +63,7 @@ static void release_reset(void *payload) {
 }
 
 ze_result_t zert_CommandListAppendEventReset(ze_command_list_handle_t handle, ze_event_handle_t event_handle) {
-    static const struct zert_work_ops ops = {run_reset, trivial_cost, keep_reset, release_reset};
+    static const struct zert_work_ops ops = {"reset event", run_reset, trivial_cost, keep_reset, release_reset};
     ZERT_OBJECT(list, handle);
     ZERT_OBJECT(event, event_handle);
     ZERT_TRY(zert_event_check_ordinary(event));
@@ -77,7 +77,8 @@ static ze_result_t write_timestamp(const void *payload) {
 }
 
 ze_result_t zert_CommandListAppendWriteGlobalTimestamp(ze_command_list_handle_t handle, uint64_t *to, HK_ZE_EVENTS) {
-    static const struct zert_work_ops ops = {.run = write_timestamp, .cost_ns = trivial_cost};
+    static const struct zert_work_ops ops = {
+        .name = "write timestamp", .run = write_timestamp, .cost_ns = trivial_cost};
     ZERT_OBJECT(list, handle);
     ZERT_TRY(zert_context_check_range(list->context, "dstptr", to, sizeof *to));
     void *place = to;
@@ -129,7 +130,7 @@ static void release_query(void *payload) {
 ze_result_t zert_CommandListAppendQueryKernelTimestamps(ze_command_list_handle_t handle, uint32_t count,
                                                         ze_event_handle_t *events, void *to, const size_t *offsets,
                                                         HK_ZE_EVENTS) {
-    static const struct zert_work_ops ops = {run_query, query_cost, keep_query, release_query};
+    static const struct zert_work_ops ops = {"query timestamps", run_query, query_cost, keep_query, release_query};
     ZERT_OBJECT(list, handle);
     ZERT_REQUIRE(events);
     struct query query = {count, (struct zert_event **)events, offsets, to};
@@ -157,7 +158,7 @@ static ze_result_t run_host_call(const void *payload) {
 
 ze_result_t zert_CommandListAppendHostFunction(ze_command_list_handle_t handle, void (*function)(void *),
                                                void *user_data, const void *next, HK_ZE_EVENTS) {
-    static const struct zert_work_ops ops = {.run = run_host_call};
+    static const struct zert_work_ops ops = {.name = "host function", .run = run_host_call};
     ZERT_OBJECT(list, handle);
     ZERT_REQUIRE(function);
     ZERT_REQUIRE_NO_EXTENSION(next);
