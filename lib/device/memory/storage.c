@@ -30,6 +30,14 @@ static size_t next_stagger(void) {
     return atomic_fetch_add_explicit(&next, STAGGER_STEP, memory_order_relaxed);
 }
 
+/* Beyond PIECE_SIZE the C library uses a string instruction, which is slow to start. */
+static void clear(char *data, size_t size) {
+    enum { PIECE_SIZE = 2048, MAX_PIECES = 4 };
+    size_t piece = size <= MAX_PIECES * PIECE_SIZE ? PIECE_SIZE : size;
+    for (size_t done = 0; done < size; done += piece)
+        memset(data + done, 0, size - done < piece ? size - done : piece);
+}
+
 /* Only advice: the memory is as good without. */
 static void advise_huge_pages(char *data, size_t size) {
     char *first = advance_to_offset(data, HUGE_PAGE_SIZE, 0);
@@ -50,7 +58,7 @@ bool dev_storage_create(struct dev_storage *storage, size_t size, size_t alignme
         return false;
     storage->data = advance_to_offset(storage->block, period, staggered ? next_stagger() & ~(alignment - 1) : 0);
     if (size <= MAX_CLEARED_SIZE)
-        memset(storage->data, 0, size);
+        clear(storage->data, size);
     if (size >= (size_t)2 * HUGE_PAGE_SIZE)
         advise_huge_pages(storage->data, size);
     return true;

@@ -61,20 +61,24 @@ static void fill_pattern(unsigned char *to, const unsigned char *patterns, size_
     memcpy(to, patterns, size);
 }
 
-/* `wrap` masks offsets into the source, which makes a pattern repeat. */
-static void stream_range(unsigned char *to, const unsigned char *from, size_t size, size_t wrap) {
+static_assert(DEV_MAX_PATTERN_SIZE == 2 * HK_CACHE_LINE, "dev_stream_pattern repeats two lines");
+
+static void stream_range(unsigned char *to, const unsigned char *from, size_t size, bool repeats) {
     size_t head = HK_MIN(-(uintptr_t)to % HK_CACHE_LINE, size);
     size_t body = (size - head) / HK_CACHE_LINE * HK_CACHE_LINE;
     memcpy(to, from, head);
-    dev_stream_lines(to + head, from + head, body, wrap);
-    memcpy(to + head + body, from + head + (body & wrap), size - head - body);
+    if (repeats)
+        dev_stream_pattern(to + head, from + head, body);
+    else
+        dev_stream_lines(to + head, from + head, body);
+    memcpy(to + head + body, from + head + (repeats ? body % DEV_MAX_PATTERN_SIZE : body), size - head - body);
 }
 
 static void run_range(const struct plan *plan, size_t column, size_t row, size_t slice, size_t size) {
     unsigned char *to = row_start(plan->to, row, slice) + column;
     const unsigned char *from = plan->kind == COPY ? row_start(plan->from, row, slice) + column : plan->patterns;
     if (plan->streamed)
-        stream_range(to, from, size, plan->kind == COPY ? SIZE_MAX : DEV_MAX_PATTERN_SIZE - 1);
+        stream_range(to, from, size, plan->kind != COPY);
     else if (plan->kind == COPY)
         memmove(to, from, size);
     else if (plan->kind == FILL_BYTES)
