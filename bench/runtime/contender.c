@@ -50,7 +50,11 @@ void contender_destroy(struct contender *contender) {
 
 [[noreturn]] static void become_worker(const struct contender *contender, int socket) {
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* A stopped process would never notice that its socket closed. */
-    setenv("OCL_ICD_VENDORS", contender->icd, 1);
+    const bool is_level_zero = strncmp(contender->icd, LEVEL_ZERO_PREFIX, strlen(LEVEL_ZERO_PREFIX)) == 0;
+    if (is_level_zero)
+        setenv("ZE_ENABLE_ALT_DRIVERS", contender->icd + strlen(LEVEL_ZERO_PREFIX), 1);
+    else
+        setenv("OCL_ICD_VENDORS", contender->icd, 1);
     setenv("XDG_CACHE_HOME", contender->cache, 1);
     for (int i = 0; i < MAX_SETTING_VARIABLES && contender->setting->variables[i]; i++)
         putenv((char *)contender->setting->variables[i]);
@@ -62,7 +66,8 @@ void contender_destroy(struct contender *contender) {
     snprintf(file_text, sizeof file_text, "%d", contender->data_file);
     fcntl(socket, F_SETFD, 0);
     dup2(STDERR_FILENO, STDOUT_FILENO);
-    execl("/proc/self/exe", "runtime-bench", WORKER_FLAG, socket_text, file_text, NULL);
+    execl(is_level_zero ? LEVEL_ZERO_WORKER : "/proc/self/exe", "runtime-bench", WORKER_FLAG, socket_text, file_text,
+          NULL);
     warn("exec");
     _exit(EXIT_FAILURE);
 }
@@ -113,7 +118,7 @@ void runtime_enter(struct runtime *runtime, const char *icd, int data_file, bool
     struct reply reply = contender_ask(&probe, (struct request){.kind = ASK_NAME});
     contender_destroy(&probe);
     if (reply.outcome != OUTCOME_RIGHT)
-        errx(EXIT_FAILURE, "%s gives no working OpenCL device", icd);
+        errx(EXIT_FAILURE, "%s gives no working device", icd);
     *runtime = (struct runtime){0};
     memcpy(runtime->name, reply.platform_name, sizeof runtime->name);
     for (size_t i = 0; i < HK_COUNT(tuned) && !(first_setting_only && runtime->contender_count); i++)

@@ -6,6 +6,9 @@
 
 #include <sys/types.h>
 
+/* Marks an "ICD" as the path of a Level Zero driver. */
+#define LEVEL_ZERO_PREFIX "ze:"
+
 enum { MAX_RUNTIMES = 6, MAX_SETTINGS = 4, MAX_SETTING_VARIABLES = 3 };
 
 struct setting {

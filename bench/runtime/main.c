@@ -1,4 +1,5 @@
 /* Races OpenCL runtimes on kernel speed, call overhead and build time. */
+#include "opencl.h"
 #include "report.h"
 
 #include <err.h>
@@ -14,12 +15,12 @@ enum { DEFAULT_ROUNDS = 3, MAX_ROUNDS = 1000, EXIT_WRONG_RESULT = 2 };
 static const char usage[] =
     "Usage: runtime-bench [OPTION]... [PATTERN]...\n"
     "Runs the rows whose name, class or CLASS/NAME matches a shell PATTERN; 'kernels' stands for all kernel classes.\n"
-    "With no pattern, runs every class but 'builtin'. An ICD is a vendors directory or an .icd file.\n"
+    "With no pattern, runs every class but 'builtin'. An ICD is a vendors directory or an .icd file,\n"
+    "or " LEVEL_ZERO_PREFIX "PATH for the library of a Level Zero driver.\n"
     "  -p, --peer ICD     a runtime to compare with; may be repeated\n"
     "  -s, --subject ICD  the runtime to rate (default: this build of hetkit)\n"
     "  -i, --il COMMAND   give the last peer named, or else the subject, SPIR-V for the kernel rows: what the shell\n"
     "                     COMMAND prints, given the source as its input, CLASS/NAME as $1 and the build options as $2\n"
-    "                     as its input, CLASS/NAME as $1 and the build options as $2\n"
     "  -1, --one-setting  run each peer at its first setting only\n"
     "  -r, --rounds N     timed turns for each row (default 3); 0 only verifies\n"
     "  -l, --list         list the rows\n"
@@ -148,7 +149,7 @@ static int race_rows(const struct arguments *arguments) {
 
 int main(int argc, char **argv) {
     if (argc == 4 && strcmp(argv[1], WORKER_FLAG) == 0) {
-        worker_serve(parse_number(argv[2], INT32_MAX), parse_number(argv[3], INT32_MAX));
+        worker_serve(&opencl_api, parse_number(argv[2], INT32_MAX), parse_number(argv[3], INT32_MAX));
         return EXIT_SUCCESS;
     }
     struct arguments arguments = parse_arguments(argc, argv);

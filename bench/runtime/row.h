@@ -28,6 +28,10 @@ struct arg {
 /* A 2D image of one or four channels, either normalised bytes or floats. */
 #define IMAGE(role, type, channels, width, height) {role, type, (channels) * (width) * (height), 0, 256, width, height}
 
+static inline bool image_has_one_channel(const struct arg *image) {
+    return image->count == image->image_width * image->image_height;
+}
+
 /* An argument as the host sees it. */
 union value {
     void *bytes;
@@ -71,6 +75,14 @@ struct row {
 
 static inline bool row_is_idle(const struct row *row) {
     return row->figure == IDLE_CPU_TIME || row->figure == IDLE_WAKE_UPS;
+}
+
+static inline const char *row_kernel_name(const struct row *row) {
+    return row->kernel ? row->kernel : row->name;
+}
+
+static inline size_t row_global_size(const struct row *row, unsigned dim) {
+    return row->local[0] ? hk_div_up(row->global[dim], row->local[dim]) * row->local[dim] : row->global[dim];
 }
 
 enum class_kind { KERNEL_CLASS, HOST_CLASS, OPTIONAL_CLASS };

@@ -1,9 +1,36 @@
-/* One row set up on one OpenCL runtime. A failing call ends the process, which is a contender's own. */
+/* One row set up on one runtime. A failing call ends the process, which is a contender's own. */
 #pragma once
 
 #include "data.h"
 
+/* OpenCL C, which ends with a 0 beyond its size, or SPIR-V. */
+struct program_text {
+    void *bytes;
+    size_t size;
+    bool is_spirv;
+};
+
+struct device;
+
+/* What differs between OpenCL and Level Zero. `number` is that of an argument. */
+struct api {
+    void (*open_device)(struct device *device);
+    /* False, with nothing to end, if the device or the API lacks what the row needs. */
+    bool (*begin)(struct session *session);
+    void (*add_memory)(struct session *session, int number);
+    /* Replaces the kernel, and sets its arguments. */
+    void (*build)(struct session *session, const struct program_text *text);
+    /* Does what the row times, and waits for it. */
+    void (*operate)(struct session *session);
+    void (*write_memory)(const struct session *session, int number, const void *from);
+    void (*read_memory)(const struct session *session, int number, void *to);
+    void (*end)(struct session *session);
+};
+
 struct device {
+    const struct api *api;
+    char name[64];
+    /* Of OpenCL. */
     cl_platform_id platform;
     cl_device_id id;
     cl_context context;
@@ -15,6 +42,7 @@ struct session {
     const struct row *row;
     struct data data;
     char *source;
+    /* Of OpenCL, in which the rows' operations are written. */
     cl_command_queue queue;
     cl_mem memory[MAX_ARGS];
     cl_program program;
@@ -24,11 +52,6 @@ struct session {
     void (*release_state)(void *state);
 };
 
-#define CHECK(call) check_status(call, #call)
-void check_status(cl_int status, const char *what);
-
-void device_open(struct device *device);
-
 /* False, with nothing to close, if the device lacks what the row needs. */
 bool session_open(struct session *session, const struct device *device, const struct row_class *class,
                   const struct row *row, int data_file);
@@ -36,10 +59,5 @@ void session_close(struct session *session);
 /* Replaces the kernel. The macro SALT differs in each build, so that a source which uses it misses every cache.
  * False if the command that was to compile it has failed. */
 bool session_build(struct session *session);
-/* Another kernel object with the row's arguments. */
-cl_kernel session_new_kernel(const struct session *session);
-cl_command_queue session_new_queue(const struct session *session);
-void session_enqueue(const struct session *session, cl_uint wait_count, const cl_event *waits, cl_event *event);
-void session_operate(struct session *session);
 void session_reset_outputs(const struct session *session);
 bool session_outputs_match(const struct session *session);

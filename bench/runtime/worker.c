@@ -31,7 +31,7 @@ static struct reply time_operation(struct session *session, double seconds) {
     do {
         uint64_t batch = 1 + (count / 8);
         for (uint64_t i = 0; i < batch; i++)
-            session_operate(session);
+            session->device->api->operate(session);
         count += batch;
         now = hk_now_ns();
     } while ((double)(now - start) < seconds * 1e9);
@@ -92,8 +92,7 @@ static struct reply answer(const struct request *request, const struct device *d
     struct reply reply = {0};
     switch (request->kind) {
     case ASK_NAME:
-        CHECK(clGetPlatformInfo(device->platform, CL_PLATFORM_NAME, sizeof reply.platform_name, reply.platform_name,
-                                NULL));
+        snprintf(reply.platform_name, sizeof reply.platform_name, "%s", device->name);
         break;
     case OPEN_ROW:
         if (!session_open(session, device, class, &class->rows[request->row_number], data_file))
@@ -113,10 +112,11 @@ static struct reply answer(const struct request *request, const struct device *d
     return reply;
 }
 
-void worker_serve(int socket, int data_file) {
+void worker_serve(const struct api *api, int socket, int data_file) {
     static struct device device;
     static struct session session;
-    device_open(&device);
+    device.api = api;
+    api->open_device(&device);
     for (struct request request; read(socket, &request, sizeof request) == sizeof request;) {
         if (request.kind != ASK_NAME && request.kind != OPEN_ROW && !session.row)
             errx(EXIT_FAILURE, "no row is open");

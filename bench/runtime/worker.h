@@ -1,9 +1,11 @@
-/* The side of a contender that lives in its own process and calls OpenCL. */
+/* The side of a contender that lives in its own process and calls the runtime. */
 #pragma once
 
 #include <stdint.h>
 
 #define WORKER_FLAG "--worker"
+
+struct api;
 
 struct request {
     enum {
@@ -28,4 +30,4 @@ struct reply {
 };
 
 /* Answers requests until the socket closes. */
-void worker_serve(int socket, int data_file);
+void worker_serve(const struct api *api, int socket, int data_file);

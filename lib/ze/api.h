@@ -13,6 +13,9 @@ enum {
     HK_ZE_TIMESTAMPS_SYNCHRONIZED = 1 << 1,
 };
 
+/* Not in the specification, but Intel's driver has it and applications use it. */
+#define HK_ZE_MODULE_FORMAT_OPENCL_C ((ze_module_format_t)3)
+
 enum hk_ze_counter_based_flag {
     HK_ZE_COUNTER_BASED_IMMEDIATE = 1 << 0,
     HK_ZE_COUNTER_BASED_NON_IMMEDIATE = 1 << 1,

@@ -5,9 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Not in the specification, but Intel's driver has it and applications use it. */
-enum { FORMAT_OPENCL_C = 3 };
-
 /* Guards `executable` and `in_use` of every module, since a link changes several at once. */
 static pthread_mutex_t link_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -176,7 +173,7 @@ ze_result_t zert_ModuleCreate(ze_context_handle_t handle, ze_device_handle_t dev
     ZERT_TRY(zert_check_device(device));
     ZERT_REQUIRE(desc);
     ZERT_REQUIRE(out);
-    if ((uint32_t)desc->format != FORMAT_OPENCL_C)
+    if (desc->format != HK_ZE_MODULE_FORMAT_OPENCL_C)
         ZERT_REQUIRE_AT_MOST(desc->format, ZE_MODULE_FORMAT_NATIVE);
     struct zert_module *module = hk_object_create(&zert_module_type, &context->base, HK_CALLER());
     if (!module)

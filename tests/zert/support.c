@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FORMAT_OPENCL_C = 3, MAX_OBJECTS = 4096 };
+enum { MAX_OBJECTS = 4096 };
 
 ze_driver_handle_t driver;
 ze_device_handle_t device;
@@ -111,7 +111,7 @@ ze_fence_handle_t new_fence(ze_command_queue_handle_t queue) {
 }
 
 ze_result_t try_module(const char *opencl_c, ze_module_handle_t *module, ze_module_build_log_handle_t *log) {
-    const ze_module_desc_t desc = {.format = (ze_module_format_t)FORMAT_OPENCL_C,
+    const ze_module_desc_t desc = {.format = HK_ZE_MODULE_FORMAT_OPENCL_C,
                                    .inputSize = strlen(opencl_c) + 1,
                                    .pInputModule = (const uint8_t *)opencl_c,
                                    .pBuildFlags = "-cl-std=CL3.0"};

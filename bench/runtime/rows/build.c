@@ -1,5 +1,5 @@
 /* From source, or from the start of a process, to a first result. */
-#include "session.h"
+#include "opencl.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* The cost of API calls. The kernel adds 1 to a counter, so the result shows that every launch ran. */
-#include "session.h"
+#include "opencl.h"
 
 #include <CL/cl_ext.h>
 #include <err.h>

@@ -1,5 +1,5 @@
 /* What a runtime costs once its work is done. The kernel is large enough to start every worker. */
-#include "session.h"
+#include "opencl.h"
 
 enum { ITEMS = 1 << 20 };
 

@@ -1,5 +1,5 @@
 /* Large fills and copies. */
-#include "session.h"
+#include "opencl.h"
 
 #include <string.h>
 
