@@ -8,6 +8,7 @@ test_env = environment({
 
 subdir('core')
 if build_clrt
+  test_env.set('CLANG', clang.full_path())
   subdir('clrt')
   subdir('memory')
   subdir('compiler')
@@ -18,6 +19,7 @@ if build_clrt
   subdir('vectorizer')
   subdir('apps')
   subdir('guest')
+  subdir('spirv')
 endif
 if build_zert
   subdir('zert')

@@ -1,6 +1,8 @@
 """The corners of the .sim format and of the command line: what each gives, or how it is refused."""
+import os
 import random
 import struct
+import subprocess
 import tempfile
 import unittest
 from pathlib import Path
@@ -165,8 +167,17 @@ class Format(unittest.TestCase):
         (inner / "p.cl").write_text(source % "EIGHT")
         self.assert_refused(self.run_text(f"{inner.name}/p.cl\nk\n1\n1"), f"{inner.name}/p.cl:2:", "EIGHT")
 
-    def test_binary_programs_are_named_and_refused(self):
-        for magic, name in [(b"BC\xc0\xde", "SPIR bitcode"), (b"\x03\x02\x23\x07", "SPIR-V"), (b"\x7fELF", "NUL")]:
+    def test_compiled_programs_run(self):
+        source = "kernel void k(global int *out) { out[get_global_id(0)] = 7 * get_global_id(0); }"
+        for target in (["--target=spirv64"], ["--target=spir64", "-emit-llvm"]):
+            subprocess.run([os.environ["CLANG"], *target, "-xcl", "-c", "-", "-o", self.folder / "program"],
+                           input=source, text=True, check=True)
+            result = self.run_text("program\nk\n2\n1\n<size=8 int fill=0 dump>")
+            self.assertEqual((result.returncode, result.stderr), (0, ""))
+            self.assertIn("arg0[1] = 7\n", result.stdout)
+
+    def test_damaged_binary_programs_are_refused(self):
+        for magic, name in [(b"BC\xc0\xde", "bitcode"), (b"\x03\x02\x23\x07", "SPIR-V"), (b"\x7fELF", "NUL")]:
             (self.folder / "program").write_bytes(magic + bytes(16))
             self.assert_refused(self.run_text("program\nk\n1\n1"), name)
 

@@ -47,6 +47,10 @@ static enum sim_argument_kind kind_of(struct parameter parameter) {
 static bool describe(struct parameter parameter, struct sim_argument *argument) {
     argument->kind = kind_of(parameter);
     argument->name = query_text(parameter, CL_KERNEL_ARG_NAME);
+    if (argument->name && !*argument->name) { /* A compiled program need not keep the names. */
+        free(argument->name);
+        argument->name = sim_format("arg%u", parameter.index);
+    }
     argument->declared_type = query_text(parameter, CL_KERNEL_ARG_BASE_TYPE_NAME_HK);
     if (!argument->declared_type)
         argument->declared_type = query_text(parameter, CL_KERNEL_ARG_TYPE_NAME);

@@ -43,19 +43,8 @@ static char *escape(const char *text, const char *special) {
     return escaped;
 }
 
-static bool check_source(const char *path, struct sim_contents contents, struct sim_place place) {
-    static const struct {
-        const char *magic;
-        const char *name;
-    } binaries[] = {{"BC\xC0\xDE", "SPIR bitcode"}, {"\x03\x02\x23\x07", "SPIR-V"}};
-    for (size_t i = 0; i < HK_COUNT(binaries); i++)
-        if (strncmp(contents.bytes, binaries[i].magic, strlen(binaries[i].magic)) == 0)
-            return SIM_FAIL(place, "'%s' is %s, and this version runs only OpenCL C", path, binaries[i].name);
-    return sim_check_text(path, contents);
-}
-
-static cl_program create_program(struct sim_session *session, const char *path, const char *source,
-                                 struct sim_place place) {
+static cl_program create_from_source(struct sim_session *session, const char *path, const char *source,
+                                     struct sim_place place) {
     char *quoted = escape(path, "\\\"");
     char *naming = sim_format("#line 1 \"%s\"\n", quoted); /* So that diagnostics cite the user's file. */
     cl_int status;
@@ -63,6 +52,25 @@ static cl_program create_program(struct sim_session *session, const char *path, 
         session->cl->clCreateProgramWithSource(session->context, 2, (const char *[]){naming, source}, NULL, &status);
     free(naming);
     free(quoted);
+    return sim_session_check(session, status, place, "load the program") ? program : NULL;
+}
+
+static bool is_intermediate(struct sim_contents contents) {
+    static const char *const magics[] = {"BC\xC0\xDE", "\xDE\xC0\x17\x0B", "\x03\x02\x23\x07", "\x07\x23\x02\x03"};
+    for (size_t i = 0; i < HK_COUNT(magics); i++)
+        if (strncmp(contents.bytes, magics[i], strlen(magics[i])) == 0)
+            return true;
+    return false;
+}
+
+/* The runtime takes both SPIR and SPIR-V as a binary. */
+static cl_program create_program(struct sim_session *session, const char *path, struct sim_contents contents,
+                                 struct sim_place place) {
+    if (!is_intermediate(contents))
+        return sim_check_text(path, contents) ? create_from_source(session, path, contents.bytes, place) : NULL;
+    cl_int status;
+    cl_program program = session->cl->clCreateProgramWithBinary(session->context, 1, &session->device, &contents.size,
+                                                                (const unsigned char **)&contents.bytes, NULL, &status);
     return sim_session_check(session, status, place, "load the program") ? program : NULL;
 }
 
@@ -120,9 +128,8 @@ cl_kernel sim_build_kernel(struct sim_session *session, const struct sim_file *f
     cl_program program = NULL;
     cl_kernel kernel = NULL;
     char *path = find_program(file);
-    if (path && sim_read_file(path, file->program.place, &contents) &&
-        check_source(path, contents, file->program.place))
-        program = create_program(session, path, contents.bytes, file->program.place);
+    if (path && sim_read_file(path, file->program.place, &contents))
+        program = create_program(session, path, contents, file->program.place);
     if (program && build(session, program, path, build_options))
         kernel = find_kernel(session, program, file);
     if (program)

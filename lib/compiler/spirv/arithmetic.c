@@ -192,8 +192,12 @@ static LLVMValueRef read_classification(struct spv_reader *r) {
     return LLVMBuildIsNotNull(r->builder, SPV_CALL(r, r->row->name, answer, spv_signed(value)), "");
 }
 
+/* Clang 22 passes the integers of OpenCL C's any() and all(), of which the top bits count. A Boolean has no other. */
 static LLVMValueRef read_any_all(struct spv_reader *r) {
-    return reduce(r, r->row->detail, spv_value(r, 0, SPV_BOOL | SPV_VECTOR));
+    LLVMValueRef value = spv_value(r, 0, SPV_BOOL | SPV_INT);
+    if (kc_ir_elements(LLVMTypeOf(value)) > 1)
+        value = reduce(r, r->row->detail, value);
+    return LLVMBuildICmp(r->builder, LLVMIntSLT, value, LLVMConstNull(LLVMTypeOf(value)), "");
 }
 
 static LLVMValueRef read_select(struct spv_reader *r) {
