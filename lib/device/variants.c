@@ -221,8 +221,10 @@ enum dev_status dev_variants_find(struct dev_kernel *kernel, const struct dev_fa
     if ((*out = find_loaded(variants, facts)) || pthread_mutex_trylock(&variants->lock))
         return DEV_OK;
     /* Thousands of launches may be enqueued before the first runs, and need not all look on disk. */
-    bool missed = variants->missed = variants->missed || obtain(kernel, facts, true, out, reason);
+    char *ignored = NULL;
+    bool missed = variants->missed = variants->missed || obtain(kernel, facts, true, out, &ignored);
     pthread_mutex_unlock(&variants->lock);
+    free(ignored);
     /* On this thread, since a worker would wait for ever for the dynamic linker if we are in a library's constructor.
      */
     const struct kc_module *compiler;

@@ -20,6 +20,8 @@
 
 enum { ITEMS = 1 << 16 }; /* Enough to start the pool. */
 
+enum { PATIENCE_SECONDS = 60 }; /* After which a hang fails its own case. */
+
 static pid_t start(void (*scenario)(void)) {
     (void)fflush(NULL);
     const pid_t child = fork();
@@ -28,6 +30,7 @@ static pid_t start(void (*scenario)(void)) {
         setenv("CMOCKA_TEST_ABORT", "1", 1);
         for (int number = 1; number < NSIG; number++)
             (void)signal(number, SIG_DFL);
+        alarm(PATIENCE_SECONDS);
         scenario();
         exit(EXIT_SUCCESS);
     }
