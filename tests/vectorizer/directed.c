@@ -38,6 +38,9 @@ static const struct pattern {
     {"conditional_accesses_in_a_loop",
      "for (int k = 0; k < n; k++) { uint at = in[i + k] % 48; if (in[at] & 4) row[at] += k; }"
      "global uint *nowhere = h & 1 ? row + 3 : 0; if (in[i + 1] < 0 - (h & 1)) *nowhere = 5;"},
+    {"one_branch_leads_to_both_entries_of_a_cycle",
+     "int fuel = 3; if (h & 1) goto second; first: h = h * 33 + in[i]; if (fuel-- > 0) goto first;"
+     "second: h = h * 33 + 28; if (n > 3 && fuel-- > 0) goto first; h += fuel;"},
     {"empty_array", "uint none[0]; uint some[5] = {h}; some[h % 5] += none != 0; h += some[in[i] % 5];"},
     {"page_aligned_array", "uint a[5] __attribute__((aligned(4096))) = {h}; a[h % 5] += 3;"
                            "volatile size_t address = (size_t)a; h = a[in[i] % 5] + address % 4096;"},

@@ -56,18 +56,48 @@ static struct vertex *common_dominator(struct vertex *a, struct vertex *b) {
     return a;
 }
 
-static void find_dominator(struct graph *graph, struct vertex *vertex) {
+static void find_dominator(struct vertex *vertex) {
     for (unsigned i = 0; i < vertex->predecessors.count; i++) {
         struct vertex *from = vertex->predecessors.items[i];
-        if (from->rank < vertex->rank) {
+        if (from->rank < vertex->rank)
             vertex->dominator = vertex->dominator ? common_dominator(vertex->dominator, from) : from;
+    }
+}
+
+static void find_latch(struct graph *graph, struct vertex *vertex) {
+    for (unsigned i = 0; i < vertex->predecessors.count; i++) {
+        struct vertex *from = vertex->predecessors.items[i];
+        if (from->rank < vertex->rank)
             continue;
-        }
         if (vertex->latch && vertex->latch != from)
             kc_fail(graph->ir->job, KC_BAD_IR, "a loop has several back edges");
         graph->loop_count += !vertex->latch;
         vertex->latch = from;
     }
+}
+
+/* Whether some cycle can be entered at two places. */
+static bool is_irreducible(const struct kc_ir *ir, LLVMValueRef function) {
+    struct graph graph = {.ir = ir};
+    search(&graph, LLVMGetEntryBasicBlock(function));
+    for (unsigned i = graph.postorder.count; i--;)
+        find_dominator(graph.postorder.items[i]);
+    for (unsigned i = 0; i < graph.postorder.count; i++) {
+        struct vertex *vertex = graph.postorder.items[i];
+        for (unsigned k = 0; k < vertex->predecessors.count; k++) {
+            struct vertex *from = vertex->predecessors.items[k];
+            if (from->rank >= vertex->rank && common_dominator(vertex, from) != vertex)
+                return true;
+        }
+    }
+    return false;
+}
+
+void kc_simplify(const struct kc_ir *ir, LLVMValueRef function, const char *passes) {
+    kc_optimise_function(ir, function, kc_format(ir->job, "%s,lower-switch,loop-simplify,lcssa", passes));
+    /* LLVM 22 loses values where one branch inside a cycle leads to two of its entries. Split edges have none such. */
+    if (is_irreducible(ir, function))
+        kc_optimise_function(ir, function, "break-crit-edges,fix-irreducible,loop-simplify,lcssa");
 }
 
 /* Inner loops have been claimed already. */
@@ -179,8 +209,10 @@ struct kc_flow kc_flow_of(const struct kc_ir *ir, LLVMValueRef function) {
     search(&graph, LLVMGetEntryBasicBlock(function));
     struct vertex **postorder = (struct vertex **)graph.postorder.items;
     int count = (int)graph.postorder.count;
-    for (int i = count - 1; i >= 0; i--)
-        find_dominator(&graph, postorder[i]);
+    for (int i = count - 1; i >= 0; i--) {
+        find_dominator(postorder[i]);
+        find_latch(&graph, postorder[i]);
+    }
     for (int i = 0; i < count; i++)
         if (postorder[i]->latch)
             claim_loop(&graph, postorder[i]);

@@ -29,8 +29,8 @@ struct kc_flow {
     struct kc_map by_block;
 };
 
-/* The passes that give a function the form that kc_flow_of needs. */
-#define KC_FLOW_PASSES "lower-switch,fix-irreducible,loop-simplify,lcssa"
+/* Runs the passes, and then gives the function the form that kc_flow_of needs: the simple form, for short. */
+void kc_simplify(const struct kc_ir *ir, LLVMValueRef function, const char *passes);
 
 struct kc_flow kc_flow_of(const struct kc_ir *ir, LLVMValueRef function);
 

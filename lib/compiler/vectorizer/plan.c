@@ -10,11 +10,10 @@
 
 #include <math.h>
 
-#define SCALARIZE_PASSES "expand-reductions,scalarizer,instsimplify,adce," KC_FLOW_PASSES
+#define SCALARIZE_PASSES "expand-reductions,scalarizer,instsimplify,adce"
 
-#define LOOP_VECTOR_PASSES "loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg," KC_FLOW_PASSES
-#define UNROLL_PASSES \
-    "loop-unroll<O1;no-partial;no-peeling;no-runtime;no-upperbound>,instsimplify,simplifycfg," KC_FLOW_PASSES
+#define LOOP_VECTOR_PASSES "loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg"
+#define UNROLL_PASSES "loop-unroll<O1;no-partial;no-peeling;no-runtime;no-upperbound>,instsimplify,simplifycfg"
 
 #define TYPICAL_EXTENT 512.0
 
@@ -139,16 +138,16 @@ static void consider_vectors(const struct kc_ir *ir, LLVMValueRef kernel, unsign
 /* What only code with several lanes gains from. */
 static void prepare_for_lanes(const struct kc_ir *ir, LLVMValueRef kernel, struct facts facts, struct kc_plan plan) {
     if (facts.has_vector_types)
-        kc_optimise_function(ir, kernel, SCALARIZE_PASSES);
+        kc_simplify(ir, kernel, SCALARIZE_PASSES);
     if (!(ir->variant->flags & KC_HOT))
         return;
     struct kc_shapes *shapes = kc_shapes_for(ir, &plan, kernel);
     if (kc_mark_row_walks(shapes)) {
-        kc_optimise_function(ir, kernel, UNROLL_PASSES);
+        kc_simplify(ir, kernel, UNROLL_PASSES);
         shapes = kc_shapes_for(ir, &plan, kernel);
     }
     kc_merge_accesses(shapes);
-    kc_optimise_function(ir, kernel, "adce," KC_FLOW_PASSES);
+    kc_simplify(ir, kernel, "adce");
 }
 
 /* A preparation cannot be undone, so it is tried on a copy. */
@@ -163,7 +162,7 @@ static void consider_loop_vectors(const struct kc_ir *ir, LLVMValueRef kernel, s
     LLVMValueRef copy = open_trial(ir, kernel, &trial);
     struct kc_plan plan = plan_along(ir, widest_dimension(ir), 1);
     plan.vectorizes_loops = true;
-    kc_optimise_function(&trial, copy, LOOP_VECTOR_PASSES);
+    kc_simplify(&trial, copy, LOOP_VECTOR_PASSES);
     /* A branch for each element is how LLVM masks a scattered store, and scalar code does that better. */
     struct facts facts = survey(&trial, copy);
     if (facts.has_vector_types && !facts.branches_on_elements)
@@ -214,7 +213,7 @@ struct kc_plan kc_choose_plan(const struct kc_ir *ir, LLVMValueRef kernel, unsig
     if (plan.lanes > 1)
         prepare_for_lanes(ir, kernel, facts, plan);
     else if (plan.vectorizes_loops)
-        kc_optimise_function(ir, kernel, LOOP_VECTOR_PASSES);
+        kc_simplify(ir, kernel, LOOP_VECTOR_PASSES);
     return plan;
 }
 

@@ -28,7 +28,7 @@ unsigned kc_native_lanes(const struct kc_ir *ir);
 
 /* Weighs the ways to run the kernel, and scalarizes its vector types unless one lane is best. A `sub_group_size`
  * other than 0 dictates the lanes.
- * Needs and keeps: the form of KC_FLOW_PASSES. */
+ * Needs and keeps: the simple form. */
 struct kc_plan kc_choose_plan(const struct kc_ir *ir, LLVMValueRef kernel, unsigned sub_group_size);
 
 /* For kc_code_info. */

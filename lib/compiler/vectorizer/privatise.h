@@ -14,7 +14,7 @@ struct kc_accumulator {
 
 enum { KC_MAX_TABLE_BYTES = 1 << 18 };
 
-/* Returns a list of struct kc_accumulator. Needs: the form of KC_FLOW_PASSES, which it breaks if there are any. */
+/* Returns a list of struct kc_accumulator. Needs: the simple form, which it breaks if there are any. */
 struct kc_list kc_privatise_atomics(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args);
 
 /* The value of KC_TABLE_BYTES for a call that runs so many work-items. Clearing and merging must cost less than they.

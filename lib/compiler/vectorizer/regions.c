@@ -314,7 +314,7 @@ struct kc_regions kc_cut_regions(const struct kc_ir *ir, const struct kc_plan *p
         struct kc_region *region = &regions->all[i];
         region->cut = kc_cut_kind_of(LLVMGetFirstInstruction(cutter.by_region[i].block));
         kc_clone_region(ir, &cutter.uncut->flow, &cutter.cuts, &cutter.by_region[i], regions);
-        kc_optimise_function(ir, region->function, "mem2reg,adce," KC_FLOW_PASSES);
+        kc_simplify(ir, region->function, "mem2reg,adce");
         region->shapes = kc_shapes_create(ir, plan, region->function);
     }
     solve_shapes(regions, plan);

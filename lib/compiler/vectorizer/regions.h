@@ -43,7 +43,7 @@ struct kc_regions {
     bool items_part;
 };
 
-/* Needs: the form of KC_FLOW_PASSES. */
+/* Needs: the simple form. */
 struct kc_regions kc_cut_regions(const struct kc_ir *ir, const struct kc_plan *plan, LLVMValueRef kernel);
 
 /* -1 if the slot is not live at the region's start. */

@@ -84,7 +84,7 @@ uint32_t kc_specialise(const struct kc_ir *ir, LLVMValueRef kernel, const struct
     if (!ir->variant->known_word_count)
         return 0;
     if (ir->variant->flags & KC_HOT)
-        kc_optimise_function(ir, kernel, "simplifycfg," KC_FLOW_PASSES);
+        kc_simplify(ir, kernel, "simplifycfg");
     struct kc_flow flow = ir->variant->flags & KC_HOT ? kc_flow_of(ir, kernel) : (struct kc_flow){};
     unsigned count = LLVMCountParams(kernel);
     LLVMValueRef *constants = KC_NEW(ir->job, LLVMValueRef, count);

@@ -6,5 +6,5 @@
 void kc_request_unrolling(const struct kc_ir *ir, LLVMValueRef latch, unsigned count);
 
 /* Unrolling a loop over tiles or of plain arithmetic gains nothing, and the code that it adds rules out wider steps.
- * Needs: the form of KC_FLOW_PASSES. */
+ * Needs: the simple form. */
 void kc_keep_idle_loops_rolled(const struct kc_ir *ir, LLVMValueRef function);

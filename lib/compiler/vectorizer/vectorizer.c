@@ -20,7 +20,7 @@
 #define HOT_PASSES_FROM_UNROLLING                                                              \
     "loop(indvars,loop-deletion,loop-unroll-full),sroa,early-cse<memssa>,simplifycfg," COMBINE \
     ",gvn<no-pre>,loop-mssa(licm),dse,adce,simplifycfg"
-#define TIDY_PASSES "early-cse,adce," KC_FLOW_PASSES
+#define TIDY_PASSES "early-cse,adce"
 #define QUICK_VECTOR_PASSES "globaldce,function(mem2reg,early-cse,adce,simplifycfg)"
 #define HOT_VECTOR_PASSES                                            \
     "globaldce,function(mem2reg,early-cse,adce,simplifycfg," COMBINE \
@@ -36,17 +36,15 @@ static struct kc_list inline_callees(const struct kc_ir *ir, LLVMValueRef kernel
     return kept;
 }
 
-/* Ends in the form of KC_FLOW_PASSES. */
+/* Ends in the simple form. */
 static void optimise_scalar_code(const struct kc_ir *ir, LLVMValueRef function) {
     if (!(ir->variant->flags & KC_HOT)) {
-        kc_optimise_function(ir, function,
-                             kc_is_debugged(ir) ? DEBUG_SCALAR_PASSES "," KC_FLOW_PASSES
-                                                : QUICK_SCALAR_PASSES "," KC_FLOW_PASSES);
+        kc_simplify(ir, function, kc_is_debugged(ir) ? DEBUG_SCALAR_PASSES : QUICK_SCALAR_PASSES);
         return;
     }
-    kc_optimise_function(ir, function, HOT_PASSES_BEFORE_UNROLLING "," KC_FLOW_PASSES);
+    kc_simplify(ir, function, HOT_PASSES_BEFORE_UNROLLING);
     kc_keep_idle_loops_rolled(ir, function);
-    kc_optimise_function(ir, function, HOT_PASSES_FROM_UNROLLING "," KC_FLOW_PASSES);
+    kc_simplify(ir, function, HOT_PASSES_FROM_UNROLLING);
 }
 
 static void clean_callees(const struct kc_ir *ir, const struct kc_list *names) {
@@ -113,13 +111,13 @@ void kc_vectorize(struct kc_job *job, LLVMValueRef kernel, const struct kc_arg_i
     if (!debug)
         made.accumulators = kc_privatise_atomics(&ir, kernel, args);
     if (made.accumulators.count)
-        kc_optimise_function(&ir, kernel, TIDY_PASSES);
+        kc_simplify(&ir, kernel, TIDY_PASSES);
     made.plan = kc_choose_plan(&ir, kernel, sub_group_size);
     made.private_layout = kc_place_private_memory(&ir, kernel, made.plan.lanes);
     if (made.plan.linear_ids)
         kc_use_line_ids(&ir, kernel);
     if (!debug && (made.private_layout.row_bytes || made.plan.linear_ids))
-        kc_optimise_function(&ir, kernel, TIDY_PASSES);
+        kc_simplify(&ir, kernel, TIDY_PASSES);
     if ((variant->flags & KC_HOT) && made.plan.lanes > 1)
         kc_fuse_updates(kc_shapes_for(&ir, &made.plan, kernel));
     made.regions = kc_cut_regions(&ir, &made.plan, kernel);
