@@ -1,8 +1,8 @@
 /* LLVM upgrades old bitcode as it reads it. What is left to do is what was Clang's convention and not LLVM's. */
 #include "compiler/bitcode.h"
 
-#include "compiler/spir.h"
-#include "core/util.h"
+#include "compiler/builtins/call.h"
+#include "compiler/vectorizer/ir.h"
 
 /* SPIR 1.2 spells image types otherwise, does not count them among the types that a name can refer back to, and puts
  * qualifiers before the address space. */
@@ -63,8 +63,9 @@ static void attach_trait(struct kc_job *job, LLVMValueRef kernel, LLVMValueRef t
     kc_spir_set_metadata(kernel, kc_format(job, "%.*s", (int)length, kind), values + 1, count - 1);
 }
 
-/* SPIR 1.2 describes its kernels in one list, where Clang now gives each its own metadata. */
-static void read_kernel_list(struct kc_job *job, LLVMModuleRef module) {
+/* SPIR 1.2 describes its kernels in one list, where Clang now gives each its own metadata. Returns whether
+ * there is such a list. */
+static bool read_kernel_list(struct kc_job *job, LLVMModuleRef module) {
     static const char name[] = "opencl.kernels";
     unsigned kernel_count = LLVMGetNamedMetadataNumOperands(module, name);
     LLVMValueRef *kernels = KC_NEW(job, LLVMValueRef, kernel_count);
@@ -79,6 +80,20 @@ static void read_kernel_list(struct kc_job *job, LLVMModuleRef module) {
         kc_spir_require_whole_groups(kernel);
         for (unsigned trait = 1; trait < count; trait++)
             attach_trait(job, kernel, traits[trait]);
+    }
+    return LLVMGetNamedMetadata(module, name, strlen(name));
+}
+
+/* The compiler that made SPIR 1.2 left OpenCL C's rule, that a count wraps at the width, to the hardware. */
+static void wrap_shift_counts(struct kc_job *job, LLVMValueRef function) {
+    KC_EACH_INSTRUCTION (shift, function) {
+        LLVMOpcode opcode = LLVMGetInstructionOpcode(shift);
+        if (opcode != LLVMShl && opcode != LLVMLShr && opcode != LLVMAShr)
+            continue;
+        LLVMTypeRef type = LLVMTypeOf(shift);
+        LLVMPositionBuilderBefore(job->builder, shift);
+        LLVMSetOperand(shift, 1,
+                       LLVMBuildURem(job->builder, LLVMGetOperand(shift, 1), kc_int(type, kc_ir_bits(type)), ""));
     }
 }
 
@@ -104,12 +119,15 @@ LLVMModuleRef kc_bitcode_read(struct kc_job *job, struct kc_blob bitcode) {
     if (!kc_starts_with(LLVMGetTarget(module), "spir64"))
         kc_fail(job, KC_BAD_PROGRAM, "the bitcode is for '%s': compile for spir64", LLVMGetTarget(module));
     kc_spir_set_target(module);
-    read_kernel_list(job, module);
+    kc_verify(job, module, "reading SPIR", KC_BAD_PROGRAM);
+    bool is_spir_1_2 = read_kernel_list(job, module);
     kc_spir_keep_inline_definitions(module);
     KC_EACH_FUNCTION (function, module) {
         respell(job, function);
         check_attributes(job, function);
+        if (is_spir_1_2)
+            wrap_shift_counts(job, function);
     }
-    kc_verify(job, module, "reading SPIR", KC_BAD_PROGRAM);
+    kc_verify(job, module, "finding the kernels", KC_BAD_PROGRAM);
     return module;
 }

@@ -71,3 +71,33 @@ KERNEL(images, read_only image2d_t bytes, read_only image2d_t signed_bytes, samp
     ADD(read_imageui(bytes, (int2)(x & 3, y & 1)).w), ADD(get_image_width(bytes)), ADD(get_image_height(bytes));
     out[id] = hash;
 }
+
+__attribute__((intel_reqd_sub_group_size(8))) KERNEL(lanes) {
+    START
+    uint4 ballot = sub_group_ballot(x > 0);
+    ADD(sub_group_ballot_bit_count(ballot)), ADD(sub_group_ballot_exclusive_scan(ballot));
+    ADD(sub_group_ballot_bit_extract(ballot, y & 7) != 0), ADD(sub_group_inverse_ballot(ballot) != 0);
+    ADD(sub_group_ballot_find_msb(ballot | 1)), ADD(get_sub_group_lt_mask().x), ADD(sub_group_broadcast_first(x));
+    ADD(sub_group_non_uniform_all_equal(x > INT_MIN / 2) != 0), ADD(sub_group_non_uniform_reduce_logical_xor(x & 1));
+    ADD(sub_group_shuffle(x, y & 7)), ADD(sub_group_rotate(x, 3)), ADD(sub_group_clustered_rotate(x, 1, 4));
+    ADD_REAL(sub_group_non_uniform_scan_inclusive_max(f));
+    sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+    out[id] = hash;
+}
+
+static int is_local(const int *pointer) {
+    return to_local(pointer) != NULL;
+}
+
+KERNEL(sharing) {
+    START
+    local int copied[16];
+    local atomic_int flag;
+    event_t event = async_work_group_strided_copy(copied, in, 16, 3, 0);
+    atomic_store_explicit(&flag, 5, memory_order_release, memory_scope_work_group);
+    wait_group_events(1, &event);
+    work_group_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE, memory_scope_device);
+    atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_acq_rel, memory_scope_device);
+    ADD(copied[x & 15]), ADD(atomic_load(&flag)), ADD(is_local(x & 1 ? (int *)copied : (int *)&y));
+    out[id] = hash;
+}

@@ -23,6 +23,8 @@ EXTRA_ARGUMENTS = {
     "reals": [],
     "memory": [NUMBERS[:8].tobytes()],
     "groups": [],
+    "lanes": [],
+    "sharing": [],
     "images": [image_of(cl.channel_type.UNSIGNED_INT8), image_of(cl.channel_type.SIGNED_INT8),
                cl.Sampler(CONTEXT, True, cl.addressing_mode.REPEAT, cl.filter_mode.NEAREST)],
 }
@@ -50,7 +52,7 @@ class Compiled(unittest.TestCase):
     def test_spirv(self):
         for level in ("-O0", "-O2"):
             with self.subTest(level):
-                module = clang(SOURCE, "--target=spirv64", level, *OPTIONS)
+                module = clang(SOURCE, "--target=spirv64", level, "-mllvm", "--spirv-ext=+SPV_KHR_subgroup_rotate", *OPTIONS)
                 self.check(from_il(module))
         mutate(module, 300)
 

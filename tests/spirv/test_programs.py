@@ -25,7 +25,7 @@ IMPORTING = dict(
     functions="%f = OpFunction %int None %unary; %p = OpFunctionParameter %int; OpFunctionEnd",
     body="%result = OpFunctionCall %int %f %x")
 
-# As the specification of SPIR 1.2 has it: a list of kernels, integer samplers, and its own mangling.
+# As the compiler of SPIR 1.2 makes it: a list of kernels, integer samplers, its own mangling, and bare shifts.
 SPIR_1_2 = """
 target triple = "spir64-unknown-unknown"
 declare spir_func <4 x i32> @_Z11read_imagei16ocl_image2darray11ocl_samplerDv4_i(ptr addrspace(1), i32, <4 x i32>)
@@ -34,7 +34,8 @@ define spir_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %image, i32 %
   %texel = call spir_func <4 x i32> @_Z11read_imagei16ocl_image2darray11ocl_samplerDv4_i(
       ptr addrspace(1) %image, i32 %sampler, <4 x i32> <i32 9, i32 0, i32 1, i32 0>)
   %red = extractelement <4 x i32> %texel, i32 0
-  call spir_func i32 @_Z10atomic_addPVU3AS1ii(ptr addrspace(1) %out, i32 %red)
+  %doubled = shl i32 %red, 33
+  call spir_func i32 @_Z10atomic_addPVU3AS1ii(ptr addrspace(1) %out, i32 %doubled)
   ret void
 }
 !opencl.kernels = !{!0}
@@ -109,7 +110,7 @@ class Spir(unittest.TestCase):
         sampler = cl.Sampler(CONTEXT, False, cl.addressing_mode.CLAMP_TO_EDGE, cl.filter_mode.NEAREST)
         out = buffer_of(np.zeros(1, np.int32))
         kernel(QUEUE, (3,), (3,), out, image, sampler)
-        self.assertEqual(read(out).tolist(), [-12])
+        self.assertEqual(read(out).tolist(), [-24])
 
     def test_what_is_not_spir64_is_refused(self):
         for old, new, reason in [("spir64", "spir", "compile for spir64"), ("i32 3,", '!"x",', "is malformed"),
