@@ -44,6 +44,7 @@ build_findings = jansson_dep.found() and libdw_dep.found()
 build_zevalidate = build_findings and ze_loader_dep.found() and csv_dep.found()
 
 subdir('lib/core')
+subdir('lib/cli')
 if build_findings
   subdir('lib/findings')
 endif
@@ -67,6 +68,7 @@ if build_zevalidate
   subdir('lib/zevalidate')
   subdir('tools/zevalidate')
 endif
+subdir('manuals')
 subdir('tests')
 
 summary({

@@ -10,7 +10,7 @@
  */
 #pragma once
 
-#include "findings/tool.h"
+#include "cli/tool.h"
 
 enum hk_severity {
     HK_FAULT,

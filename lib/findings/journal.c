@@ -1,7 +1,7 @@
 /* The file has no name but its descriptor's in /proc, so it vanishes with the launcher however that ends. */
 #include "findings/journal.h"
 
-#include "findings/tool.h"
+#include "cli/tool.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -62,6 +62,26 @@ json_t *hk_journal_read(int descriptor) {
         json_array_append_new(records, record);
     fclose(file);
     return records;
+}
+
+json_t *hk_journal_findings(const json_t *records) {
+    json_t *latest = hk_allocated(json_object());
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        json_t *record = json_array_get(records, i);
+        json_object_set(latest, json_string_value(json_object_get(record, "id")), record);
+    }
+    json_t *standing = hk_allocated(json_array());
+    for (void *entry = json_object_iter(latest); entry; entry = json_object_iter_next(latest, entry)) {
+        json_t *finding = json_object_iter_value(entry);
+        if (!json_integer_value(json_object_get(finding, "count")))
+            continue;
+        if (!json_is_true(json_object_get(finding, "shown")))
+            hk_tool_print(json_string_value(json_object_get(finding, "kind")), true,
+                          json_string_value(json_object_get(finding, "text")));
+        json_array_append(standing, finding);
+    }
+    json_decref(latest);
+    return standing;
 }
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;

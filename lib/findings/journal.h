@@ -13,6 +13,9 @@ int hk_journal_create(const json_t *settings);
 /* In the launcher. An array of the records after the settings. Closes the descriptor. */
 json_t *hk_journal_read(int descriptor);
 
+/* In the launcher. The findings that stand. Prints those that their process did not live to print. */
+json_t *hk_journal_findings(const json_t *records);
+
 /* In a checked process. NULL if there is no such setting, or no launcher. */
 const json_t *hk_journal_setting(const char *name);
 

@@ -1,6 +1,6 @@
 #include "findings/sarif.h"
 
-#include "findings/tool.h"
+#include "cli/tool.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -57,4 +57,11 @@ json_t *hk_sarif_log(const json_t *findings) {
                                   "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0", "runs", "tool",
                                   "driver", "name", hk_tool.name, "version", HK_VERSION, "rules", rules, "results",
                                   results));
+}
+
+bool hk_sarif_write(FILE *file, const char *path, json_t *log) {
+    json_dumpf(log, file, JSON_INDENT(2));
+    fputc('\n', file);
+    json_decref(log);
+    return hk_output_close(file, path);
 }

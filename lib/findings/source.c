@@ -1,6 +1,6 @@
 #include "findings/source.h"
 
-#include "findings/tool.h"
+#include "cli/tool.h"
 
 #include <dlfcn.h>
 #include <dwarf.h>

@@ -1,7 +1,7 @@
 #include "findings/suppress.h"
 
+#include "cli/tool.h"
 #include "findings/journal.h"
-#include "findings/tool.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -38,17 +38,20 @@ static bool add_rule(json_t *rules, char *line, const char *path, size_t number)
     return true;
 }
 
-bool hk_suppressions_load(json_t *rules, const char *path) {
+bool hk_suppressions_load(void *field, const char *path) {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     FILE *file = fopen(path, "re");
     if (!file)
         return hk_tool_say("cannot read %s: %s", path, strerror(errno));
+    json_t **rules = field;
+    if (!*rules)
+        *rules = hk_allocated(json_array());
     char *line = NULL;
     size_t capacity = 0;
     bool valid = true;
     for (size_t number = 1; valid && getline(&line, &capacity, file) >= 0; number++) {
         const size_t mark = strncmp(line, byte_order_mark, strlen(byte_order_mark)) ? 0 : strlen(byte_order_mark);
-        valid = add_rule(rules, line + mark, path, number);
+        valid = add_rule(*rules, line + mark, path, number);
     }
     if (ferror(file))
         valid = hk_tool_say("cannot read %s: %s", path, strerror(errno));

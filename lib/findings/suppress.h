@@ -6,8 +6,8 @@
 
 #include <jansson.h>
 
-/* Adds the file's rules to an array, or says what is wrong. */
-bool hk_suppressions_load(json_t *rules, const char *path);
+/* The parser of a flag. Adds the file's rules to the json_t * in `field`, an array or NULL, or says what is wrong. */
+bool hk_suppressions_load(void *field, const char *path);
 
 /* Whether a finding that names this place is suppressed. `rules` may be NULL. */
 bool hk_suppressions_match(const json_t *rules, const char *kind, const struct hk_source *source);

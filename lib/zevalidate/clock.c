@@ -1,7 +1,7 @@
 /* A clock leaves out its own timeline and whatever is retired, so it is usually empty or has one entry. */
 #include "zevalidate/clock.h"
 
-#include "findings/tool.h"
+#include "cli/tool.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

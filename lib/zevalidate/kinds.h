@@ -1,7 +1,7 @@
 /* What the layer and its launcher share: the kinds of finding, and the defaults. */
 #pragma once
 
-#include "findings/tool.h"
+#include "cli/tool.h"
 
 #define ZEV_KINDS(X)                                                                               \
     X(LEAK, "leak", "an object is alive at exit")                                                  \

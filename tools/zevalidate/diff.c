@@ -1,5 +1,5 @@
 /* zevalidate diff: compares two runs. What is leaked or left over must not grow at all; a peak has a tolerance. */
-#include "findings/tool.h"
+#include "cli/tool.h"
 #include "options.h"
 #include "record.h"
 

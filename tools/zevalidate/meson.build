@@ -4,3 +4,4 @@ zevalidate = executable('zevalidate',
   install: true,
   install_tag: 'zevalidate',
 )
+commands += {'zevalidate': [zevalidate, 'zevalidate']}

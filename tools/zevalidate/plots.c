@@ -1,7 +1,7 @@
 /* The commands are constant text. All that comes from the file goes into data blocks. */
 #include "plots.h"
 
-#include "findings/tool.h"
+#include "cli/tool.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "record.h"
 
-#include "findings/tool.h"
+#include "cli/tool.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* zevalidate report: a summary on stdout, and a page with that and the plots. */
-#include "findings/tool.h"
+#include "cli/tool.h"
 #include "options.h"
 #include "plots.h"
 

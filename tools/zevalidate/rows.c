@@ -1,6 +1,6 @@
 #include "rows.h"
 
-#include "findings/tool.h"
+#include "cli/tool.h"
 #include "number.h"
 
 #include <csv.h>

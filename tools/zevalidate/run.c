@@ -40,11 +40,6 @@ static bool set_path(json_t *settings, const char *name, const char *path) {
     return set;
 }
 
-static bool create_empty(const char *path) {
-    FILE *file = hk_output_open(path, "w");
-    return file && hk_output_close(file, path);
-}
-
 /* Otherwise Intel's layer, beneath ours, would run the checkers that ours replaces. */
 static void hide_checker_variables(json_t *settings) {
     for (const char *const *name = zev_checker_variables; *name; name++) {
@@ -57,7 +52,7 @@ static void hide_checker_variables(json_t *settings) {
 
 int zev_run(const struct zev_options *options) {
     json_t *settings = hk_allocated(json_pack("{sb sf sf}", "potential", options->potential, "stall",
-                                              options->stall_seconds, "threshold", options->threshold_kb));
+                                              options->stall_seconds, "threshold", (double)options->threshold_kb));
     if (zev_wants_upstream())
         hide_checker_variables(settings);
     const struct hk_launch launch = {
@@ -73,7 +68,7 @@ int zev_run(const struct zev_options *options) {
         .halt = options->halt,
     };
     const bool ready = set_path(settings, "csv", options->track) && set_path(settings, "dot", options->dot) &&
-                       (!options->dot || create_empty(options->dot)) && plug_in_layer() &&
+                       (!options->dot || hk_output_empty(options->dot)) && plug_in_layer() &&
                        (!(options->cpu || options->as_gpu) || select_cpu_driver(options->as_gpu));
     const int status = ready ? hk_launch(&launch) : HK_EXIT_ERROR;
     json_decref(settings);

@@ -1,4 +1,4 @@
-/* What a checker says about itself, in its launcher and inside the checked process alike. */
+/* What a command says to its user, from its own process or from one that it checks. */
 #pragma once
 
 #include "core/util.h"
@@ -19,14 +19,17 @@ struct hk_tool {
     size_t kind_count;
 };
 
-/* Each checker defines this. */
+/* Each command defines this. */
 extern const struct hk_tool hk_tool;
 
 /* Prints "TOOL: TEXT" on stderr, and returns false for the sake of a caller that fails. */
 bool hk_tool_say(const char *format, ...) HK_PRINTF(1, 2);
 
-/* Prints "TOOL: LABEL: TEXT" on stderr. The label is coloured on a terminal, unless NO_COLOR is set. */
+/* Prints "TOOL: LABEL: TEXT" on stderr or in the log. The label is coloured on a terminal, unless NO_COLOR is set. */
 void hk_tool_print(const char *label, bool is_fault, const char *text);
+
+/* Has hk_tool_print append to a file. The path must last. */
+void hk_tool_log_to(const char *path);
 
 /* Returns the result of an allocation, or ends the process if that is NULL: a checker that has lost track of
  * something could only mislead. */
@@ -45,3 +48,6 @@ FILE *hk_output_open(const char *path, const char *mode);
 
 /* Closes it. Says so and returns false if anything could not be written. */
 bool hk_output_close(FILE *file, const char *path);
+
+/* Creates or empties a file that will be appended to, or says why not. */
+bool hk_output_empty(const char *path);

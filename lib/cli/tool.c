@@ -1,4 +1,4 @@
-#include "findings/tool.h"
+#include "cli/tool.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -28,7 +28,23 @@ bool hk_tool_say(const char *format, ...) {
     return false;
 }
 
+static const char *log_path; /* Opened for each entry, since an application may close descriptors that are not its. */
+
+void hk_tool_log_to(const char *path) {
+    log_path = path;
+}
+
+static bool append_to_log(const char *label, const char *text) {
+    FILE *log = hk_output_open(log_path, "ae");
+    if (!log)
+        return false;
+    fprintf(log, "%s: %s: %s\n", hk_tool.name, label, text);
+    return hk_output_close(log, log_path);
+}
+
 void hk_tool_print(const char *label, bool is_fault, const char *text) {
+    if (log_path && append_to_log(label, text))
+        return;
     const char *no_color = getenv("NO_COLOR");
     if (isatty(STDERR_FILENO) && !(no_color && *no_color))
         hk_tool_say("\033[1;%dm%s\033[0m: %s", is_fault ? 31 : 36, label, text);
@@ -54,4 +70,9 @@ FILE *hk_output_open(const char *path, const char *mode) {
 bool hk_output_close(FILE *file, const char *path) {
     const bool failed_earlier = ferror(file);
     return (fclose(file) == 0 && !failed_earlier) || hk_tool_say("cannot write %s: %s", path, strerror(errno));
+}
+
+bool hk_output_empty(const char *path) {
+    FILE *file = hk_output_open(path, "we");
+    return file && hk_output_close(file, path);
 }

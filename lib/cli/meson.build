@@ -1,0 +1,16 @@
+# What every command shares.
+cli_dep = declare_dependency(
+  link_with: static_library('hkcli', 'command.c', 'completion.c', 'manual.c', 'tool.c',
+    include_directories: lib_include,
+    dependencies: m_dep,
+    pic: true,
+  ),
+  include_directories: lib_include,
+)
+cli_device_dep = declare_dependency(
+  sources: files('device.c'),
+  dependencies: [cli_dep, dependency('OpenCL', required: false, disabler: true)],
+)
+
+# Each command adds its name, and [its executable, its install tag], to get a manual page and a completion.
+commands = {}
