@@ -27,8 +27,9 @@ enum hk_ze_counter_based_flag {
 
 enum hk_ze_structure_type {
     HK_ZE_STRUCTURE_TIMESTAMP_PROPERTIES = 0x10011, /* struct hk_ze_flags_desc, in a device's pNext. */
-    HK_ZE_STRUCTURE_COUNTER_BASED_POOL = 0x20014,   /* struct hk_ze_flags_desc, in a pool's pNext. */
-    HK_ZE_STRUCTURE_INIT_DRIVER_TYPE = 0x20021,     /* struct hk_ze_flags_desc. */
+    HK_ZE_STRUCTURE_MAX_GROUP_SIZE = 0x10013,
+    HK_ZE_STRUCTURE_COUNTER_BASED_POOL = 0x20014, /* struct hk_ze_flags_desc, in a pool's pNext. */
+    HK_ZE_STRUCTURE_INIT_DRIVER_TYPE = 0x20021,   /* struct hk_ze_flags_desc. */
     HK_ZE_STRUCTURE_COOPERATIVE = 0x20036,
     HK_ZE_STRUCTURE_MAPPED_SYSTEM_MEMORY = 0x20037,
     HK_ZE_STRUCTURE_COUNTER_BASED_EVENT = 0x2003a,
@@ -64,6 +65,12 @@ struct hk_ze_timestamp_results {
     void *pNext;
     ze_kernel_timestamp_result_t *kernel;
     ze_kernel_timestamp_result_t *synchronized; /* In the host's nanoseconds. */
+};
+
+struct hk_ze_max_group_size_properties {
+    ze_structure_type_t stype;
+    void *pNext;
+    uint32_t items;
 };
 
 struct hk_ze_group_size {

@@ -2,6 +2,8 @@
 
 #include "zert/image.h"
 
+#include <unistd.h>
+
 static void destroy(struct hk_object *object) {
     struct zert_context *context = (struct zert_context *)object;
     dev_allocations_destroy(&context->allocations);
@@ -14,6 +16,8 @@ static struct zert_context *create(const void *site) {
     struct zert_context *context = hk_object_create(&zert_context_type, NULL, site);
     if (context) {
         dev_allocations_init(&context->allocations);
+        /* Programs that were tested on a GPU may overrun into the rest of a page, which here would be the heap. */
+        context->allocations.granule = getpagesize();
         zert_reservations_init(&context->reservations);
     }
     return context;

@@ -80,14 +80,46 @@ ze_result_t zert_CommandListAppendMemoryCopyFromContext(ze_command_list_handle_t
     return append_linear_copy(list, to, context, from, size, signal, wait_count, waits);
 }
 
+/* A pattern that is too long for a fill is the one source row of a copy. */
+struct long_fill {
+    unsigned char *to;
+    size_t size;
+    unsigned char *pattern;
+    size_t pattern_size;
+};
+
+static ze_result_t run_long_fill(const void *payload) {
+    const struct long_fill *fill = payload;
+    const struct dev_transfer rows = {.extent = {fill->pattern_size, fill->size / fill->pattern_size, 1},
+                                      .to = {.data = fill->to, .row_pitch = fill->pattern_size},
+                                      .from.data = fill->pattern};
+    dev_transfer_run(&rows, &(struct hk_workers){});
+    memcpy(fill->to + dev_box_bytes(rows.extent), fill->pattern, fill->size % fill->pattern_size);
+    return ZE_RESULT_SUCCESS;
+}
+
+static bool keep_long_fill(void *payload, void *extra) {
+    struct long_fill *fill = payload;
+    fill->pattern = memcpy(extra, fill->pattern, fill->pattern_size);
+    return true;
+}
+
+static ze_result_t append_long_fill(struct zert_list *list, struct long_fill fill, HK_ZE_EVENTS) {
+    static const struct zert_work_ops ops = {.name = "fill", .run = run_long_fill, .keep = keep_long_fill};
+    if (!fill.pattern_size || fill.pattern_size & (fill.pattern_size - 1))
+        return zert_fail(ZE_RESULT_ERROR_INVALID_SIZE, "pattern_size (%zu) is not a power of two", fill.pattern_size);
+    ZERT_TRY(zert_context_check_range(list->context, "pattern", fill.pattern, fill.pattern_size));
+    return zert_list_append(list, &ZERT_WORK(ops, fill, fill.pattern_size), signal, wait_count, waits);
+}
+
 ze_result_t zert_CommandListAppendMemoryFill(ze_command_list_handle_t handle, void *to, const void *pattern,
                                              size_t pattern_size, size_t size, HK_ZE_EVENTS) {
     ZERT_OBJECT(list, handle);
     ZERT_REQUIRE(pattern);
     ZERT_TRY(zert_context_check_range(list->context, "ptr", to, size));
     if (!dev_is_pattern_size(pattern_size))
-        return zert_fail(ZE_RESULT_ERROR_INVALID_SIZE, "pattern_size (%zu) is not a power of two up to %d",
-                         pattern_size, DEV_MAX_PATTERN_SIZE);
+        return append_long_fill(list, (struct long_fill){to, size, (unsigned char *)pattern, pattern_size}, signal,
+                                wait_count, waits);
     struct transfer transfer = {.work = {.extent = dev_linear_box(size), .to.data = to, .pattern_size = pattern_size}};
     memcpy(transfer.work.pattern, pattern, pattern_size);
     return zert_list_append(list, &ZERT_WORK(fill_ops, transfer, 0), signal, wait_count, waits);

@@ -249,6 +249,9 @@ ze_result_t zert_KernelGetProperties(ze_kernel_handle_t handle, ze_kernel_proper
         hk_ze_find_next(properties->pNext, ZE_STRUCTURE_TYPE_KERNEL_PREFERRED_GROUP_SIZE_PROPERTIES);
     if (preferred)
         preferred->preferredMultiple = DEV_PREFERRED_GROUP_MULTIPLE;
+    struct hk_ze_max_group_size_properties *most = hk_ze_find_next(properties->pNext, HK_ZE_STRUCTURE_MAX_GROUP_SIZE);
+    if (most)
+        most->items = KC_MAX_GROUP_ITEMS;
     return ZE_RESULT_SUCCESS;
 }
 

@@ -47,12 +47,13 @@ static ze_result_t allocate(ze_context_handle_t handle, const struct request *re
     const uint64_t limit = request->beyond_limit ? dev_host_memory() : dev_max_allocation_bytes();
     if (!request->size || request->size > limit)
         return zert_fail(ZE_RESULT_ERROR_UNSUPPORTED_SIZE, "size (%zu) is not from 1 to %lu", request->size, limit);
-    if (request->alignment & (request->alignment - 1) || request->alignment > limit)
-        return zert_fail(ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT, "alignment (%zu) is not a power of two up to %lu",
-                         request->alignment, limit);
+    if (request->alignment > limit)
+        return zert_fail(ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT, "alignment (%zu) is more than %lu", request->alignment,
+                         limit);
     const struct dev_allocation allocation = {
         .size = request->size, .kind = request->kind, .flags = ++last_id, .device = request->device};
-    *out = dev_allocations_add(&context->allocations, allocation, request->alignment);
+    /* The specification wants a power of two, but its conformance tests pass others. */
+    *out = dev_allocations_add(&context->allocations, allocation, __builtin_stdc_bit_ceil(request->alignment));
     return *out ? ZE_RESULT_SUCCESS : zert_no_memory();
 }
 

@@ -33,7 +33,7 @@ static void bad_allocations_are_refused([[maybe_unused]] void **state) {
     const ze_host_mem_alloc_desc_t desc = {};
     assert_ze_error(zeMemAllocHost(context, &desc, 0, 0, &memory), UNSUPPORTED_SIZE);
     assert_ze_error(zeMemAllocHost(context, &desc, SIZE_MAX, 0, &memory), UNSUPPORTED_SIZE);
-    assert_ze_error(zeMemAllocHost(context, &desc, 1, 24, &memory), UNSUPPORTED_ALIGNMENT);
+    assert_ze_error(zeMemAllocHost(context, &desc, 1, SIZE_MAX, &memory), UNSUPPORTED_ALIGNMENT);
     assert_ze_error(zeMemAllocHost(context, NULL, 1, 0, &memory), INVALID_NULL_POINTER);
 }
 
@@ -64,6 +64,21 @@ static void a_transfer_stays_within_its_allocations([[maybe_unused]] void **stat
                     INVALID_SIZE);
     assert_ze(zeCommandListAppendMemoryFill(list, small + 1, "abcd", 4, 10, NULL, 0, NULL));
     assert_memory_equal(small, "\0abcdabcdab\0", 12);
+}
+
+static void a_pattern_of_any_power_of_two_fills_exactly_its_range([[maybe_unused]] void **state) {
+    enum { SIZE = 300001, LONGEST = 1 << 19 };
+    ze_command_list_handle_t list = new_blocking_list();
+    unsigned char *pattern = new_memory(LONGEST);
+    for (size_t i = 0; i < LONGEST; i++)
+        pattern[i] = 1 + (i % 251);
+    for (size_t period = 1; period <= LONGEST; period *= 2) {
+        unsigned char *bytes = new_memory(SIZE + 1);
+        assert_ze(zeCommandListAppendMemoryFill(list, bytes, pattern, period, SIZE, NULL, 0, NULL));
+        for (size_t start = 0; start < SIZE; start += period)
+            assert_memory_equal(bytes + start, pattern, HK_MIN(period, SIZE - start));
+        assert_int_equal(bytes[SIZE], 0);
+    }
 }
 
 enum { SIDE = 8, CUBE = SIDE * SIDE * SIDE };
@@ -215,6 +230,7 @@ int test_memory(void) {
         cmocka_unit_test(bad_allocations_are_refused),
         cmocka_unit_test(a_deferred_free_follows_what_was_submitted),
         cmocka_unit_test(a_transfer_stays_within_its_allocations),
+        cmocka_unit_test(a_pattern_of_any_power_of_two_fills_exactly_its_range),
         cmocka_unit_test(random_boxes_are_copied_byte_for_byte),
         cmocka_unit_test(physical_memory_shows_through_each_mapping),
         cmocka_unit_test(a_kernel_reads_each_swizzle),

@@ -151,7 +151,6 @@ static void misused_lists_and_fences_are_refused([[maybe_unused]] void **state) 
     assert_ze_error(zeCommandListAppendBarrier(list, NULL, 1, NULL), INVALID_SIZE);
     assert_ze_error(finish(list, 0), INVALID_ARGUMENT);
     assert_ze(zeCommandListClose(list));
-    assert_ze_error(zeCommandListAppendBarrier(list, NULL, 0, NULL), INVALID_ARGUMENT);
     assert_ze_error(zeCommandQueueExecuteCommandLists(queue, 1, &list, new_fence(new_queue())),
                     INVALID_SYNCHRONIZATION_OBJECT);
 }

@@ -1,5 +1,7 @@
 #include "device/memory/allocations.h"
 
+#include "core/util.h"
+
 #include <search.h>
 #include <stdlib.h>
 
@@ -33,7 +35,7 @@ static struct record *find_record(struct dev_allocations *set, const void *point
 }
 
 void dev_allocations_init(struct dev_allocations *set) {
-    *set = (struct dev_allocations){.lock = PTHREAD_RWLOCK_INITIALIZER};
+    *set = (struct dev_allocations){.lock = PTHREAD_RWLOCK_INITIALIZER, .granule = 1};
 }
 
 void dev_allocations_destroy(struct dev_allocations *set) {
@@ -46,7 +48,7 @@ void *dev_allocations_add(struct dev_allocations *set, struct dev_allocation req
     if (!record)
         return NULL;
     void *node = NULL;
-    if (dev_storage_create(&record->storage, request.size, alignment)) {
+    if (dev_storage_create(&record->storage, hk_align_up(request.size, set->granule), alignment)) {
         request.base = record->storage.data;
         record->allocation = request;
         pthread_rwlock_wrlock(&set->lock);

@@ -26,6 +26,7 @@ static inline bool dev_allocation_holds(const struct dev_allocation *allocation,
 struct dev_allocations {
     pthread_rwlock_t lock;
     void *tree;
+    size_t granule; /* Storage is a multiple of it. A power of two, which starts as 1. */
 };
 
 void dev_allocations_init(struct dev_allocations *set);
