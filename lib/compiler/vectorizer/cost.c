@@ -273,7 +273,9 @@ static double idle_share(const struct model *model, int header) {
         return 0.01;
     bool has_own_bound = kc_shape_of(model->shapes, LLVMGetOperand(test, 1)).by_step &&
                          !kc_is_in_loop(&model->shapes->flow, LLVMGetOperand(test, 1), header);
-    return has_own_bound ? 0.4 : 0.08;
+    /* Lists that all start at the same count are padded, as when they are stored column by column. */
+    bool has_own_start = kc_shape_of(model->shapes, LLVMGetOperand(test, 0)).by_step;
+    return has_own_bound && has_own_start ? 0.4 : 0.08;
 }
 
 /* From a counter that goes from one constant to another; otherwise a guess. */
