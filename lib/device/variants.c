@@ -13,6 +13,8 @@ enum {
     /* Hot code is several times as fast, is cached for later runs, and a kernel that has run this long nearly always
      * runs again. So the first hot variant is made after this fraction of the quick compile's time. */
     FIRST_PRICE_DIVISOR = 16,
+    /* Quick code is at its worst in large kernels, which are slow to compile. One that comes back waits no longer. */
+    MAX_RETURNING_PRICE_NS = 300000,
     LARGE_LAUNCH_ITEMS = 1 << 18, /* These would reach that price at once. */
     /* Looking in the disk cache costs some microseconds. It is done after this long, and each time that has doubled. */
     FIRST_PROBE_NS = 100000,
@@ -259,7 +261,10 @@ static bool is_due(const struct dev_variants *variants, uint64_t running_ns) {
 
 /* A kernel whose launches keep changing must run four times as long for each further variant. */
 static uint64_t price_ns(const struct dev_variants *variants, const struct dev_code *base) {
-    return (base->compile_ns << (2 * variants->hot.count)) / FIRST_PRICE_DIVISOR;
+    uint64_t price = base->compile_ns / FIRST_PRICE_DIVISOR;
+    if (!variants->hot.count && spent_ns(variants, 0))
+        return HK_MIN(price, MAX_RETURNING_PRICE_NS);
+    return price << (2 * variants->hot.count);
 }
 
 bool dev_variants_compile_is_due(const struct dev_variants *variants, const struct dev_code *code) {
