@@ -26,6 +26,18 @@ struct target {
     /* The copy that is being emitted. */
     struct kc_mask mask;
     LLVMBasicBlockRef body, masked_body;
+    unsigned copy_number;
+};
+
+/* A variable that is dead from the start of one copy on. Those of a type form a queue. */
+struct spare {
+    LLVMValueRef variable;
+    unsigned since_copy;
+};
+
+struct spares {
+    struct kc_list all;
+    unsigned taken;
 };
 
 struct walk {
@@ -33,6 +45,8 @@ struct walk {
     const struct kc_flow *flow;
     struct target *targets;
     LLVMBasicBlockRef start;
+    struct kc_map *spares; /* By type. */
+    unsigned copy_count;
     unsigned budget;
     bool may_copy;
     bool has_all_lanes; /* Inside a copy that all lanes entered. */
@@ -71,9 +85,36 @@ static LLVMBasicBlockRef block_for(const struct walk *walk, LLVMBasicBlockRef *b
     return *block;
 }
 
-/* Sets a variable of `node` at the top of its parent, which every path to the node passes first. */
-static void initialise(const struct walk *walk, int node, LLVMValueRef variable, LLVMValueRef value) {
+static struct spares *spares_of(const struct walk *walk, LLVMTypeRef type) {
+    struct kc_job *job = walk->emitter->ir->job;
+    struct spares *spares = kc_map_get(walk->spares, type);
+    if (!spares)
+        kc_map_put(job, walk->spares, type, spares = KC_NEW(job, struct spares, 1));
+    return spares;
+}
+
+/* mem2reg walks much of the function for each variable, so new ones for every node would take quadratic time. */
+static LLVMValueRef take_variable(const struct walk *walk, LLVMTypeRef type, unsigned live_from_copy) {
+    struct spares *spares = spares_of(walk, type);
+    const struct spare *oldest = spares->taken < spares->all.count ? spares->all.items[spares->taken] : NULL;
+    if (!oldest || oldest->since_copy >= live_from_copy)
+        return kc_new_variable(walk->emitter->ir, type);
+    spares->taken++;
+    return oldest->variable;
+}
+
+static void release_variable(const struct walk *walk, LLVMValueRef variable) {
+    if (!variable)
+        return;
+    struct spare *spare = KC_NEW(walk->emitter->ir->job, struct spare, 1);
+    *spare = (struct spare){variable, walk->copy_count};
+    kc_list_add(walk->emitter->ir->job, &spares_of(walk, LLVMGetAllocatedType(variable))->all, spare);
+}
+
+/* A variable of `node`, which is set at the top of its parent. Every path to the node passes there first. */
+static LLVMValueRef create_variable(const struct walk *walk, int node, LLVMValueRef value) {
     int parent = walk->flow->nodes[node].parent;
+    LLVMValueRef variable = take_variable(walk, LLVMTypeOf(value), parent < 0 ? 0 : walk->targets[parent].copy_number);
     LLVMBasicBlockRef top = parent < 0 ? walk->start : walk->targets[parent].body;
     LLVMBuilderRef builder = walk->emitter->builder;
     LLVMBasicBlockRef here = LLVMGetInsertBlock(builder);
@@ -82,15 +123,13 @@ static void initialise(const struct walk *walk, int node, LLVMValueRef variable,
     LLVMBuildStore(builder, value, variable);
     LLVMPositionBuilderAtEnd(builder, here);
     LLVMSetCurrentDebugLocation2(builder, line);
+    return variable;
 }
 
 static LLVMValueRef arrived_variable(const struct walk *walk, int node, unsigned row) {
     LLVMValueRef *variable = &walk->targets[node].arrived[row];
-    if (!*variable) {
-        LLVMTypeRef type = kc_held_mask_type(walk->emitter);
-        *variable = kc_new_variable(walk->emitter->ir, type);
-        initialise(walk, node, *variable, LLVMConstNull(type));
-    }
+    if (!*variable)
+        *variable = create_variable(walk, node, LLVMConstNull(kc_held_mask_type(walk->emitter)));
     return *variable;
 }
 
@@ -119,11 +158,10 @@ static struct kc_mask arrived_lanes(const struct walk *walk, int node) {
 static struct kc_home *create_phi_home(const struct walk *walk, int node, LLVMValueRef phi) {
     struct kc_emitter *emitter = walk->emitter;
     struct kc_home *home = kc_home_create(emitter, LLVMTypeOf(phi), kc_shape_of(emitter->shapes, phi));
-    kc_home_use_variables(emitter, home);
     KC_EACH_ROW (row, emitter, home->shape.row_bits)
         for (unsigned field = 0; field < home->field_count; field++)
-            initialise(walk, node, home->addresses[(row * home->field_count) + field],
-                       LLVMGetPoison(home->field_types[field]));
+            home->addresses[(row * home->field_count) + field] =
+                create_variable(walk, node, LLVMGetPoison(home->field_types[field]));
     return home;
 }
 
@@ -302,6 +340,17 @@ static void emit_repeat(const struct walk *walk, int node) {
     }
 }
 
+/* Once a node's last copy has read them. A loop's header reads its own again in every round. */
+static void release_variables(const struct walk *walk, int node) {
+    for (unsigned row = 0; row < walk->emitter->rows; row++)
+        release_variable(walk, walk->targets[node].arrived[row]);
+    KC_EACH_PHI (phi, walk->flow->nodes[node].block) {
+        const struct kc_home *home = phi_home(walk, node, phi);
+        for (unsigned i = 0; i < home->field_count * (home->shape.row_bits + 1); i++)
+            release_variable(walk, home->addresses[i]);
+    }
+}
+
 static void emit_node(struct walk *walk, int node);
 
 static void emit_copy(struct walk *walk, int node, LLVMBasicBlockRef body, struct kc_mask mask,
@@ -312,9 +361,12 @@ static void emit_copy(struct walk *walk, int node, LLVMBasicBlockRef body, struc
     for (int child = node + 1; child < nodes[node].end; child = nodes[child].end)
         walk->targets[child] = (struct target){0};
     target->body = body;
+    target->copy_number = ++walk->copy_count;
     target->mask = emitter->mask = mask;
     KC_EACH_PHI (phi, nodes[node].block)
         kc_home_read(emitter, phi_home(walk, node, phi), phi);
+    if ((!target->masked_body || body == target->masked_body) && !kc_is_header(walk->flow, node))
+        release_variables(walk, node);
     emitter->in_loop = nodes[node].loop != KC_NO_LOOP;
     kc_emit_block(emitter, nodes[node].block);
     emit_terminator(walk, node, waiting);
@@ -423,6 +475,7 @@ void kc_emit_function(struct kc_emitter *emitter, LLVMBasicBlockRef full, LLVMBa
         .flow = flow,
         .targets = KC_NEW(emitter->ir->job, struct target, flow->end_node + 1),
         .start = masked,
+        .spares = KC_NEW(emitter->ir->job, struct kc_map, 1),
         .budget = HK_MIN((COPY_BUDGET_FACTOR * flow->nodes[0].subtree_size) + COPY_BUDGET_FLOOR,
                          COPY_BUDGET_LIMIT / registers),
         .may_copy = emitter->ir->variant->flags & KC_HOT,
