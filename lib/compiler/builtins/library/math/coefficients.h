@@ -224,6 +224,10 @@ static constant real lgamma_bottom[] = {0x1p+0,
 /* lgamma(x) = (x - 1/2) log(x) - x + log(2 pi) / 2 + P(1 / x^2) / x, on [0, 0.01562]. Error 8.3e-18. */
 static constant real stirling_terms[] = {0x1.5555555554696p-4, -0x1.6c16c10eb97c9p-9, 0x1.a01870b49803fp-11,
                                          -0x1.37523d0f9198dp-11, 0x1.8dbfdb926dba3p-11};
+/* sin(x) = x + x^3 P(x^2), on [0, 2.471]. Error 4.7e-19. */
+static constant real wide_sin_terms[] = {-0x1.5555555555555p-3,  0x1.11111111110c8p-7,   -0x1.a01a01a014d77p-13,
+                                         0x1.71de3a52a1213p-19,  -0x1.ae6454d4c09d7p-26, 0x1.6123cd1ff1e74p-33,
+                                         -0x1.ae438c1abb87ap-41, 0x1.883393173cebp-49};
 /* log((2 + x) / (2 - x)) = x + x^3 P(x^2), on [0, 0.1178]. Error 1.2e-18. */
 static constant real log_ratio_terms[] = {0x1.5555555555592p-4,  0x1.999999997ff2bp-7,  0x1.24924941e0823p-9,
                                           0x1.c71c521481b18p-12, 0x1.74663d042cea8p-14, 0x1.39a1e2e02570fp-16,

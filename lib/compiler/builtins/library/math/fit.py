@@ -174,6 +174,7 @@ def float_fits():
 
 def double_fits():
     yield from common_fits(lambda _, double: double)
+    yield odd_tail("wide_sin", "sin(x) = x + x^3 P(x^2)", 1.572, 8, sin)
     yield odd_tail("log_ratio", "log((2 + x) / (2 - x)) = x + x^3 P(x^2)", 0.3432, 7, log_ratio)
     yield Fit("log_ratio_rest", "log((2 + x) / (2 - x)) = x + x^3 / 12 + x^5 P(x^2)", (0, 0.3432**2), 7,
               of_square(lambda x: (log_ratio(x) - x - x**3 / 12) / x**5), of_square(lambda x: log_ratio(x) / x**5))

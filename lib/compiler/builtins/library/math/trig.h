@@ -1,5 +1,4 @@
-/* Sine, cosine and tangent. All write the argument as k pi / 2 + r, with k whole and |r| up to about pi / 4. A kernel
- * that takes both the sine and the cosine of one angle shares nearly all the work. */
+/* Sine, cosine and tangent. All write the argument as k pi / 2 + r, with k whole and r small. */
 #pragma once
 
 #include "pair.h"
@@ -12,11 +11,13 @@ struct angle {
     real rest;
 };
 
+INLINE real less_quadrants(real a, real k) {
+    return mad(k, -HALF_PI_LOW, cancelling_mad(k, -HALF_PI_MIDDLE, cancelling_mad(k, -HALF_PI_HIGH, a)));
+}
+
 INLINE struct angle reduce_angle(real a) {
     real rounded = mad(a, REAL(M_2_PI), ROUNDER);
-    real k = rounded - ROUNDER;
-    real r = cancelling_mad(k, -HALF_PI_MIDDLE, cancelling_mad(k, -HALF_PI_HIGH, a));
-    return (struct angle){as_word(rounded), mad(k, -HALF_PI_LOW, r)};
+    return (struct angle){as_word(rounded), less_quadrants(a, rounded - ROUNDER)};
 }
 
 /* The angle pi a. */
@@ -56,12 +57,25 @@ INLINE real tangent_of(struct angle angle) {
     return flip_sign((odd ? point.x : point.y) / (odd ? point.y : point.x), angle.quadrant << (REAL_BITS - 1));
 }
 
-/* sin(a + quadrants pi / 2), for an `a` that is large or infinite. Floats use it too. */
+/* sin(a + quadrants pi / 2), for 0 or 1 quadrants and an `a` up to LARGE_ANGLE. */
+INLINE real moderate_sine(real a, int quadrants) {
+#if REAL_BITS == 32
+    /* A kernel that takes both the sine and the cosine of one angle shares nearly all the work. */
+    return quadrants ? cosine_of(reduce_angle(a)) : sine_of(reduce_angle(a));
+#else
+    /* One series over a half turn has five terms fewer than the two over a quarter. Twice ROUNDER rounds to even. */
+    real rounded = quadrants ? mad(a, M_2_PI, 1.0) + 2 * ROUNDER : mad(a, M_2_PI, 2 * ROUNDER);
+    real r = less_quadrants(a, rounded - 2 * ROUNDER - quadrants);
+    return flip_sign(within(ODD_SERIES(wide_sin_terms, r), -1, 1), as_word(rounded) << (REAL_BITS - 1));
+#endif
+}
+
+/* The same for an `a` that is large or infinite. Floats use it too. */
 BUILTIN COLD double __kc_large_sine(double a, int quadrants);
 
 BUILTIN real sin(real x) {
     real a = fabs(x);
-    real result = sine_of(reduce_angle(a));
+    real result = moderate_sine(a, 0);
     if (RARE(a > LARGE_ANGLE))
         result = __kc_large_sine(a, 0);
     return flip_sign(result, as_word(x));
@@ -69,7 +83,7 @@ BUILTIN real sin(real x) {
 
 BUILTIN real cos(real x) {
     real a = fabs(x);
-    real result = cosine_of(reduce_angle(a));
+    real result = moderate_sine(a, 1);
     if (RARE(a > LARGE_ANGLE))
         result = __kc_large_sine(a, 1);
     return result;
