@@ -70,7 +70,7 @@ struct row {
     bool builds_itself;
     enum { RUNNING_PROCESS, NEW_PROCESS_COLD_CACHE, NEW_PROCESS_WARM_CACHE } process;
     enum { OPERATION_TIME, TIME_SINCE_START, PEAK_MEMORY, IDLE_CPU_TIME, IDLE_WAKE_UPS } figure;
-    struct traffic traffic; /* Of a transfer, to compare with the machine's bandwidth. */
+    struct traffic traffic; /* To compare with the machine's bandwidth. */
 };
 
 static inline bool row_is_idle(const struct row *row) {
