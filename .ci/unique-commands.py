@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 build, out = (Path(argument).resolve() for argument in sys.argv[1:])
-commands = {}
+commands: dict[Path, object] = {}
 for command in json.loads((build / "compile_commands.json").read_text()):
     source = (build / command["file"]).resolve()
     if source.suffix in (".c", ".cpp") and build not in source.parents:

@@ -8,7 +8,7 @@ build_packages=(
     gnuplot-nox libcsv-dev libdw-dev libjansson-dev
 )
 test_packages=(clinfo gdb libcmocka-dev locales python3-numpy python3-pyopencl spirv-tools)
-lint_packages=(clang-format-22 clang-tidy-22 flake8 git shellcheck)
+lint_packages=(clang-format-22 clang-tidy-22 flake8 git mypy shellcheck)
 
 say() {
     echo "${0##*/}: $*" >&2

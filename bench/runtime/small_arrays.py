@@ -9,6 +9,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from types import ModuleType
+from typing import Any
 
 STEPS = 500
 WARM_RUNS = 3
@@ -21,7 +23,7 @@ def simulate() -> None:
     import pyopencl.array as cl_array
     import pyopencl.clmath as cl_math
 
-    def run(arrays, math, position):
+    def run(arrays: ModuleType, math: ModuleType, position: Any) -> Any:
         speed = arrays.zeros_like(position)
         energy = 0.0
         for step in range(STEPS):
@@ -32,7 +34,7 @@ def simulate() -> None:
                 energy += float(to_host(arrays.sum(speed * speed) + arrays.max(position)))
         return np.append(to_host(position), energy)
 
-    def to_host(array):
+    def to_host(array: Any) -> Any:
         return array.get() if isinstance(array, cl_array.Array) else array
 
     start = np.linspace(-2, 2, 1000, dtype=np.float32)
@@ -59,7 +61,7 @@ def main(icds: list[str]) -> None:
     times = []
     for icd in icds:
         times.append(time_runtime(icd))
-        print("{:7.3f} s {:7.3f} s  {}".format(*times[-1], icd), flush=True)
+        print(f"{times[-1][0]:7.3f} s {times[-1][1]:7.3f} s  {icd}", flush=True)
     if len(times) > 1:
         print("{:8.2f}x {:8.2f}x  ratio".format(*(min(peers) / subject for subject, *peers in zip(*times))))
 

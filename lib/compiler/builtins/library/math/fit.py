@@ -9,7 +9,7 @@ dividing each equation by the previous round's denominator.
 
 from dataclasses import dataclass
 from operator import mul
-from typing import Callable
+from typing import Any, Callable, Iterator, Sequence
 
 import gmpy2
 from gmpy2 import asin, atan, atanh, cos, erf, erfc, exp, exp2, exp10, expm1, gamma, log, log1p, mpfr, sin, sqrt
@@ -20,6 +20,10 @@ POINTS = 120
 ROUNDS = 25
 GAMMA_SHIFT = 5
 
+Real = Any  # An mpfr, or a Python number that mixes with one. gmpy2 declares no types.
+Reals = Sequence[Real]
+Function = Callable[[Real], Real]
+
 
 @dataclass
 class Format:
@@ -27,7 +31,7 @@ class Format:
     exponent_bits: int
     suffix: str
 
-    def literal(self, value):
+    def literal(self, value: Real) -> str:
         mantissa, exponent = float(mpfr(value, self.precision)).hex().split("p")
         return f"{mantissa.rstrip('0').rstrip('.')}p{exponent}{self.suffix}"
 
@@ -42,23 +46,23 @@ class Fit:
 
     name: str
     meaning: str
-    interval: tuple
+    interval: tuple[Real, Real]
     terms: int
-    target: Callable
-    scale: Callable = None
+    target: Function
+    scale: Function | None = None
     denominator_terms: int = 0
-    known: tuple = ()
+    known: Reals = ()
 
 
-def dot(a, b):
+def dot(a: Reals, b: Reals) -> Real:
     return sum(map(mul, a, b))
 
 
-def evaluate(terms, x):
+def evaluate(terms: Reals, x: Real) -> Real:
     return sum(c * x**i for i, c in enumerate(terms))
 
 
-def least_squares(columns, wanted, weights):
+def least_squares(columns: Sequence[Reals], wanted: Reals, weights: Reals) -> Reals:
     """Solves the normal equations, whose poor condition the working precision absorbs."""
     weighted = [list(map(mul, column, weights)) for column in columns]
     rows = [[dot(left, right) for right in [*columns, wanted]] for left in weighted]
@@ -71,18 +75,18 @@ def least_squares(columns, wanted, weights):
 
 
 class Samples:
-    def __init__(self, fit, count):
+    def __init__(self, fit: Fit, count: int):
         low, high = fit.interval
         self.fit = fit
         self.xs = [low + (high - low) * (1 - cos(PI * (i + 0.5) / count)) / 2 for i in range(count)]
         self.ys = [fit.target(x) for x in self.xs]
         self.scales = [fit.scale(x) for x in self.xs] if fit.scale else self.ys
 
-    def errors(self, top, bottom):
+    def errors(self, top: Reals, bottom: Reals) -> Reals:
         points = zip(self.xs, self.ys, self.scales)
         return [abs((evaluate(top, x) / evaluate(bottom, x) - y) / scale) for x, y, scale in points]
 
-    def minimax(self, known):
+    def minimax(self, known: Reals) -> tuple[Reals, Reals]:
         """The numerator that starts with the known terms, and the denominator, which starts with 1."""
         columns = [[x**i for x in self.xs] for i in range(len(known), self.fit.terms)]
         free = len(columns)
@@ -98,7 +102,7 @@ class Samples:
         return top, bottom
 
 
-def print_fit(fit, form):
+def print_fit(fit: Fit, form: Format) -> None:
     samples = Samples(fit, POINTS)
     top, bottom = samples.minimax(fit.known)
     if not fit.denominator_terms:
@@ -112,31 +116,31 @@ def print_fit(fit, form):
         print(f"static constant real {fit.name}_{part}[] = {{{', '.join(map(form.literal, terms))}}};")
 
 
-def of_square(function):
+def of_square(function: Function) -> Function:
     return lambda z: function(sqrt(z))
 
 
-def odd_tail(name, meaning, limit, terms, function):
+def odd_tail(name: str, meaning: str, limit: Real, terms: int, function: Function) -> Fit:
     """P in function(x) = x + x^3 P(x^2)."""
     target = of_square(lambda x: (function(x) - x) / x**3)
     return Fit(name, meaning, (0, limit**2), terms, target, of_square(lambda x: function(x) / x**3))
 
 
-def even_tail(name, meaning, limit, terms, function):
+def even_tail(name: str, meaning: str, limit: Real, terms: int, function: Function) -> Fit:
     """P in function(x) = 1 + x^2 P(x^2)."""
     target = of_square(lambda x: (function(x) - 1) / x**2)
     return Fit(name, meaning, (0, limit**2), terms, target, of_square(lambda x: function(x) / x**2))
 
 
-def exponential(name, limit, terms, function):
+def exponential(name: str, limit: Real, terms: int, function: Function) -> Fit:
     return Fit(name, f"{name}(x) = P(x)", (-limit, limit), terms, function, known=(1,))
 
 
-def log_ratio(u):
+def log_ratio(u: Real) -> Real:
     return 2 * atanh(u / 2)
 
 
-def common_fits(pick):
+def common_fits(pick: Callable[[Any, Any], Any]) -> Iterator[Fit]:
     yield exponential("exp", 0.3467, pick(6, 12), exp)
     yield exponential("exp2", 0.5, pick(6, 12), exp2)
     yield exponential("exp10", 0.1506, pick(7, 12), exp10)
@@ -161,7 +165,7 @@ def common_fits(pick):
               of_square(lambda r: gmpy2.lngamma(1 / r) / r))
 
 
-def float_fits():
+def float_fits() -> Iterator[Fit]:
     yield from common_fits(lambda single, _: single)
     yield Fit("log", "log(1 + x) = x + x^2 P(x)", (-0.2929, 0.4143), 8,
               lambda x: (log1p(x) - x) / x**2, lambda x: log1p(x) / x**2)
@@ -172,7 +176,7 @@ def float_fits():
               lambda _: 1, known=(1,))
 
 
-def double_fits():
+def double_fits() -> Iterator[Fit]:
     yield from common_fits(lambda _, double: double)
     yield odd_tail("wide_sin", "sin(x) = x + x^3 P(x^2)", 1.572, 8, sin)
     yield odd_tail("log_ratio", "log((2 + x) / (2 - x)) = x + x^3 P(x^2)", 0.3432, 7, log_ratio)
@@ -182,7 +186,7 @@ def double_fits():
               lambda x: gamma(x + 1) * exp(x) / (x + GAMMA_SHIFT) ** (x + 0.5), denominator_terms=8)
 
 
-def print_split(name, value, form, parts, head_bits=None):
+def print_split(name: str, value: Real, form: Format, parts: Sequence[str], head_bits: int | None = None) -> None:
     for part in parts:
         with gmpy2.local_context(round=gmpy2.RoundDown if head_bits else gmpy2.RoundToNearest):
             piece = mpfr(value, head_bits or form.precision)
@@ -190,7 +194,7 @@ def print_split(name, value, form, parts, head_bits=None):
         value, head_bits = value - piece, None
 
 
-def print_constants(form):
+def print_constants(form: Format) -> None:
     print("/* Sums of parts. A HEAD is so short that its product with any exponent is exact. A TAIL is positive. */")
     head_bits = form.precision - form.exponent_bits - 1
     print_split("LN2", log(2), form, ("HEAD", "TAIL"), head_bits)
@@ -198,7 +202,7 @@ def print_constants(form):
     print_split("HALF_PI", PI / 2, form, ("HIGH", "MIDDLE", "LOW"))
 
 
-def print_double_constants():
+def print_double_constants() -> None:
     print_split("TWELFTH", 1 / mpfr(12), DOUBLE, ("HIGH", "LOW"))
     print(f"#define GAMMA_SHIFT {GAMMA_SHIFT}")
     with gmpy2.local_context(precision=1400):
@@ -209,7 +213,7 @@ def print_double_constants():
     print(f"#define QUARTER_PI_FRACTION {int(PI * 2**62):#x}UL /* pi / 4, times 2^64. */")
 
 
-def main():
+def main() -> None:
     print("/* Written by fit.py. Terms run from the constant one up; errors are relative, after rounding. */")
     print("#pragma once\n\n#if REAL_BITS == 32\n")
     print_constants(FLOAT)
