@@ -16,10 +16,12 @@
 #define COMBINE "instcombine<no-verify-fixpoint>"
 #define HOT_PASSES_BEFORE_UNROLLING \
     "early-cse,simplifycfg," COMBINE ",sroa,simplifycfg,loop-mssa(licm,loop-rotate,licm),simplifycfg"
+/* Where both sides of a branch store to one place, one store after it needs no mask. */
+#define JOIN_STORES "simplifycfg<hoist-common-insts>,mldst-motion<split-footer-bb>"
 /* Partial redundancy elimination would merge equal values in phis, which lose their shapes at a divergent join. */
 #define HOT_PASSES_FROM_UNROLLING                                                              \
     "loop(indvars,loop-deletion,loop-unroll-full),sroa,early-cse<memssa>,simplifycfg," COMBINE \
-    ",gvn<no-pre>,loop-mssa(licm),dse,adce,simplifycfg"
+    ",gvn<no-pre>," JOIN_STORES ",loop-mssa(licm),dse,adce,simplifycfg"
 #define TIDY_PASSES "early-cse,adce"
 #define QUICK_VECTOR_PASSES "globaldce,function(mem2reg,early-cse,adce,simplifycfg)"
 #define HOT_VECTOR_PASSES                                            \
