@@ -35,6 +35,7 @@
     X(cl_intel_subgroups_short, 1, 0, 0)                \
     X(cl_intel_subgroups_long, 1, 0, 0)                 \
     X(cl_intel_required_subgroup_size, 1, 0, 0)         \
+    X(cl_khr_expect_assume, 1, 0, 0)                    \
     X(cl_khr_il_program, 1, 0, 0)                       \
     X(cl_khr_spir, 1, 0, 0)                             \
     X(cl_khr_spirv_queries, 1, 0, 0)                    \

@@ -9,6 +9,7 @@ from support import CONTEXT, QUEUE, buffer_of, clang, from_binary, from_il, main
 
 SOURCE = pathlib.Path(__file__).with_name("kernels.cl").read_text()
 OPTIONS = ["-cl-std=CL3.0"]
+EXTENSIONS = ["-mllvm", "--spirv-ext=+SPV_KHR_subgroup_rotate"]
 ITEMS, GROUP = 64, 16
 NUMBERS = np.random.default_rng(1).integers(-2**31, 2**31, ITEMS + 1, np.int32)
 
@@ -52,7 +53,7 @@ class Compiled(unittest.TestCase):
     def test_spirv(self):
         for level in ("-O0", "-O2"):
             with self.subTest(level):
-                module = clang(SOURCE, "--target=spirv64", level, "-mllvm", "--spirv-ext=+SPV_KHR_subgroup_rotate", *OPTIONS)
+                module = clang(SOURCE, "--target=spirv64", level, *EXTENSIONS, *OPTIONS)
                 self.check(from_il(module))
         mutate(module, 300)
 

@@ -24,6 +24,7 @@ BODIES = {
     f"OpNop; !0x0001fff0; {COPY}": "opcode 65520: this instruction is not supported",
     f"OpBranch %next; %next = OpLabel; !0x00020081 %int; {COPY}": "OpFAdd: it has too few operands",
     f"%a = OpLoad %int %target Aligned 3; {COPY}": "OpLoad: the alignment of 3 is not a power of two",
+    f"OpReturn; {COPY}": "OpCopyObject: it comes after the end of its block",
     f"%next = OpLabel; {COPY}": "OpLabel: the block before it has no end",
     f"OpBranch %entry; %next = OpLabel; {COPY}": "OpBranch: it branches to the function's first block",
     f"OpSwitch %x %next 4 %next 4 %next; %next = OpLabel; {COPY}": "OpSwitch: it has the case 4 twice",

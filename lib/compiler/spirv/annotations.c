@@ -31,12 +31,7 @@ static LLVMValueRef read_name(struct spv_reader *r) {
 static LLVMValueRef read_string(struct spv_reader *r) {
     const char *text = spv_text(r, &(unsigned){0});
     spv_define(r, SPV_STRING)->name = text;
-    const char *kind_end = kc_starts_with(text, "kernel_arg_type.") || kc_starts_with(text, "kernel_arg_type_qual.")
-                               ? strchr(text, '.')
-                               : NULL;
-    const char *key_end = kind_end ? strchr(kind_end + 1, '.') : NULL;
-    if (key_end)
-        kc_map_put(r->job, &r->argument_notes, spv_intern(r, text, key_end + 1 - text), (void *)(key_end + 1));
+    spv_note_arguments(r, text);
     return NULL;
 }
 

@@ -103,6 +103,9 @@ static void translate_block(struct spv_reader *r, struct spv_block *block) {
     for (const uint32_t *at = block->start; !LLVMGetBasicBlockTerminator(LLVMGetInsertBlock(r->builder));)
         spv_translate(r, at = spv_next(r, at));
     block->last = LLVMGetInsertBlock(r->builder);
+    spv_advance(r);
+    if (r->row->opcode != SpvOpLabel && r->row->opcode != SpvOpFunctionEnd)
+        spv_fail(r, "it comes after the end of its block");
 }
 
 void spv_translate_blocks(struct spv_reader *r) {

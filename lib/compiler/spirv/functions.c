@@ -49,8 +49,7 @@ static const uint32_t *skip_notes(const struct spv_reader *r, const uint32_t *at
     return at;
 }
 
-/* Decodes the instruction after the current one, and fails there if the module ends first. */
-static void advance(struct spv_reader *r) {
+void spv_advance(struct spv_reader *r) {
     const uint32_t *next = skip_notes(r, spv_next(r, r->instruction));
     if (!next)
         spv_fail(r, "the module ends inside a function");
@@ -61,7 +60,7 @@ static void declare_parameters(struct spv_reader *r, struct spv_function *functi
     function->parameters = KC_NEW(r->job, struct spv_id *, function->type->count);
     LLVMValueRef value = LLVMGetFirstParam(function->ir);
     for (unsigned i = 0; i < function->type->count; i++, value = LLVMGetNextParam(value)) {
-        advance(r);
+        spv_advance(r);
         if (r->row->opcode != SpvOpFunctionParameter)
             spv_fail(r, "the function's type calls for another OpFunctionParameter here");
         spv_expect_type(r, spv_result_type(r, SPV_ANY), LLVMTypeOf(value), "the parameter");
@@ -83,12 +82,12 @@ static void declare_label(struct spv_reader *r) {
 
 /* Ends with the OpFunctionEnd as the current instruction. */
 static void declare_body(struct spv_reader *r, bool is_imported) {
-    advance(r);
+    spv_advance(r);
     if (r->row->opcode != (is_imported ? SpvOpFunctionEnd : SpvOpLabel))
         spv_fail(r, is_imported ? "an imported function has no body" : "a function that is not imported needs a block");
     if (!is_imported)
         r->function->prologue = LLVMAppendBasicBlockInContext(r->job->context, r->function->ir, "");
-    for (; r->row->opcode != SpvOpFunctionEnd; advance(r))
+    for (; r->row->opcode != SpvOpFunctionEnd; spv_advance(r))
         if (r->row->opcode == SpvOpLabel)
             declare_label(r);
 }

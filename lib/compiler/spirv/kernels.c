@@ -3,6 +3,9 @@
 
 #include "compiler/builtins/call.h"
 
+/* An argument's description is repeated for each kernel that has it, so it is kept short. */
+enum { MAX_STARS = 8, MAX_NAME_BYTES = 200 };
+
 struct kernel {
     const char *name;
     struct spv_function *function;
@@ -62,11 +65,15 @@ static void apply_mode(struct spv_reader *r, struct kernel *kernel) {
     }
 }
 
+static const char *short_name(struct spv_reader *r, const char *name) {
+    return kc_format(r->job, "%.*s", MAX_NAME_BYTES, name ? name : "");
+}
+
 static const char *type_name(struct spv_reader *r, const struct spv_type *type, bool is_unsigned, unsigned depth) {
     const char *name = type->class & SPV_NUMBER ? spv_type_name(r, type->ir, is_unsigned) : NULL;
     if (name)
         return name;
-    if (type->class == SPV_POINTER && type->element && depth < SPV_MAX_TYPE_DEPTH)
+    if (type->class == SPV_POINTER && type->element && depth < MAX_STARS)
         return kc_format(r->job, "%s*", type_name(r, type->element, is_unsigned, depth + 1));
     if (type->class == SPV_IMAGE)
         return kc_format(r->job, "%s_t", type->shape->name);
@@ -74,8 +81,13 @@ static const char *type_name(struct spv_reader *r, const struct spv_type *type, 
         return "sampler_t";
     if (type->opcode != SpvOpTypeStruct)
         return type->class == SPV_BOOL ? "bool" : "void";
-    const char *tag = type->name ? strchr(type->name, '.') : NULL;
-    return kc_format(r->job, "struct %.200s", tag ? tag + 1 : type->name ? type->name : "");
+    name = short_name(r, type->name);
+    const char *dot = strchr(name, '.'); /* As in "struct.point" and "class.point". */
+    return kc_format(r->job, "struct %s", dot ? dot + 1 : name);
+}
+
+static bool is_by_value(const struct spv_id *parameter) {
+    return parameter->type->class == SPV_POINTER && spv_has_attribute(parameter, SpvFunctionParameterAttributeByVal);
 }
 
 enum { NAME, TYPE, BASE_TYPE, ACCESS, QUALIFIERS, TRAIT_COUNT };
@@ -85,8 +97,8 @@ static void describe_parameter(struct spv_reader *r, const struct spv_id *parame
                                            [SpvAccessQualifierWriteOnly] = "write_only",
                                            [SpvAccessQualifierReadWrite] = "read_write"};
     const struct spv_type *type = parameter->type;
-    bool by_value = type->class == SPV_POINTER && spv_has_attribute(parameter, SpvFunctionParameterAttributeByVal);
-    traits[NAME] = parameter->name ? parameter->name : "";
+    bool by_value = is_by_value(parameter);
+    traits[NAME] = short_name(r, parameter->name);
     traits[TYPE] = traits[BASE_TYPE] = type_name(r, by_value ? type->element : type,
                                                  spv_has_attribute(parameter, SpvFunctionParameterAttributeZext), 0);
     traits[ACCESS] = type->class == SPV_IMAGE ? accesses[type->access] : "none";
@@ -97,7 +109,16 @@ static void describe_parameter(struct spv_reader *r, const struct spv_id *parame
                                        spv_has(parameter, SPV_Volatile) ? "volatile" : "");
 }
 
-/* llvm-spirv can keep what the source said as a string "KIND.KERNEL.A,B,". Returns what follows the kernel's name. */
+/* llvm-spirv can keep what the source said as a string "KIND.KERNEL.A,B,". */
+void spv_note_arguments(struct spv_reader *r, const char *text) {
+    if (!kc_starts_with(text, "kernel_arg_type.") && !kc_starts_with(text, "kernel_arg_type_qual."))
+        return;
+    const char *dot = strchr(strchr(text, '.') + 1, '.');
+    if (dot)
+        kc_map_put(r->job, &r->argument_notes, spv_intern(r, text, dot + 1 - text), (void *)(dot + 1));
+}
+
+/* Returns what follows the kernel's name, or NULL. */
 static const char *find_note(struct spv_reader *r, const struct kernel *kernel, const char *kind) {
     const char *key = kc_format(r->job, "%s.%s.", kind, kernel->name);
     return kc_map_get(&r->argument_notes, spv_intern(r, key, strlen(key)));
@@ -135,7 +156,7 @@ static void describe_parameters(struct spv_reader *r, const struct kernel *kerne
 static LLVMTypeRef parameter_type(struct spv_reader *r, const struct spv_id *parameter) {
     const struct spv_type *type = parameter->type;
     bool is_private = type->class == SPV_POINTER && LLVMGetPointerAddressSpace(type->ir) == KC_SPIR_PRIVATE;
-    bool by_value = type->class == SPV_POINTER && spv_has_attribute(parameter, SpvFunctionParameterAttributeByVal);
+    bool by_value = is_by_value(parameter);
     if (is_private != by_value || (type->class & (SPV_EVENT | SPV_SAMPLED_IMAGE)))
         spv_fail(r, "a kernel cannot have a parameter like %%%u", parameter->number);
     return type->class == SPV_AGGREGATE ? LLVMPointerTypeInContext(r->job->context, KC_SPIR_PRIVATE) : type->ir;

@@ -67,13 +67,15 @@ struct spv_type {
     unsigned nodes, depth;
 };
 
-#define SPV_DECORATIONS(X)                                                                                     \
-    X(Alignment)                                                                                               \
-    X(BuiltIn)                                                                                                 \
-    X(Constant)                                                                                                \
-    X(CPacked)                                                                                                 \
-    X(FPFastMathMode) X(FPRoundingMode) X(FuncParamAttr) X(LinkageAttributes) X(NoContraction) X(NoSignedWrap) \
-        X(NoUnsignedWrap) X(Restrict) X(SaturatedConversion) X(SpecId) X(Volatile)
+#define SPV_DECORATIONS(X)                                                                               \
+    X(Alignment)                                                                                         \
+    X(BuiltIn)                                                                                           \
+    X(Constant)                                                                                          \
+    X(CPacked)                                                                                           \
+    X(FPFastMathMode)                                                                                    \
+    X(FPRoundingMode)                                                                                    \
+    X(FuncParamAttr) X(LinkageAttributes) X(NoContraction) X(NoSignedWrap) X(NoUnsignedWrap) X(Restrict) \
+        X(SaturatedConversion) X(SpecId) X(Volatile)
 
 /* The decorations that change the IR. */
 enum spv_decoration {
@@ -124,7 +126,7 @@ struct spv_function {
     struct kc_list blocks;      /* Those that can be reached, by rank. */
     struct kc_list callees;
     struct kc_buffer far_uses; /* struct spv_use */
-    LLVMMetadataRef scope;
+    LLVMMetadataRef scope;     /* NULL if it has no lines. */
     const struct spv_id *scope_file;
     uint32_t line;
     unsigned reached_by; /* See contraction.c. */
@@ -319,6 +321,8 @@ static inline struct spv_arg spv_unsigned(LLVMValueRef value) {
 
 /* functions.c: translates every function, from the first OpFunction on. */
 void spv_translate_functions(struct spv_reader *r, const uint32_t *first);
+/* Decodes the next instruction of a function that has any effect. */
+void spv_advance(struct spv_reader *r);
 /* Without a name. */
 LLVMValueRef spv_add_function(struct spv_reader *r, LLVMTypeRef type);
 LLVMValueRef spv_build_call(struct spv_reader *r, LLVMValueRef function, LLVMValueRef *args, unsigned count);
@@ -348,6 +352,8 @@ bool spv_is_sub_group(struct spv_reader *r, unsigned operand);
 struct spv_arg spv_image_arg(struct spv_reader *r, unsigned operand);
 
 /* kernels.c */
+/* Keeps a string if it describes a kernel's arguments. */
+void spv_note_arguments(struct spv_reader *r, const char *text);
 void spv_define_kernels(struct spv_reader *r);
 
 /* lines.c */
