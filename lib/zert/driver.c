@@ -1,6 +1,6 @@
 #include "zert/driver.h"
 
-#include "core/env.h"
+#include "core/log.h"
 #include "device/uuid.h"
 
 #include <string.h>
@@ -41,25 +41,26 @@ void zert_driver_limit_version(ze_api_version_t version) {
     api_version = HK_MIN(version, (ze_api_version_t)LATEST_API_VERSION);
 }
 
-static ze_result_t refuse_device_type(uint32_t flags) {
-    return zert_fail(ZE_RESULT_ERROR_UNINITIALIZED, "flags (%#x) leaves out the device, which is a %s", flags,
-                     hk_env()->as_gpu ? "GPU because of HK_AS_GPU" : "CPU unless HK_AS_GPU=1");
+static bool leaves_out_device(uint32_t flags, bool means_all, uint32_t gpu_flag) {
+    if (means_all || ((flags & gpu_flag) && hk_env()->as_gpu))
+        return false;
+    hk_debug(HK_DEBUG_API, "flags (%#x) leaves out the device, which is a %s", flags,
+             hk_env()->as_gpu ? "GPU because of HK_AS_GPU" : "CPU unless HK_AS_GPU=1");
+    return true;
 }
 
 ze_result_t zert_Init(ze_init_flags_t flags) {
     ZERT_REQUIRE_AT_MOST(flags, ZE_INIT_FLAG_GPU_ONLY | ZE_INIT_FLAG_VPU_ONLY);
-    const bool wanted = !flags || ((flags & ZE_INIT_FLAG_GPU_ONLY) && hk_env()->as_gpu);
-    return wanted ? ZE_RESULT_SUCCESS : refuse_device_type(flags);
+    return leaves_out_device(flags, !flags, ZE_INIT_FLAG_GPU_ONLY) ? ZE_RESULT_ERROR_UNINITIALIZED : ZE_RESULT_SUCCESS;
 }
 
-/* There is no flag for a CPU, so one is wanted only by those who ask for every type. */
+/* There is no flag for a CPU, so one is wanted only by those who ask for every type. Others get an empty list, since
+ * after an error the loader would never ask again. */
 ze_result_t zert_InitDrivers(uint32_t *count, ze_driver_handle_t *drivers, struct hk_ze_flags_desc *desc) {
-    ZERT_REQUIRE(count);
     ZERT_REQUIRE(desc);
-    if (desc->flags == UINT32_MAX || ((desc->flags & HK_ZE_INIT_DRIVER_TYPE_GPU) && hk_env()->as_gpu))
-        return zert_DriverGet(count, drivers);
-    *count = 0;
-    return refuse_device_type(desc->flags);
+    if (leaves_out_device(desc->flags, desc->flags == UINT32_MAX, HK_ZE_INIT_DRIVER_TYPE_GPU))
+        return ZERT_ANSWER(count, 0);
+    return zert_DriverGet(count, drivers);
 }
 
 ze_result_t zert_DriverGet(uint32_t *count, ze_driver_handle_t *drivers) {

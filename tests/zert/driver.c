@@ -1,6 +1,7 @@
 /* The tables, the device's identity, and bad handles. */
 #include "support.h"
 
+#include <level_zero/zes_api.h>
 #include <stdlib.h>
 
 static void a_getter_fills_the_slots_of_its_version_and_no_more([[maybe_unused]] void **state) {
@@ -38,8 +39,7 @@ static void the_device_is_a_gpu_only_on_request([[maybe_unused]] void **state) {
                      as_gpu ? ZE_DEVICE_TYPE_GPU : ZE_DEVICE_TYPE_CPU);
     uint32_t count = 0;
     struct hk_ze_flags_desc desc = {.flags = HK_ZE_INIT_DRIVER_TYPE_GPU};
-    assert_int_equal(LATER(zeInitDrivers)(&count, NULL, &desc),
-                     as_gpu ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_UNINITIALIZED);
+    assert_ze(LATER(zeInitDrivers)(&count, NULL, &desc));
     assert_int_equal(count, as_gpu);
     ze_driver_handle_t found = NULL;
     desc.flags = UINT32_MAX;
@@ -99,6 +99,7 @@ static void a_destroyed_handle_is_bad_while_a_list_still_uses_its_object([[maybe
 
 static void what_is_absent_is_unsupported([[maybe_unused]] void **state) {
     assert_ze_error(zeMemGetIpcHandle(context, new_memory(1), &(ze_ipc_mem_handle_t){}), UNSUPPORTED_FEATURE);
+    assert_ze_error(zesDeviceGetProperties(device, &(zes_device_properties_t){}), UNSUPPORTED_FEATURE);
     assert_ze_error(zeDevicePciGetPropertiesExt(device, &(ze_pci_ext_properties_t){}), UNSUPPORTED_FEATURE);
     assert_ze_error(LATER(zeCommandListCreateCloneExp)(new_list(), &(ze_command_list_handle_t){}), UNSUPPORTED_FEATURE);
 }
