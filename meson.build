@@ -61,6 +61,9 @@ if build_clrt
   subdir('vendors')
   subdir('bench/runtime')
 endif
+if build_clrt and build_findings
+  subdir('lib/check')
+endif
 if build_runner
   subdir('tools/kernel-runner')
 endif

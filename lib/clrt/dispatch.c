@@ -1,5 +1,7 @@
 /* The ways in: the ICD dispatch table, the look-up by name, and the only two symbols that the library exports. */
 #include "clrt/command_buffer.h"
+#include "clrt/private_queries.h"
+#include "device/checker.h"
 
 #include <string.h>
 
@@ -8,11 +10,16 @@
 #define SLOT(name) .cl##name = clrt_##name,
 const cl_icd_dispatch clrt_dispatch = {CLRT_CORE_CALLS(SLOT)};
 
+static void set_checker(const struct dev_checker *checker) {
+    dev_checker = checker;
+}
+
 #define NAMED(name) {"cl" #name, (void *)clrt_##name},
 static const struct {
     const char *name;
     void *function;
-} extension_calls[] = {CLRT_EXTENSION_CALLS(NAMED) CLRT_COMMAND_BUFFER_CALLS(NAMED)};
+} extension_calls[] = {{CLRT_SET_CHECKER, (void *)set_checker},
+                       CLRT_EXTENSION_CALLS(NAMED) CLRT_COMMAND_BUFFER_CALLS(NAMED)};
 
 void *clrt_GetExtensionFunctionAddress(const char *func_name) {
     for (size_t i = 0; func_name && i < HK_COUNT(extension_calls); i++)

@@ -3,3 +3,8 @@
 
 /* For clGetKernelArgInfo: as CL_KERNEL_ARG_TYPE_NAME, with typedefs resolved. */
 #define CL_KERNEL_ARG_BASE_TYPE_NAME_HK 0x484B0001
+
+/* For clGetExtensionFunctionAddress: installs the hooks of device/checker.h. Call it before any other function. */
+#define CLRT_SET_CHECKER "clSetCheckerHK"
+struct dev_checker;
+typedef void clrt_set_checker_fn(const struct dev_checker *checker);

@@ -24,6 +24,7 @@ struct kc_launch {
     uint64_t group_count[3];
     uint64_t work_dim;
     void *printf_stream;
+    struct kc_check_state *check_state;
 };
 
 /* Runs the groups [first_group, end_group), numbered with dimension 0 fastest.
@@ -70,6 +71,11 @@ enum kc_variant_flags {
     KC_HOT = 1 << 5,           /* Spend compile time on speed. */
     KC_EXCEEDS_CACHE = 1 << 6, /* The buffers are too large to stay in the last-level cache. */
     KC_DEBUG = 1 << 7,         /* Keep the source's lines and variables for a debugger. Not with KC_HOT. */
+    /* Checks, for which check_abi.h is the contract. The others need the first. */
+    KC_CHECKED = 1 << 8,
+    KC_CHECK_RACES = 1 << 9,
+    KC_CHECK_UNSET = 1 << 10,
+    KC_COUNT_INSTRUCTIONS = 1 << 11,
 };
 
 #define KC_SMALL_LIMIT ((UINT64_C(1) << 31) - 65536)

@@ -86,7 +86,7 @@ static LLVMModuleRef build_kernel(struct kc_job *job, LLVMModuleRef program, con
     struct kc_variant variant = request->variant;
     if (!LLVMGetSubprogram(LLVMGetNamedFunction(module, symbol)))
         variant.flags &= ~KC_DEBUG;
-    if (!(variant.flags & KC_DEBUG))
+    if (!(variant.flags & (KC_DEBUG | KC_CHECKED)))
         LLVMStripModuleDebugInfo(module);
 
     uint32_t block_size;

@@ -28,7 +28,8 @@ static const struct option {
     {"-W", COMPILE | PASS | PREFIX, NULL},
     {"-g", COMPILE | LINK, "-debug-info-kind=limited"},
     {"-gline-tables-only", COMPILE, "-debug-info-kind=line-tables-only"},
-    {"-s", COMPILE | VALUE, NULL}, /* The source's file, for a debugger. */
+    {"-s", COMPILE | VALUE, NULL},                                  /* The source's file, for a debugger. */
+    {"-gembed-source", COMPILE | PASS, "-debug-info-kind=limited"}, /* For the reports of checks. */
     {"-cl-std=", COMPILE | PREFIX, NULL},
     {"-cl-single-precision-constant", COMPILE | PASS, NULL},
     {"-cl-uniform-work-group-size", COMPILE | PASS, NULL},

@@ -20,19 +20,19 @@ bool dev_args_interchangeable(const struct dev_kernel *left, const struct dev_ke
 
 /* The extents follow the block, in one allocation. */
 static size_t extents_offset(const struct dev_kernel *kernel) {
-    return hk_align_up(kernel->info->arg_block_size, sizeof(struct dev_extent));
+    return hk_align_up(kernel->info->arg_block_size, alignof(struct dev_extent));
 }
 
-static size_t storage_bytes(const struct dev_kernel *kernel) {
+size_t dev_args_storage_bytes(const struct dev_kernel *kernel) {
     size_t bytes = extents_offset(kernel) + (kernel->info->arg_count * sizeof(struct dev_extent));
     return hk_align_up(HK_MAX(bytes, 1), KC_ARENA_ALIGNMENT);
 }
 
 bool dev_args_init(struct dev_args *args, struct dev_kernel *kernel) {
-    unsigned char *block = aligned_alloc(KC_ARENA_ALIGNMENT, storage_bytes(kernel));
+    unsigned char *block = aligned_alloc(KC_ARENA_ALIGNMENT, dev_args_storage_bytes(kernel));
     if (!block)
         return false;
-    memset(block, 0, storage_bytes(kernel));
+    memset(block, 0, dev_args_storage_bytes(kernel));
     *args = (struct dev_args){.kernel = kernel, .block = block, .extents = (void *)(block + extents_offset(kernel))};
     return true;
 }
@@ -42,7 +42,7 @@ void dev_args_destroy(struct dev_args *args) {
 }
 
 void dev_args_copy(struct dev_args *to, const struct dev_args *from) {
-    memcpy(to->block, from->block, storage_bytes(from->kernel));
+    memcpy(to->block, from->block, dev_args_storage_bytes(from->kernel));
     to->local_arg_bytes = from->local_arg_bytes;
     to->padded_local_arg_bytes = from->padded_local_arg_bytes;
 }
@@ -62,7 +62,7 @@ void dev_args_set_pointer(struct dev_args *args, uint32_t index, const void *poi
     struct dev_extent extent = pointer ? DEV_EXTENT_UNKNOWN : (struct dev_extent){0};
     struct dev_allocation allocation;
     if (pointer && dev_allocations_find(allocations, pointer, &allocation))
-        extent = (struct dev_extent){(uintptr_t)allocation.base, allocation.size};
+        extent = (struct dev_extent){.start = (uintptr_t)allocation.base, .size = allocation.size};
     dev_args_set_memory(args, index, (const void *)&pointer, extent);
 }
 

@@ -8,10 +8,11 @@
 struct dev_extent {
     uintptr_t start;
     size_t size;
+    bool denies_reads, denies_writes; /* To kernels. Only a checker cares. */
 };
 
 /* For a pointer into memory that the runtime did not allocate. */
-#define DEV_EXTENT_UNKNOWN ((struct dev_extent){0, SIZE_MAX})
+#define DEV_EXTENT_UNKNOWN ((struct dev_extent){.size = SIZE_MAX})
 
 struct dev_args {
     struct dev_kernel *kernel;
@@ -23,6 +24,9 @@ struct dev_args {
 
 /* Whether the arguments of one kernel may serve the other. */
 bool dev_args_interchangeable(const struct dev_kernel *left, const struct dev_kernel *right);
+
+/* The bytes of the block and of the extents, which follow it. */
+size_t dev_args_storage_bytes(const struct dev_kernel *kernel);
 
 /* False if there is no memory. Zeroed arguments may be destroyed. */
 bool dev_args_init(struct dev_args *args, struct dev_kernel *kernel);

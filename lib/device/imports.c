@@ -2,6 +2,7 @@
 
 #include "compiler/printf.h"
 #include "core/util.h"
+#include "device/checker.h"
 #include "device/printf.h"
 
 #include <string.h>
@@ -42,5 +43,5 @@ void *dev_import_find(const char *name) {
     for (size_t i = 0; i < HK_COUNT(imports); i++)
         if (strcmp(imports[i].name, name) == 0)
             return imports[i].address;
-    return NULL;
+    return dev_checker ? dev_checker->import(name) : NULL;
 }

@@ -4,7 +4,9 @@
 #include "core/fpenv.h"
 #include "core/util.h"
 #include "device/arena.h"
+#include "device/checker.h"
 #include "device/host.h"
+#include "device/loader.h"
 #include "device/printf.h"
 #include "device/shape.h"
 #include "device/stack.h"
@@ -33,6 +35,7 @@ struct run {
     const struct dev_launch *launch;
     const struct hk_workers *workers;
     struct dev_code *code; /* At the start. */
+    struct chk_launch *checked;
     struct kc_launch grid;
     uint64_t group_count;
     uint64_t start_ns;
@@ -40,8 +43,14 @@ struct run {
     atomic_bool failed;
 };
 
+const struct dev_checker *dev_checker;
+
 static bool has_flag(const struct dev_kernel *kernel, enum kc_kernel_flags flag) {
     return kernel->info->flags & flag;
+}
+
+static bool keeps_groups(const struct dev_kernel *kernel) {
+    return has_flag(kernel, KC_KERNEL_SEES_GROUP) || (dev_checker && dev_checker->needs_groups);
 }
 
 uint32_t dev_sub_group_size(const struct kc_kernel_info *kernel) {
@@ -93,7 +102,7 @@ static bool is_affordable(uint64_t arena_bytes) {
 
 /* The arena of one group, or of the least tile. */
 static uint64_t private_bytes(const struct dev_launch *launch, const struct dev_code *code) {
-    if (code->info.step_bytes && has_flag(launch->kernel, KC_KERNEL_SEES_GROUP))
+    if (code->info.step_bytes && keeps_groups(launch->kernel))
         return kc_arena_bytes(&code->info, launch->range.local_size);
     return code->info.fixed_bytes + code->info.step_bytes;
 }
@@ -139,12 +148,13 @@ enum dev_status dev_launch_describe(struct dev_launch *launch, const struct dev_
     launch->range = *range;
 
     launch->local_arg_bytes = args->padded_local_arg_bytes;
+    launch->extents_offset = (unsigned char *)args->extents - args->block;
     launch->facts = (struct dev_facts){.flags = dev_args_promises(args), .args = args->block};
     launch->facts.items = range->global_size[0] * range->global_size[1] * range->global_size[2];
     if (exceeds_cache(args, launch->facts.items))
         launch->facts.flags |= KC_EXCEEDS_CACHE;
 
-    bool sees_group = has_flag(kernel, KC_KERNEL_SEES_GROUP);
+    bool sees_group = keeps_groups(kernel);
     if (sees_group && !range->local_size[0])
         dev_launch_choose_local_size(kernel, range->global_size, launch->range.local_size);
     describe_range(&launch->range, sees_group, &launch->facts);
@@ -158,8 +168,12 @@ enum dev_status dev_launch_init(struct dev_launch *launch, const struct dev_args
     return status ? status : dev_launch_compile(launch, reason);
 }
 
+size_t dev_launch_block_bytes(const struct dev_kernel *kernel) {
+    return dev_checker ? dev_args_storage_bytes(kernel) : kernel->info->arg_block_size;
+}
+
 void dev_launch_detach(struct dev_launch *launch, void *block) {
-    launch->facts.args = memcpy(block, launch->facts.args, launch->kernel->info->arg_block_size);
+    launch->facts.args = memcpy(block, launch->facts.args, dev_launch_block_bytes(launch->kernel));
 }
 
 /* From the compiler's count of instructions; UINT64_MAX if that bounds nothing. */
@@ -196,7 +210,7 @@ static void lay_grid(struct run *run, uint64_t wanted_tiles, uint64_t needed_til
     grid->work_dim = range->work_dim;
     memcpy(grid->global_size, range->global_size, sizeof grid->global_size);
     memcpy(grid->global_offset, range->global_offset, sizeof grid->global_offset);
-    if (has_flag(run->launch->kernel, KC_KERNEL_SEES_GROUP))
+    if (keeps_groups(run->launch->kernel))
         memcpy(grid->local_size, range->local_size, sizeof grid->local_size);
     else
         dev_shape_choose_tile(range->global_size, &run->code->info, wanted_tiles, needed_tiles, grid->local_size);
@@ -213,6 +227,22 @@ static uint64_t arena_bytes(const struct run *run, const struct dev_code *code) 
     return code->info.step_bytes ? kc_arena_bytes(&code->info, run->grid.local_size) : code->info.fixed_bytes;
 }
 
+static struct dev_extent extent_of(const struct dev_object *object) {
+    struct kc_blob image = object ? dev_object_image(object) : (struct kc_blob){};
+    return (struct dev_extent){.start = (uintptr_t)image.data, .size = image.size};
+}
+
+static struct chk_launch *begin_checks(const struct dev_launch *launch) {
+    return dev_checker->begin(&(struct dev_checked_launch){
+        .kernel = launch->kernel,
+        .range = &launch->range,
+        .args = launch->facts.args,
+        .extents = (const struct dev_extent *)(launch->facts.args + launch->extents_offset),
+        .table = dev_object_find(launch->code->object, KC_CHECK_TABLE_SYMBOL),
+        .variables = extent_of(launch->kernel->program->variables),
+    });
+}
+
 static void run_groups(struct run *run, const struct dev_code *code, uint64_t first, uint64_t end) {
     size_t arena_offset = KC_ARENA_SLACK + run->launch->local_arg_bytes + KC_ARENA_SLACK;
     size_t bytes = arena_offset + arena_bytes(run, code) + KC_ARENA_SLACK;
@@ -223,7 +253,12 @@ static void run_groups(struct run *run, const struct dev_code *code, uint64_t fi
     }
     bool flushes = has_flag(run->launch->kernel, KC_KERNEL_FLUSHES_DENORMALS);
     hk_fp_state ordinary = flushes ? hk_fp_enter_flushing() : (hk_fp_state){};
-    code->entry(&run->grid, run->launch->facts.args, memory + arena_offset, memory + KC_ARENA_SLACK, first, end);
+    if (run->checked)
+        dev_checker->run(run->checked,
+                         &(struct dev_checked_call){code->entry, &run->grid, memory + arena_offset,
+                                                    memory + KC_ARENA_SLACK, first, end, extent_of(code->object)});
+    else
+        code->entry(&run->grid, run->launch->facts.args, memory + arena_offset, memory + KC_ARENA_SLACK, first, end);
     if (flushes)
         hk_fp_leave(ordinary);
     dev_arena_return(memory, bytes);
@@ -359,12 +394,15 @@ enum dev_status dev_launch_run(const struct dev_launch *launch, const struct hk_
         run.grid.printf_stream = &stream;
     }
 
+    run.checked = dev_checker ? begin_checks(launch) : NULL;
     hk_fp_state host_state = hk_fp_enter();
     bool has_stack = !dev_call_with_stack(KERNEL_STACK_BYTES, run_all, &run);
     hk_fp_leave(host_state);
 
     if (run.grid.printf_stream)
         dev_printf_close(&stream, stdout);
+    if (run.checked)
+        dev_checker->end(run.checked);
     if (!has_stack)
         return DEV_NO_MEMORY;
     return run.failed ? DEV_NO_RESOURCES : DEV_OK;

@@ -23,6 +23,7 @@ struct dev_launch {
     struct dev_range range;
     struct dev_facts facts;
     size_t local_arg_bytes;
+    size_t extents_offset; /* From the argument block. */
 };
 
 uint32_t dev_sub_group_size(const struct kc_kernel_info *kernel);
@@ -42,6 +43,9 @@ enum dev_status dev_launch_compile(struct dev_launch *launch, char **reason);
 /* Both of those. */
 enum dev_status dev_launch_init(struct dev_launch *launch, const struct dev_args *args, const struct dev_range *range,
                                 char **reason);
+
+/* What dev_launch_detach copies. */
+size_t dev_launch_block_bytes(const struct dev_kernel *kernel);
 
 /* Copies the argument block to `block`, which is aligned to KC_ARENA_ALIGNMENT, so that the arguments may change. */
 void dev_launch_detach(struct dev_launch *launch, void *block);

@@ -311,6 +311,10 @@ struct kc_blob dev_object_keep_code(struct dev_object *object) {
     return object->code;
 }
 
+struct kc_blob dev_object_image(const struct dev_object *object) {
+    return (struct kc_blob){object->mapping, object->mapping_size};
+}
+
 void dev_object_destroy(struct dev_object *object) {
     if (!object)
         return;

@@ -21,4 +21,7 @@ void *dev_object_find_variable(const struct dev_object *object, const char *name
  */
 struct kc_blob dev_object_keep_code(struct dev_object *object);
 
+/* All of its code and data. */
+struct kc_blob dev_object_image(const struct dev_object *object);
+
 void dev_object_destroy(struct dev_object *object);

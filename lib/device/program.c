@@ -3,6 +3,7 @@
 #include "core/env.h"
 #include "device/build.h"
 #include "device/cache.h"
+#include "device/checker.h"
 #include "device/loader.h"
 
 #include <stdio.h>
@@ -80,9 +81,9 @@ static enum dev_status read_options(const char *options, bool compiling, struct 
     enum dev_status status = dev_tuning_extract(options, tuning, rest, log);
     if (!status)
         status = dev_tuning_extract(hk_env()->build_options, tuning, &added, log);
-    if (!status && compiling && added[0]) {
+    if (!status && compiling && (added[0] || dev_checker)) {
         char *own = *rest;
-        if (asprintf(rest, "%s %s", own, added) < 0) {
+        if (asprintf(rest, "%s %s%s", own, added, dev_checker ? " -gembed-source" : "") < 0) {
             *rest = NULL;
             status = DEV_NO_MEMORY;
         }

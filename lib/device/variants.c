@@ -2,6 +2,7 @@
 
 #include "compiler/image.h"
 #include "core/util.h"
+#include "device/checker.h"
 #include "device/compiler.h"
 #include "device/program.h"
 
@@ -167,9 +168,12 @@ static void drop_ignored_words(struct dev_code *code) {
 
 static enum dev_status add_variant(struct dev_kernel *kernel, struct dev_variant_list *list, struct kc_variant variant,
                                    bool cached_only, struct dev_code **out, char **reason) {
+    uint32_t checks = dev_checker ? dev_checker->variant_flags : 0;
+    variant.flags |= checks;
     enum dev_status status = dev_code_create(kernel, &variant, cached_only, out, reason);
     if (status)
         return status;
+    (*out)->variant.flags &= ~checks; /* They are no promise. */
     drop_ignored_words(*out);
     (*out)->final = (variant.flags & (KC_HOT | KC_DEBUG)) || kernel->program->tuning.tier == DEV_TIER_QUICK;
     list->codes[list->count] = *out;

@@ -121,12 +121,10 @@ static void add_place(struct hk_finding *finding, const struct hk_source *source
                                     "function", source->function ? hk_json_text(source->function) : NULL));
 }
 
-void hk_finding_line(struct hk_finding *finding, const void *site, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
+HK_PRINTF(3, 0)
+static void add_line(struct hk_finding *finding, const struct hk_source *source, const char *format,
+                     va_list arguments) {
     char *line = hk_format_list(format, arguments);
-    va_end(arguments);
-    const struct hk_source *source = site ? hk_source_resolve(site) : NULL;
     if (source)
         add_place(finding, source, line);
     char *earlier = finding->text;
@@ -134,6 +132,26 @@ void hk_finding_line(struct hk_finding *finding, const void *site, const char *f
                               source ? source->text : "");
     free(earlier);
     free(line);
+}
+
+void hk_finding_line(struct hk_finding *finding, const void *site, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    add_line(finding, site ? hk_source_resolve(site) : NULL, format, arguments);
+    va_end(arguments);
+}
+
+void hk_finding_line_at(struct hk_finding *finding, const struct hk_source *source, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    add_line(finding, source, format, arguments);
+    va_end(arguments);
+}
+
+void hk_finding_repeat(struct hk_finding *finding, size_t count) {
+    take_lock();
+    finding->count += count;
+    drop_lock();
 }
 
 void hk_finding_end(struct hk_finding *finding) {

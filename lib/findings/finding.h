@@ -11,6 +11,7 @@
 #pragma once
 
 #include "cli/tool.h"
+#include "findings/source.h"
 
 enum hk_severity {
     HK_FAULT,
@@ -35,7 +36,13 @@ bool hk_finding_begin(struct hk_finding **finding, enum hk_severity severity, co
 
 /* The first line is the summary. `site` is a return address or NULL; a line that has one ends "at FILE:LINE". */
 void hk_finding_line(struct hk_finding *finding, const void *site, const char *format, ...) HK_PRINTF(3, 4);
+/* The same for a place that is not in this process's code. */
+void hk_finding_line_at(struct hk_finding *finding, const struct hk_source *source, const char *format, ...)
+    HK_PRINTF(3, 4);
 void hk_finding_end(struct hk_finding *finding);
+
+/* Counts further repeats of a finding that has ended. */
+void hk_finding_repeat(struct hk_finding *finding, size_t count);
 
 bool hk_finding_suppressed(const struct hk_finding *finding);
 

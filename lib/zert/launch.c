@@ -58,7 +58,7 @@ struct direct {
 };
 
 static size_t images_offset(const struct dev_kernel *kernel) {
-    return hk_align_up(kernel->info->arg_block_size, sizeof(struct hk_object *));
+    return hk_align_up(dev_launch_block_bytes(kernel), sizeof(struct hk_object *));
 }
 
 static ze_result_t run_direct(const void *payload) {

@@ -1,6 +1,7 @@
 /* Mapping. A map is the object's own bytes, so all there is to keep is which addresses were handed out. */
 #include "clrt/memory/image.h"
 #include "clrt/memory/transfer.h"
+#include "device/checker.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -65,31 +66,53 @@ static void remove_mapping(struct clrt_mem *mem, const void *pointer) {
     pthread_mutex_unlock(&mem->map_lock);
 }
 
+/* The payload of a map or an unmap, which has no size. */
+struct change {
+    struct clrt_mem *mem;
+    void *start;
+    size_t size;
+    bool for_writing;
+};
+
 static void keep_object(void *payload, void *extra) {
     (void)extra;
-    hk_object_ref(*(struct hk_object **)payload);
+    hk_object_ref(&((struct change *)payload)->mem->base);
 }
 
 static void release_object(void *payload) {
-    hk_object_unref(*(struct hk_object **)payload);
+    hk_object_unref(&((struct change *)payload)->mem->base);
+}
+
+static cl_int tell_checker(const void *payload, const struct clrt_run *run) {
+    (void)run;
+    const struct change *change = payload;
+    if (change->size)
+        dev_checker->mapped(change->mem, (struct dev_extent){.start = (uintptr_t)change->start, .size = change->size},
+                            change->for_writing);
+    else
+        dev_checker->unmapped(change->mem, change->start);
+    return CL_SUCCESS;
 }
 
 /* An application may release the object once it has enqueued the unmap, and still use the map until that runs. */
-static bool submit_holding(struct clrt_call *call, struct clrt_mem *mem) {
+static bool submit_holding(struct clrt_call *call, struct change change) {
     static const struct clrt_command_ops ops = {.keep = keep_object, .release = release_object};
-    const struct hk_object *object[] = {&mem->base};
-    return clrt_call_submit(
-        call, &(struct clrt_command){
-                  .ops = &ops, .payload = object, .payload_size = sizeof object, .cost_ns = CLRT_COST_TRIVIAL});
+    static const struct clrt_command_ops checked_ops = {
+        .run = tell_checker, .keep = keep_object, .release = release_object};
+    return clrt_call_submit(call, &(struct clrt_command){.ops = dev_checker ? &checked_ops : &ops,
+                                                         .payload = &change,
+                                                         .payload_size = sizeof change,
+                                                         .cost_ns = (0)});
 }
 
-static bool map(struct clrt_call *call, const struct clrt_side *side, cl_map_flags flags) {
+static bool map(struct clrt_call *call, const struct clrt_side *side, struct dev_box extent, cl_map_flags flags) {
     unsigned access = (flags & CL_MAP_READ ? CLRT_HOST_READS : 0) | (flags & ~CL_MAP_READ ? CLRT_HOST_WRITES : 0);
     if (!clrt_check_map_flags(call, flags) || !clrt_check_host_access(call, side->mem, access))
         return false;
     if (!add_mapping(side->mem, side->view.data))
         return clrt_refuse_no_memory(call);
-    if (submit_holding(call, side->mem))
+    if (submit_holding(call, (struct change){side->mem, side->view.data, dev_view_span(side->view, extent),
+                                             access & CLRT_HOST_WRITES}))
         return true;
     remove_mapping(side->mem, side->view.data);
     return false;
@@ -101,7 +124,7 @@ void *clrt_EnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool block
     struct clrt_call call = clrt_command_call(CL_COMMAND_MAP_BUFFER, blocking, wait_count, wait_list, event);
     struct clrt_side side;
     bool mapped = clrt_call_on_queue(&call, queue) && clrt_buffer_side(&call, "buffer", buffer, offset, size, &side) &&
-                  clrt_check_not_zero(&call, "size", size) && map(&call, &side, flags);
+                  clrt_check_not_zero(&call, "size", size) && map(&call, &side, dev_linear_box(size), flags);
     return clrt_created(mapped ? side.view.data : NULL, call.status, errcode_ret);
 }
 
@@ -114,7 +137,7 @@ void *clrt_EnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blockin
     if (!clrt_call_on_queue(&call, queue) || !clrt_image_side(&call, "image", image, origin, region, &side, &extent) ||
         !clrt_check_pointer(&call, "image_row_pitch", row_pitch) ||
         (clrt_image_has_slices(side.mem->type) && !clrt_check_pointer(&call, "image_slice_pitch", slice_pitch)) ||
-        !map(&call, &side, flags))
+        !map(&call, &side, extent, flags))
         return clrt_created(NULL, call.status, errcode_ret);
     *row_pitch = side.mem->image.row_pitch;
     if (slice_pitch)
@@ -130,7 +153,7 @@ cl_int clrt_EnqueueUnmapMemObject(cl_command_queue queue, cl_mem memobj, void *m
         return call.status;
     if (!is_mapped(mem, mapped_ptr))
         return clrt_fail(call.context, CL_INVALID_VALUE, "mapped_ptr (%p) is not a map of memobj", mapped_ptr);
-    if (submit_holding(&call, mem))
+    if (submit_holding(&call, (struct change){.mem = mem, .start = mapped_ptr}))
         remove_mapping(mem, mapped_ptr);
     return call.status;
 }

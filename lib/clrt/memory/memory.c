@@ -1,5 +1,6 @@
 #include "clrt/info.h"
 #include "clrt/memory/create.h"
+#include "device/checker.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -10,6 +11,8 @@ enum { MIN_PARALLEL_COPY_IN_BYTES = 16 << 20 };
 static void destroy_mem(struct hk_object *object) {
     struct clrt_mem *mem = (struct clrt_mem *)object;
     clrt_destructors_run(&mem->destructors, mem);
+    if (dev_checker)
+        dev_checker->unmapped(mem, NULL);
     tdestroy(mem->mappings, free);
     dev_storage_destroy(&mem->storage);
 }
@@ -92,6 +95,9 @@ bool clrt_mem_acquire_bytes(struct clrt_call *call, struct clrt_mem *mem, void *
     if (!dev_storage_create(&mem->storage, mem->size, 0))
         return clrt_refuse(call, CL_MEM_OBJECT_ALLOCATION_FAILURE, "%zu bytes could not be allocated", mem->size);
     mem->data = mem->storage.data;
+    if (dev_checker)
+        dev_checker->created((struct dev_extent){.start = (uintptr_t)mem->data, .size = mem->size},
+                             !clrt_mem_is_image(mem) && !(mem->flags & CL_MEM_COPY_HOST_PTR));
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "clrt/memory/transfer.h"
 
+#include "device/checker.h"
+
 #include <stdckdint.h>
 #include <string.h>
 
@@ -10,6 +12,8 @@ struct transfer {
 
 static cl_int run_transfer(const void *payload, const struct clrt_run *run) {
     const struct transfer *transfer = payload;
+    if (dev_checker)
+        dev_checker->transferred(&transfer->work, (bool[]){transfer->objects[0], transfer->objects[1]});
     dev_transfer_run(&transfer->work, run->alone ? NULL : &run->workers);
     return CL_SUCCESS;
 }

@@ -15,7 +15,8 @@ static cl_int mark_set(struct clrt_kernel *kernel, cl_uint index, struct clrt_me
 }
 
 static struct dev_extent extent_of(const struct clrt_mem *mem) {
-    return (struct dev_extent){(uintptr_t)mem->data, mem->size};
+    return (struct dev_extent){(uintptr_t)mem->data, mem->size, mem->flags & CL_MEM_WRITE_ONLY,
+                               mem->flags & CL_MEM_READ_ONLY};
 }
 
 /* The application's variable need not be aligned. */

@@ -38,7 +38,7 @@ struct payload {
 };
 
 static size_t held_offset(const struct dev_kernel *kernel) {
-    return hk_align_up(kernel->info->arg_block_size, sizeof(struct hk_object *));
+    return hk_align_up(dev_launch_block_bytes(kernel), sizeof(struct hk_object *));
 }
 
 static cl_int error_code(enum dev_status status) {

@@ -112,6 +112,8 @@ static struct price price_of(const struct model *model, LLVMValueRef instr) {
         return (struct price){0, 0};
     if (opcode == LLVMAtomicRMW && kc_is_uniform(kc_shape_of(model->shapes, LLVMGetOperand(instr, 0))))
         return (struct price){6, 6};
+    if (kc_is_conditional_call(instr))
+        return (struct price){VECTOR_OPERATION, 1};
     if (!kc_is_pure(instr))
         return (struct price){is_varying ? 4.0 * model->lanes : 3, 5};
     if (opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem)

@@ -158,6 +158,9 @@ LLVMValueRef kc_emit_plain_atomic(const struct kc_emitter *emitter, LLVMValueRef
 /* One atomic for all lanes, where they share its address. Returns whether it applied. */
 bool kc_emit_combined_atomic(struct kc_emitter *emitter, LLVMValueRef instr);
 
+/* emit_unless.c */
+void kc_emit_conditional_call(struct kc_emitter *emitter, LLVMValueRef call);
+
 /* emit_cross.c */
 struct kc_row kc_emit_lane_operation(struct kc_emitter *emitter, LLVMValueRef call);
 

@@ -46,6 +46,10 @@ void kc_emit_block(struct kc_emitter *emitter, LLVMBasicBlockRef block) {
         kc_debug_locate(emitter, instr);
         if (LLVMIsAPHINode(instr) || LLVMIsATerminatorInst(instr))
             continue;
+        if (kc_is_conditional_call(instr)) {
+            kc_emit_conditional_call(emitter, instr);
+            continue;
+        }
         /* A store with several rows has had an effect by the time that it tests the guard of its second. */
         if (has_effect(instr) && kc_shape_of(emitter->shapes, instr).row_bits)
             emitter->restart = NULL;

@@ -123,7 +123,8 @@ LLVMValueRef *kc_emit_each_lane(struct kc_emitter *emitter, LLVMValueRef instr, 
                            KC_NEW(emitter->ir->job, struct spill, kc_part_count(type) + 1),
                            LLVMGetFirstUse(instr) ? kc_part_count(type) : 0};
     for (unsigned i = 0; i < count; i++) {
-        LLVMValueRef operand = LLVMGetOperand(instr, i);
+        bool is_settled = i == 0 && kc_is_conditional_call(instr); /* By the mask. */
+        LLVMValueRef operand = is_settled ? kc_int(emitter->ir->i1, 0) : LLVMGetOperand(instr, i);
         job.sources[i] = open_source(emitter, operand, row, operand == kc_access_pointer(instr));
     }
     for (unsigned part = 0; part < job.result_count; part++)

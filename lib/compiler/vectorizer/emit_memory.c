@@ -391,8 +391,8 @@ static LLVMValueRef *access_any(const struct access *access) {
     bool cannot_wrap = !access->mask && (emitter->ir->variant->flags & KC_SMALL_BUFFERS);
     LLVMValueRef guard = kc_both(emitter, forms.guard, cannot_wrap ? NULL : forms.wrap_guard);
     bool pays = shape.stride ? is_close(access, shape.stride) : !access->stored;
-    /* A guess is worth its second path only in code that runs often. */
-    bool guesses = !forms.guard || (emitter->ir->variant->flags & KC_HOT);
+    /* A guess is worth its second path only in code that runs often, or where every access has one for its check. */
+    bool guesses = !forms.guard || (emitter->ir->variant->flags & (KC_HOT | KC_CHECKED));
     if (shape.kind != KC_LINEAR || (guard && (!pays || !guesses))) {
         count_scattered(access);
         return access_scattered(access);
@@ -402,7 +402,7 @@ static LLVMValueRef *access_any(const struct access *access) {
     struct kc_fork fork = kc_if(emitter->ir, LLVMBuildFreeze(emitter->builder, guard, ""), true);
     LLVMValueRef *fields = access_linear(access, shape.stride);
     kc_else(emitter->ir, &fork);
-    bool is_rare = !forms.guard && !has_gather_for(access);
+    bool is_rare = (!forms.guard && !has_gather_for(access)) || (emitter->ir->variant->flags & KC_CHECKED);
     return merge_results(access, &fork, fields, is_rare ? access_in_loop(access) : access_scattered(access));
 }
 

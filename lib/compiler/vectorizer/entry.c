@@ -37,6 +37,7 @@ static void load_launch(struct kc_emitter *emitter, LLVMValueRef launch) {
         {KC_GROUP_COUNT, 3, offsetof(struct kc_launch, group_count)},
         {KC_WORK_DIM, 1, offsetof(struct kc_launch, work_dim)},
         {KC_PRINTF_STREAM, 1, offsetof(struct kc_launch, printf_stream)},
+        {KC_CHECK_STATE, 1, offsetof(struct kc_launch, check_state)},
     };
     const struct kc_ir *ir = emitter->ir;
     for (size_t i = 0; i < HK_COUNT(fields); i++)

@@ -99,6 +99,12 @@ void kc_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const 
         LLVMRemoveCallSiteEnumAttribute(function, index, kc_spir_attribute_kind(name));
 }
 
+unsigned kc_argument_alignment(LLVMValueRef call, unsigned argument) {
+    unsigned kind = kc_spir_attribute_kind("align");
+    LLVMAttributeRef attribute = LLVMGetCallSiteEnumAttribute(call, argument + 1, kind);
+    return attribute ? LLVMGetEnumAttributeValue(attribute) : 1;
+}
+
 LLVMValueRef kc_get_metadata(const struct kc_ir *ir, LLVMValueRef instr, const char *kind) {
     return LLVMGetMetadata(instr, LLVMGetMDKindIDInContext(ir->context, kind, strlen(kind)));
 }
@@ -338,6 +344,14 @@ LLVMValueRef kc_add_local_variable(const struct kc_ir *ir, const char *name, uin
     LLVMSetLinkage(variable, LLVMInternalLinkage);
     LLVMSetAlignment(variable, HK_CACHE_LINE);
     return variable;
+}
+
+void kc_define_data(const struct kc_ir *ir, const char *symbol, const void *bytes, size_t size) {
+    LLVMValueRef contents = LLVMConstStringInContext2(ir->context, bytes, size, true);
+    LLVMValueRef global = LLVMAddGlobal(ir->module, LLVMTypeOf(contents), symbol);
+    LLVMSetInitializer(global, contents);
+    LLVMSetGlobalConstant(global, true);
+    LLVMSetAlignment(global, alignof(uint64_t));
 }
 
 void kc_replace(LLVMValueRef instr, LLVMValueRef replacement) {

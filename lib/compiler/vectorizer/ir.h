@@ -43,6 +43,7 @@ uint64_t kc_size_of(const struct kc_ir *ir, LLVMTypeRef type);
 bool kc_has_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
 void kc_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name, uint64_t value);
 void kc_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
+unsigned kc_argument_alignment(LLVMValueRef call, unsigned argument);
 
 /* NULL if there is none. */
 LLVMValueRef kc_get_metadata(const struct kc_ir *ir, LLVMValueRef instr, const char *kind);
@@ -97,6 +98,8 @@ LLVMBasicBlockRef kc_new_block(const struct kc_ir *ir, const char *name);
 LLVMValueRef kc_new_variable(const struct kc_ir *ir, LLVMTypeRef type);
 
 LLVMValueRef kc_add_local_variable(const struct kc_ir *ir, const char *name, uint64_t bytes);
+/* A constant for the device to find by name. */
+void kc_define_data(const struct kc_ir *ir, const char *symbol, const void *bytes, size_t size);
 
 void kc_replace(LLVMValueRef instr, LLVMValueRef replacement);
 /* Moves all before `instr` into a new block, which takes over the predecessors and has no terminator yet.

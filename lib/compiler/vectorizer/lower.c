@@ -20,12 +20,6 @@ static void lower_multiply_add(const struct kc_ir *ir, LLVMValueRef call) {
     kc_replace(call, result);
 }
 
-static unsigned argument_alignment(LLVMValueRef call, unsigned argument) {
-    unsigned kind = kc_spir_attribute_kind("align");
-    LLVMAttributeRef attribute = LLVMGetCallSiteEnumAttribute(call, argument + 1, kind);
-    return attribute ? LLVMGetEnumAttributeValue(attribute) : 1;
-}
-
 /* One piece of a memcpy or memset. */
 static void copy_piece(const struct kc_ir *ir, LLVMValueRef call, LLVMTypeRef type, LLVMValueRef offset,
                        unsigned unit) {
@@ -56,9 +50,9 @@ static void lower_copy(const struct kc_ir *ir, LLVMValueRef call) {
     int64_t length;
     if (!kc_constant_value(LLVMGetOperand(call, 2), &length) || length <= 0 || !LLVMIsNull(LLVMGetOperand(call, 3)))
         return;
-    uint64_t alignments = (uint64_t)length | argument_alignment(call, 0) | MAX_COPY_UNIT;
+    uint64_t alignments = (uint64_t)length | kc_argument_alignment(call, 0) | MAX_COPY_UNIT;
     if (!kc_calls(call, "llvm.memset"))
-        alignments |= argument_alignment(call, 1);
+        alignments |= kc_argument_alignment(call, 1);
     unsigned unit = alignments & -alignments;
     LLVMTypeRef word = LLVMIntTypeInContext(ir->context, unit * 8);
     if (length <= MAX_COPY_AS_ONE_VALUE)

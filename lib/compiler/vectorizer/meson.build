@@ -15,6 +15,7 @@ kc_vectorizer_sources = files(
   'emit_memory.c',
   'emit_scalar.c',
   'emit_shuffle.c',
+  'emit_unless.c',
   'emit_value.c',
   'emit_vector.c',
   'entry.c',

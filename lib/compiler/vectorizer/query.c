@@ -1,5 +1,6 @@
 #include "compiler/vectorizer/query.h"
 
+#include "compiler/check_abi.h"
 #include "compiler/cpu.h"
 
 #include <string.h>
@@ -66,6 +67,7 @@ LLVMValueRef kc_build_query(const struct kc_ir *ir, int what) {
     case KC_LINE_ID:
         return bounded_query(ir, what, 0, KC_MAX_GROUP_ITEMS);
     case KC_TABLE_BYTES:
+    case KC_CHECK_STATE:
     case KC_PRINTF_STREAM:
     case KC_LOCAL_START:
     case KC_PRIVATE_START:
@@ -91,6 +93,10 @@ enum kc_lane_operation kc_lane_operation_of(LLVMValueRef value) {
         if (kc_starts_with(name + strlen(prefix), names[i]))
             return i;
     return KC_NOT_ACROSS_LANES;
+}
+
+bool kc_is_conditional_call(LLVMValueRef value) {
+    return kc_starts_with(kc_callee_name(value), KC_CHECK_UNLESS_PREFIX);
 }
 
 static unsigned sub_group_size(const struct kc_ir *ir, LLVMValueRef kernel) {

@@ -18,6 +18,9 @@ enum kc_lane_operation {
 
 enum kc_lane_operation kc_lane_operation_of(LLVMValueRef value);
 
+/* One that is made unless its first argument is true. */
+bool kc_is_conditional_call(LLVMValueRef value);
+
 /* Queries that only our own passes make. */
 enum {
     KC_GROUP_ORIGIN = KC_PUBLIC_QUERY_COUNT, /* The global id of the group's first item; takes a dimension. */
@@ -26,6 +29,7 @@ enum {
     KC_ARENA,       /* A local pointer to the start of the arena. */
     KC_FRAME,       /* A local pointer to the private memory of this row. */
     KC_TABLE_BYTES, /* See privatise.h. */
+    KC_CHECK_STATE, /* kc_launch.check_state, as an integer. */
     KC_QUERY_COUNT,
 };
 

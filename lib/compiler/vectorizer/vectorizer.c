@@ -1,6 +1,7 @@
 /* The pipeline from a scalar kernel to the entry function. */
 #include "compiler/vectorizer/vectorizer.h"
 
+#include "compiler/checks/checks.h"
 #include "compiler/vectorizer/debug.h"
 #include "compiler/vectorizer/entry.h"
 #include "compiler/vectorizer/merge.h"
@@ -30,10 +31,11 @@
 
 /* Returns the names of the functions that stay calls. */
 static struct kc_list inline_callees(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args) {
-
+    kc_bind_arguments(ir, kernel, args);
+    if (ir->variant->flags & KC_CHECKED)
+        kc_insert_checks(ir, kernel, args);
     kc_guard_divisions(ir);
     struct kc_list kept = kc_mark_for_inlining(ir, kernel);
-    kc_bind_arguments(ir, kernel, args);
     kc_run_passes(ir->job, ir->module, kc_is_debugged(ir) ? DEBUG_INLINE_PASSES : INLINE_PASSES);
     return kept;
 }
@@ -45,6 +47,7 @@ static void optimise_scalar_code(const struct kc_ir *ir, LLVMValueRef function) 
         return;
     }
     kc_simplify(ir, function, HOT_PASSES_BEFORE_UNROLLING);
+    kc_drop_idle_checks(ir, function);
     kc_keep_idle_loops_rolled(ir, function);
     kc_simplify(ir, function, HOT_PASSES_FROM_UNROLLING);
 }
@@ -71,14 +74,7 @@ static void clean_scalar_code(const struct kc_ir *ir, LLVMValueRef kernel, const
     if (is_hot)
         kc_mark_disjoint_accesses(ir, kernel, args);
     optimise_scalar_code(ir, kernel);
-}
-
-static void define_code_info(const struct kc_ir *ir, const struct kc_code_info *info) {
-    LLVMValueRef bytes = LLVMConstStringInContext2(ir->context, (const char *)info, sizeof *info, true);
-    LLVMValueRef global = LLVMAddGlobal(ir->module, LLVMTypeOf(bytes), KC_CODE_INFO_SYMBOL);
-    LLVMSetInitializer(global, bytes);
-    LLVMSetGlobalConstant(global, true);
-    LLVMSetAlignment(global, alignof(struct kc_code_info));
+    kc_drop_idle_checks(ir, kernel);
 }
 
 static void explain(const struct kc_ir *ir, const struct kc_plan *plan, const struct kc_regions *regions,
@@ -129,7 +125,7 @@ void kc_vectorize(struct kc_job *job, LLVMValueRef kernel, const struct kc_arg_i
     struct kc_code_info info = kc_emit_entry(&ir, &made, &stats);
     info.item_cost = item_cost;
     info.ignored_words = ignored_words;
-    define_code_info(&ir, &info);
+    kc_define_data(&ir, KC_CODE_INFO_SYMBOL, &info, sizeof info);
     explain(&ir, &made.plan, &made.regions, &stats);
     for (unsigned i = 0; i < made.regions.count; i++)
         if (made.regions.all[i].function != kernel)

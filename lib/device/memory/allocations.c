@@ -1,6 +1,7 @@
 #include "device/memory/allocations.h"
 
 #include "core/util.h"
+#include "device/checker.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -59,6 +60,8 @@ void *dev_allocations_add(struct dev_allocations *set, struct dev_allocation req
         free_record(record);
         return NULL;
     }
+    if (dev_checker)
+        dev_checker->created((struct dev_extent){.start = (uintptr_t)request.base, .size = request.size}, false);
     return request.base;
 }
 

@@ -2,6 +2,8 @@
  * several megabytes, which spares an application's temporaries their page faults. */
 #include "device/memory/storage.h"
 
+#include "device/checker.h"
+
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -65,5 +67,7 @@ bool dev_storage_create(struct dev_storage *storage, size_t size, size_t alignme
 }
 
 void dev_storage_destroy(struct dev_storage *storage) {
+    if (dev_checker && storage->data)
+        dev_checker->destroyed(storage->data);
     free(storage->block);
 }

@@ -41,6 +41,11 @@ static inline size_t dev_box_bytes(struct dev_box extent) {
     return extent.row_bytes * extent.rows * extent.slices;
 }
 
+/* From the first byte of a box that is not empty to past its last. */
+static inline size_t dev_view_span(struct dev_view view, struct dev_box extent) {
+    return ((extent.slices - 1) * view.slice_pitch) + ((extent.rows - 1) * view.row_pitch) + extent.row_bytes;
+}
+
 /* Whether two boxes share a byte. Within each, rows and slices follow one another without overlap. */
 bool dev_views_overlap(struct dev_view a, struct dev_view b, struct dev_box extent);
 

@@ -1,0 +1,150 @@
+/* What the checker keeps while one launch runs. */
+#pragma once
+
+#include "check/check.h"
+#include "cli/tool.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#define CHK_NEW(type, count) ((type *)hk_allocated(calloc((count) ? (count) : 1, sizeof(type))))
+
+extern struct chk_options chk_options;
+
+#define CHK_DECLARE_CALL(name) kc_check_##name##_fn chk_##name;
+KC_CHECK_CALLS(CHK_DECLARE_CALL)
+
+/* What the site alone does not tell. */
+enum chk_problem {
+    CHK_AS_THE_SITE_SAYS,
+    CHK_RACE,
+    CHK_UNSET_COPIED,
+    CHK_COPY_DIFFERS,
+    CHK_COPY_SKIPPED,
+    CHK_NOT_AWAITED,
+    CHK_NO_SUCH_EVENT,
+};
+
+struct chk_side {
+    uint32_t site;
+    bool is_group; /* An asynchronous copy. The id is that of the group's first work-item. */
+    uint64_t id[3];
+};
+
+struct chk_event {
+    enum chk_problem problem;
+    struct chk_side sides[2]; /* A race has two, the later first. */
+    struct kc_check_object object;
+    uint64_t value, limit;
+};
+
+/* The repeats of an event, and the one of the earliest work-item. */
+struct chk_fault {
+    enum chk_problem problem;
+    uint32_t other_site;
+    struct chk_event first;
+    _Atomic uint64_t rank, count;
+    uint64_t reported_count;
+    struct chk_fault *next;
+};
+
+struct chk_launch {
+    struct dev_checked_launch what;
+    const struct kc_check_site *sites;
+    const struct kc_check_place *places;
+    const struct kc_check_variable *variables;
+    const char *strings;
+    size_t site_count, object_count;
+    uint64_t start_ns;
+
+    struct kc_check_object *objects; /* Each worker has a copy, with its own shadows of local memory. */
+    unsigned char *zeros;
+    unsigned char *blank_shadow; /* Of all the memory that is known to be set. */
+    bool reaches_host;           /* An argument points to memory that is not OpenCL's. */
+    struct chk_shared_races *races;
+    _Atomic(struct chk_fault *) *faults; /* A list for each site. */
+
+    pthread_mutex_t lock;
+    struct chk_worker *idle_workers;
+    struct chk_launch *prev, *next;
+};
+
+/* What one thread needs to run groups. */
+struct chk_worker {
+    struct chk_launch *launch;
+    struct chk_worker *next;
+    const struct dev_checked_call *call;
+    uint64_t group;
+    bool group_diverged;
+    struct chk_races *races;
+    struct chk_copies *copies;
+    struct chk_pointers *pointers;
+    struct kc_check_state state;
+};
+
+static inline struct chk_worker *chk_worker_of(struct kc_check_state *state) {
+    return HK_CONTAINER_OF(state, struct chk_worker, state);
+}
+
+static inline const void *chk_table_list(const struct kc_check_table *table, enum kc_check_list list) {
+    return (const char *)table + table->lists[list].offset;
+}
+
+static inline bool chk_overlap(struct dev_extent a, struct dev_extent b) {
+    return a.size && b.size && a.start < b.start + b.size && b.start < a.start + a.size;
+}
+
+static inline struct dev_extent chk_extent_of(const struct kc_check_object *object) {
+    return (struct dev_extent){.start = object->start, .size = object->size};
+}
+
+/* launch.c */
+struct chk_launch *chk_launch_begin(const struct dev_checked_launch *what);
+void chk_launch_run(struct chk_launch *launch, const struct dev_checked_call *call);
+void chk_launch_end(struct chk_launch *launch);
+/* Whether the kernel has a way to write through this argument. */
+bool chk_may_write(const struct chk_launch *launch, size_t argument);
+/* The group's size, which may be short at an edge, and the global id of its first work-item. */
+void chk_group_box(const struct chk_worker *worker, uint64_t group, uint64_t size[3], uint64_t origin[3]);
+enum { CHK_WHOLE_GROUP = KC_MAX_GROUP_ITEMS }; /* In place of a local linear id. */
+struct chk_side chk_side_of(const struct chk_worker *worker, uint32_t site, uint64_t group, uint32_t item);
+
+/* faults.c */
+void chk_faults_open(struct chk_launch *launch);
+void chk_faults_add(struct chk_launch *launch, const struct chk_event *event);
+/* Prints them. */
+void chk_faults_close(struct chk_launch *launch);
+
+/* report.c. `count` is 0 if more may follow. */
+void chk_report(const struct chk_launch *launch, const struct chk_event *event, uint64_t count);
+
+/* memory.c: the device's hooks, and what they have learnt. */
+void chk_memory_created(struct dev_extent memory, bool is_unset);
+void chk_memory_destroyed(const void *start);
+void chk_memory_transferred(const struct dev_transfer *transfer, const bool objects[2]);
+void chk_memory_mapped(const void *object, struct dev_extent memory, bool for_writing);
+void chk_memory_unmapped(const void *object, const void *start);
+/* The allocation around an address; empty if there is none. */
+struct dev_extent chk_memory_find(uintptr_t address);
+/* The same for whatever memory the process may read and write. */
+struct dev_extent chk_memory_find_host(uintptr_t address);
+/* NULL if all of it is known to be set. */
+unsigned char *chk_memory_shadow(struct dev_extent memory);
+void chk_memory_check_maps(const struct chk_launch *launch);
+
+/* pointers.c */
+struct kc_check_object chk_object(const struct chk_worker *worker, uint64_t number);
+void chk_pointers_destroy(struct chk_pointers *pointers);
+
+/* races.c */
+void chk_races_open(struct chk_launch *launch);
+void chk_races_close(struct chk_launch *launch);
+void chk_races_begin_group(struct chk_worker *worker);
+void chk_races_destroy(struct chk_worker *worker);
+
+/* copies.c */
+void chk_copies_end_group(struct chk_worker *worker);
+void chk_copies_destroy(struct chk_copies *copies);
+
+/* counts.c */
+void chk_print_counts(const struct chk_launch *launch);

@@ -1,0 +1,156 @@
+/* Finds the object of a pointer that has been through memory or an integer. One that points into its object is known by
+ * that. One that has strayed outside is remembered by its value, so that it still cannot reach a neighbour. */
+#include "check/launch.h"
+
+#include <search.h>
+#include <uthash.h>
+
+struct stray {
+    uint64_t pointer;
+    struct kc_check_object object;
+    UT_hash_handle hh;
+};
+
+struct chk_pointers {
+    void *objects; /* A tree of struct kc_check_object, by address. */
+    struct stray *strays;
+    /* Allocations that are no arguments. Their numbers follow those of the table. */
+    struct kc_check_object *others;
+    size_t other_count;
+};
+
+static const struct kc_check_object no_object = {.number = KC_NO_OBJECT};
+
+static struct chk_pointers *pointers_of(struct chk_worker *worker) {
+    if (!worker->pointers)
+        worker->pointers = CHK_NEW(struct chk_pointers, 1);
+    return worker->pointers;
+}
+
+struct kc_check_object chk_object(const struct chk_worker *worker, uint64_t number) {
+    size_t count = worker->launch->object_count;
+    if (number == KC_NO_OBJECT)
+        return no_object;
+    return number < count ? worker->state.objects[number] : worker->pointers->others[number - count];
+}
+
+static int compare_objects(const void *left, const void *right) {
+    struct dev_extent a = chk_extent_of(left);
+    struct dev_extent b = chk_extent_of(right);
+    return chk_overlap(a, b) ? 0 : (a.start > b.start) - (a.start < b.start);
+}
+
+/* It takes the place of what it overlaps, as private memory passes from one work-item to the next. */
+static const struct kc_check_object *keep(struct chk_pointers *pointers, const struct kc_check_object *object) {
+    for (struct kc_check_object **node;
+         (node = (struct kc_check_object **)tfind(object, &pointers->objects, compare_objects));) {
+        struct kc_check_object *old = *node;
+        if (old->start == object->start && old->size == object->size) {
+            *old = *object;
+            return old;
+        }
+        tdelete(old, &pointers->objects, compare_objects);
+        free(old);
+    }
+    struct kc_check_object *copy = CHK_NEW(struct kc_check_object, 1);
+    *copy = *object;
+    hk_allocated(tsearch(copy, &pointers->objects, compare_objects));
+    return copy;
+}
+
+static struct stray *find_stray(const struct chk_pointers *pointers, uint64_t pointer) {
+    struct stray *stray;
+    HASH_FIND(hh, pointers->strays, &pointer, sizeof pointer, stray);
+    return stray;
+}
+
+void chk_remember(struct kc_check_state *state, uint64_t pointer, uint64_t number, uint64_t offset, uint64_t readable,
+                  uint64_t writable, uint64_t flags, unsigned char *shadow) {
+    struct chk_pointers *pointers = pointers_of(chk_worker_of(state));
+    const struct kc_check_object object = {
+        number, readable, writable, flags, shadow, pointer - offset, HK_MAX(readable, writable)};
+    if (!object.size)
+        return;
+    struct stray *stray = find_stray(pointers, pointer);
+    if (offset < object.size && !stray) {
+        keep(pointers, &object);
+        return;
+    }
+    if (!stray) {
+        stray = CHK_NEW(struct stray, 1);
+        stray->pointer = pointer;
+        HASH_ADD(hh, pointers->strays, pointer, sizeof pointer, stray);
+    }
+    stray->object = object;
+}
+
+static bool holds(struct dev_extent memory, uint64_t pointer) {
+    return pointer - memory.start < memory.size;
+}
+
+static struct dev_extent find_memory(const struct chk_worker *worker, uint64_t pointer) {
+    struct dev_extent constants = worker->call->constants;
+    constants.denies_writes = true;
+    if (holds(constants, pointer))
+        return constants;
+    if (holds(worker->launch->what.variables, pointer))
+        return worker->launch->what.variables;
+    struct dev_extent memory = chk_memory_find(pointer);
+    /* The host too may hand over a pointer to just past the end. */
+    if (!memory.size)
+        memory = chk_memory_find(pointer - 1);
+    return !memory.size && worker->launch->reaches_host ? chk_memory_find_host(pointer) : memory;
+}
+
+static const struct kc_check_object *add_other(struct chk_worker *worker, struct dev_extent memory) {
+    struct chk_pointers *pointers = worker->pointers;
+    for (size_t i = 0; i < pointers->other_count; i++)
+        if (pointers->others[i].start == memory.start && pointers->others[i].size == memory.size)
+            return keep(pointers, &pointers->others[i]);
+    pointers->others =
+        hk_allocated(reallocarray(pointers->others, pointers->other_count + 1, sizeof *pointers->others));
+    struct kc_check_object *object = &pointers->others[pointers->other_count];
+    *object = (struct kc_check_object){
+        .number = worker->launch->object_count + pointers->other_count++,
+        .readable = memory.denies_reads ? 0 : memory.size,
+        .writable = memory.denies_writes ? 0 : memory.size,
+        .flags = KC_OBJECT_GLOBAL,
+        .shadow = chk_options.uninitialized ? CHK_NEW(unsigned char, memory.size) : NULL,
+        .start = memory.start,
+        .size = memory.size,
+    };
+    return keep(pointers, object);
+}
+
+const struct kc_check_object *chk_locate(struct kc_check_state *state, uint64_t pointer) {
+    struct chk_worker *worker = chk_worker_of(state);
+    struct chk_pointers *pointers = pointers_of(worker);
+    const struct stray *stray = find_stray(pointers, pointer);
+    if (stray)
+        return &stray->object;
+    struct kc_check_object **node = (struct kc_check_object **)tfind(
+        &(struct kc_check_object){.start = pointer, .size = 1}, &pointers->objects, compare_objects);
+    if (node)
+        return *node;
+    for (size_t i = 0; i < worker->launch->what.kernel->info->arg_count; i++)
+        if (state->objects[i].start && holds(chk_extent_of(&state->objects[i]), pointer))
+            return &state->objects[i];
+    struct dev_extent memory = pointer ? find_memory(worker, pointer) : (struct dev_extent){};
+    return memory.size ? add_other(worker, memory) : &no_object;
+}
+
+void chk_pointers_destroy(struct chk_pointers *pointers) {
+    if (!pointers)
+        return;
+    struct stray *stray = pointers->strays;
+    HASH_CLEAR(hh, pointers->strays);
+    for (struct stray *next; stray; stray = next) {
+        next = stray->hh.next;
+        free(stray);
+    }
+    for (size_t i = 0; i < pointers->other_count; i++)
+        free(pointers->others[i].shadow);
+    tdestroy(pointers->objects, free);
+    free(pointers->others);
+    free(pointers);
+}
