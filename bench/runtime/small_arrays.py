@@ -38,7 +38,8 @@ def simulate() -> None:
         return array.get() if isinstance(array, cl_array.Array) else array
 
     start = np.linspace(-2, 2, 1000, dtype=np.float32)
-    queue = cl.CommandQueue(cl.Context(cl.get_platforms()[0].get_devices()))
+    context = cl.Context(cl.get_platforms()[0].get_devices())
+    queue = cl.CommandQueue(context)
     got = run(cl_array, cl_math, cl_array.to_device(queue, start))
     np.testing.assert_allclose(got, run(np, np, start), rtol=1e-3, atol=1e-3)
 

@@ -2,17 +2,15 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static HK_PRINTF(2, 0) void write_message(const char *topic, const char *format, va_list arguments) {
-    flockfile(stderr);
-    fputs("hetkit: ", stderr);
-    if (topic) {
-        fputs(topic, stderr);
-        fputs(": ", stderr);
-    }
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-    funlockfile(stderr);
+    /* In one write, or the lines of an MPI job's ranks would run into each other. */
+    char *text;
+    if (vasprintf(&text, format, arguments) < 0)
+        text = NULL;
+    fprintf(stderr, "hetkit: %s%s%s\n", topic ? topic : "", topic ? ": " : "", text ? text : format);
+    free(text);
 }
 
 void hk_log(const char *format, ...) {

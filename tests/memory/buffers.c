@@ -312,8 +312,35 @@ static void kernels_take_host_memory_that_is_less_aligned_than_its_type(void **s
     }
 }
 
+/* Each buffer gets the bytes of the one before. */
+static void a_small_buffer_starts_cleared_however_it_is_first_used(void **state) {
+    enum { SIZE = 4096 };
+    static const unsigned char zeros[SIZE];
+    const struct cl_test *cl = *state;
+    cl_kernel kernel = cl_test_kernel(cl, "kernel void k(global uchar *p) { p[get_global_id(0)] *= 3; }", NULL, "k");
+    for (int use = 0; use < 3; use++) {
+        unsigned char bytes[SIZE];
+        memset(bytes, 1, SIZE);
+        assert_cl(clReleaseMemObject(cl_test_buffer(cl, SIZE, bytes)));
+        cl_mem buffer = cl_test_buffer(cl, SIZE, NULL);
+        if (use == 1)
+            cl_test_run(cl, kernel, &buffer, 1, SIZE, 0);
+        if (use == 2) {
+            cl_mem whole = buffer;
+            buffer =
+                CL_CREATE(clCreateSubBuffer, whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){.size = SIZE});
+            assert_cl(clReleaseMemObject(whole));
+        }
+        cl_test_read(cl, buffer, SIZE, bytes);
+        assert_memory_equal(bytes, zeros, SIZE);
+        assert_cl(clReleaseMemObject(buffer));
+    }
+    assert_cl(clReleaseKernel(kernel));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_small_buffer_starts_cleared_however_it_is_first_used),
         cmocka_unit_test(bad_creations_are_refused_with_a_reason),
         cmocka_unit_test(properties_come_back_as_given),
         cmocka_unit_test(small_buffers_start_as_zeros_in_reused_memory),

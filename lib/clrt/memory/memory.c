@@ -92,8 +92,10 @@ static bool use_host_ptr(struct clrt_call *call, struct clrt_mem *mem, unsigned 
 bool clrt_mem_acquire_bytes(struct clrt_call *call, struct clrt_mem *mem, void *host_ptr) {
     if (mem->flags & CL_MEM_USE_HOST_PTR)
         return use_host_ptr(call, mem, host_ptr);
-    if (!dev_storage_create(&mem->storage, mem->size, 0))
+    if (!dev_storage_reserve(&mem->storage, mem->size, 0))
         return clrt_refuse(call, CL_MEM_OBJECT_ALLOCATION_FAILURE, "%zu bytes could not be allocated", mem->size);
+    if (!(mem->flags & CL_MEM_COPY_HOST_PTR))
+        dev_storage_clear_later(&mem->storage, mem->size);
     mem->data = mem->storage.data;
     if (dev_checker)
         dev_checker->created((struct dev_extent){.start = (uintptr_t)mem->data, .size = mem->size},

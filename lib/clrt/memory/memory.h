@@ -30,7 +30,15 @@ struct clrt_mem {
     bool has_properties; /* No property is known, so the list can only have been empty. */
 };
 
-CLRT_DECLARE_TYPE(clrt_mem)
+extern struct clrt_type clrt_mem_type;
+
+/* Every use of an object's bytes starts here, so this is where a new one is cleared. */
+static inline struct clrt_mem *clrt_mem_from_handle(const void *handle) {
+    struct clrt_mem *mem = hk_object_check(handle, &clrt_mem_type.core);
+    if (mem)
+        dev_storage_settle(&mem->storage);
+    return mem;
+}
 
 static inline bool clrt_mem_is_image(const struct clrt_mem *mem) {
     return mem->type != CL_MEM_OBJECT_BUFFER;

@@ -4,7 +4,7 @@
 
 #include "device/checker.h"
 
-#include <stdatomic.h>
+#include <sched.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,14 +32,6 @@ static size_t next_stagger(void) {
     return atomic_fetch_add_explicit(&next, STAGGER_STEP, memory_order_relaxed);
 }
 
-/* Beyond PIECE_SIZE the C library uses a string instruction, which is slow to start. */
-static void clear(char *data, size_t size) {
-    enum { PIECE_SIZE = 2048, MAX_PIECES = 4 };
-    size_t piece = size <= MAX_PIECES * PIECE_SIZE ? PIECE_SIZE : size;
-    for (size_t done = 0; done < size; done += piece)
-        memset(data + done, 0, size - done < piece ? size - done : piece);
-}
-
 /* Only advice: the memory is as good without. */
 static void advise_huge_pages(char *data, size_t size) {
     char *first = advance_to_offset(data, HUGE_PAGE_SIZE, 0);
@@ -47,7 +39,18 @@ static void advise_huge_pages(char *data, size_t size) {
     madvise(first, length, MADV_HUGEPAGE);
 }
 
-bool dev_storage_create(struct dev_storage *storage, size_t size, size_t alignment) {
+/* The last small block to be given back, with its size in its first word. malloc has a fast path only up to 1 KiB. */
+static _Atomic(size_t *) spare_block;
+
+static void *take_block(size_t size) {
+    size_t *spare = size < MIN_STAGGERED_SIZE ? atomic_exchange(&spare_block, NULL) : NULL;
+    if (spare && *spare == size)
+        return spare;
+    free(spare);
+    return malloc(size);
+}
+
+bool dev_storage_reserve(struct dev_storage *storage, size_t size, size_t alignment) {
     *storage = (struct dev_storage){0};
     if (alignment < DEV_MEMORY_ALIGNMENT)
         alignment = DEV_MEMORY_ALIGNMENT;
@@ -55,19 +58,47 @@ bool dev_storage_create(struct dev_storage *storage, size_t size, size_t alignme
     size_t period = staggered ? ALIASING_PERIOD : alignment;
     if (size > PTRDIFF_MAX - period)
         return false;
-    storage->block = malloc(size + period);
+    storage->block = take_block(size + period);
     if (!storage->block)
         return false;
+    storage->block_size = size + period;
     storage->data = advance_to_offset(storage->block, period, staggered ? next_stagger() & ~(alignment - 1) : 0);
-    if (size <= MAX_CLEARED_SIZE)
-        clear(storage->data, size);
     if (size >= (size_t)2 * HUGE_PAGE_SIZE)
         advise_huge_pages(storage->data, size);
+    return true;
+}
+
+void dev_storage_clear_later(struct dev_storage *storage, size_t size) {
+    atomic_store_explicit(&storage->uncleared_size, size <= MAX_CLEARED_SIZE ? size : 0, memory_order_relaxed);
+}
+
+void dev_storage_clear_now(struct dev_storage *storage) {
+    static const size_t being_cleared = SIZE_MAX;
+    for (size_t size; (size = storage->uncleared_size);) {
+        if (size == being_cleared) {
+            sched_yield();
+        } else if (atomic_compare_exchange_weak(&storage->uncleared_size, &size, being_cleared)) {
+            memset(storage->data, 0, size);
+            storage->uncleared_size = 0;
+        }
+    }
+}
+
+bool dev_storage_create(struct dev_storage *storage, size_t size, size_t alignment) {
+    if (!dev_storage_reserve(storage, size, alignment))
+        return false;
+    dev_storage_clear_later(storage, size);
+    dev_storage_settle(storage);
     return true;
 }
 
 void dev_storage_destroy(struct dev_storage *storage) {
     if (dev_checker && storage->data)
         dev_checker->destroyed(storage->data);
-    free(storage->block);
+    size_t *block = storage->block;
+    if (block && storage->block_size < MIN_STAGGERED_SIZE) {
+        *block = storage->block_size;
+        block = atomic_exchange(&spare_block, block);
+    }
+    free(block);
 }
