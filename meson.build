@@ -37,11 +37,15 @@ ze_loader_dep = dependency('level-zero', required: want_zert.enabled() or want_z
 ze_headers_dep = ze_loader_dep.partial_dependency(compile_args: true)
 build_zert = llvm_config.found() and ze_loader_dep.found() and want_zert.allowed()
 
-jansson_dep = dependency('jansson', version: '>= 2.14', required: want_zevalidate.enabled())
+want_histogram = get_option('histogram')
+opencl_dep = dependency('OpenCL', required: want_histogram)
+need_formats = want_zevalidate.enabled() or want_histogram.enabled()
+jansson_dep = dependency('jansson', version: '>= 2.14', required: need_formats)
 libdw_dep = dependency('libdw', required: want_zevalidate.enabled())
-csv_dep = cc.find_library('csv', has_headers: 'csv.h', required: want_zevalidate)
+csv_dep = cc.find_library('csv', has_headers: 'csv.h', required: need_formats)
 build_findings = jansson_dep.found() and libdw_dep.found()
-build_zevalidate = build_findings and ze_loader_dep.found() and csv_dep.found()
+build_zevalidate = build_findings and ze_loader_dep.found() and csv_dep.found() and want_zevalidate.allowed()
+build_histogram = opencl_dep.found() and jansson_dep.found() and csv_dep.found()
 
 subdir('lib/core')
 subdir('lib/cli')
@@ -71,6 +75,9 @@ if build_zevalidate
   subdir('lib/zevalidate')
   subdir('tools/zevalidate')
 endif
+if build_histogram
+  subdir('bench/histogram')
+endif
 subdir('manuals')
 subdir('tests')
 
@@ -79,4 +86,5 @@ summary({
   'zert': build_zert,
   'zevalidate': build_zevalidate,
   'kernel-runner': build_runner,
+  'histogram': build_histogram,
 }, section: 'Components', bool_yn: true)

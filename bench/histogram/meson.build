@@ -1,0 +1,38 @@
+# Each text becomes a string: kernels/pairs.cl is TEMPLATE_PAIRS.
+fs = import('fs')
+templates = configuration_data()
+foreach path : [
+  'kernels/batch.cl', 'kernels/count.cl', 'kernels/merge_alone.cl', 'kernels/merge_by_bin.cl', 'kernels/pairs.cl',
+  'kernels/planes.cl', 'kernels/read.cl', 'kernels/spector.cl', 'kernels/tables.cl', 'report.css',
+]
+  text = fs.read(path).replace('\\', '\\\\').replace('"', '\\"').replace('\n', '\\n')
+  templates.set('TEMPLATE_' + fs.stem(path).to_upper(), '"' + text + '"')
+endforeach
+configure_file(output: 'templates.h', configuration: templates)
+
+# The run paths are where it looks for clrt.
+histogram_sweep = executable('histogram-sweep',
+  'chart.c', 'device.c', 'extended.c', 'files.c', 'input.c', 'known.c', 'lab.c', 'main.c', 'options.c', 'progress.c',
+  'report.c', 'result.c', 'rows.c', 'search.c', 'selection.c', 'source.c', 'space.c', 'spector.c', 'store.c', 'sweep.c',
+  't4.c', 'target.c', 'worker.c',
+  c_args: '-DCL_USE_DEPRECATED_OPENCL_1_2_APIS',
+  dependencies: [cli_device_dep, core_dep, csv_dep, jansson_dep, xxhash_dep],
+  build_rpath: meson.project_build_root() / 'lib/clrt',
+  install: true,
+  install_rpath: get_option('prefix') / get_option('libdir'),
+  install_tag: 'histogram',
+)
+commands += {'histogram-sweep': [histogram_sweep, 'histogram']}
+
+# The command and what it loads at run time.
+histogram_parts = build_clrt ? [histogram_sweep, clrt_library, compiler_module] : [histogram_sweep]
+alias_target('histogram', histogram_parts)
+
+nvcc = find_program('nvcc', required: false)
+if nvcc.found()
+  custom_target('cub-histogram',
+    input: 'compare/cub.cu',
+    output: 'cub-histogram',
+    command: [nvcc, '-O3', '-arch=native', '-o', '@OUTPUT@', '@INPUT@'],
+  )
+endif
