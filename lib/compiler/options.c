@@ -39,7 +39,7 @@ static const struct option {
     {"-cl-unsafe-math-optimizations", COMPILE | LINK | PASS, NULL},
     {"-cl-finite-math-only", COMPILE | LINK | PASS, NULL},
     {"-cl-fast-relaxed-math", COMPILE | LINK | PASS, NULL},
-    {"-cl-denorms-are-zero", COMPILE | LINK, "-fdenormal-fp-math=preserve-sign"},
+    {"-cl-denorms-are-zero", COMPILE | LINK, "-fdenormal-fp-math=dynamic"}, /* See kc_spir_may_flush. */
     /* Division and sqrt are always correctly rounded, aliasing lax and argument names recorded. */
     {"-cl-fp32-correctly-rounded-divide-sqrt", COMPILE, NULL},
     {"-cl-strict-aliasing", COMPILE, NULL},

@@ -167,3 +167,11 @@ const char *kc_spir_string_attribute(LLVMValueRef function, const char *key) {
     const char *value = attribute ? LLVMGetStringAttributeValue(attribute, &length) : NULL;
     return length ? value : "";
 }
+
+bool kc_spir_may_flush(LLVMValueRef function) {
+    return kc_starts_with(kc_spir_string_attribute(function, "denormal-fp-math"), "dynamic");
+}
+
+void kc_spir_allow_flushing(LLVMValueRef function) {
+    LLVMAddTargetDependentFunctionAttr(function, "denormal-fp-math", "dynamic,dynamic");
+}

@@ -260,7 +260,7 @@ static struct node *visit_function(struct kc_survey *survey, LLVMValueRef functi
         return node;
     expect_call_depth(survey->job, function, depth);
     node->active = true;
-    if (!kc_starts_with(kc_spir_string_attribute(function, "denormal-fp-math"), "preserve-sign"))
+    if (!kc_spir_may_flush(function))
         node->flags |= KEEPS_DENORMALS;
     struct walk walk = {.survey = survey, .node = node, .depth = depth};
     const int *change = mark_backward_edges(survey->job, function);

@@ -10,7 +10,7 @@ static void apply_options(LLVMModuleRef module, struct kc_il_options options) {
         if (options.whole_groups && kc_spir_is_kernel(function))
             kc_spir_require_whole_groups(function);
         if (options.flushes_denormals && !LLVMIsDeclaration(function))
-            LLVMAddTargetDependentFunctionAttr(function, "denormal-fp-math", "preserve-sign,preserve-sign");
+            kc_spir_allow_flushing(function);
     }
 }
 

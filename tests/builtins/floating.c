@@ -1,8 +1,10 @@
 /* The common and geometric functions, the math functions that are single operations, and derived overloads. */
 #include "core/util.h"
 #include "elementwise.h"
+#include "launch.h"
 
 #include <math.h>
+#include <stdio.h>
 
 static number nearest(const struct operands *x, number value) {
     return round_to_type(x->type, value, TO_EVEN);
@@ -183,8 +185,37 @@ static void derived_overloads_repeat_scalars_and_fill_outputs(void **state) {
     check_operations(*state, &types[DOUBLE], 3, operations, HK_COUNT(operations));
 }
 
+/* A subnormal argument may count as itself or as zero, but not as both in turn; a normal result must be right. */
+static void flushing_gives_no_third_answer(void **state) {
+    static const struct {
+        const char *expression;
+        double x, y, exact, flushed;
+    } cases[] = {
+        {"cbrt(x)", 0x1p-1050, 0, 0x1p-350, 0},
+        {"ilogb(x)", 0x1p-1050, 0, -1050, INT32_MIN},
+        {"logb(x)", 0x1p-1050, 0, -1050, -INFINITY},
+        {"frexp(x, &part)", 0x3p-1050, 0, 0.75, 0},
+        {"isnormal(x)", 0x1p-1028, 0, 0, 0},
+        {"nextafter(x, y)", 0x0.fffffffffffffp-1022, 1, 0x1p-1022, 0x1p-1022},
+        {"fmod(x, y)", 0x1p-1021, 0x1.1p-1021, 0x1p-1021, 0x1p-1021},
+        {"remquo(x, y, &part), part", 0x1.fp-1022, 0x1p-1022, 2, 2},
+    };
+    for (size_t i = 0; i < HK_COUNT(cases); i++) {
+        char source[256];
+        snprintf(source, sizeof source,
+                 "kernel void run(global double *p) { double x = p[0], y = p[1]; int part; p[0] = (%s); }",
+                 cases[i].expression);
+        double data[] = {cases[i].x, cases[i].y};
+        launch_on(*state, source, "-cl-denorms-are-zero -hk-hot", (struct range){1, .global = {1}, .local = {1}}, data,
+                  sizeof data);
+        if (data[0] != cases[i].exact && data[0] != cases[i].flushed)
+            fail_msg("%s is %a at %a", cases[i].expression, data[0], cases[i].x);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(flushing_gives_no_third_answer),
         cmocka_unit_test(common_functions_match_references),
         cmocka_unit_test(geometric_functions_survive_extreme_magnitudes),
         cmocka_unit_test(fast_geometric_functions_are_right_for_moderate_values),

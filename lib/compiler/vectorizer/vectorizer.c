@@ -123,6 +123,8 @@ void kc_vectorize(struct kc_job *job, LLVMValueRef kernel, const struct kc_arg_i
 
     struct kc_emit_stats stats;
     struct kc_code_info info = kc_emit_entry(&ir, &made, &stats);
+    if (kc_spir_may_flush(kernel))
+        kc_spir_allow_flushing(LLVMGetNamedFunction(ir.module, KC_ENTRY_SYMBOL));
     info.item_cost = item_cost;
     info.ignored_words = ignored_words;
     kc_define_data(&ir, KC_CODE_INFO_SYMBOL, &info, sizeof info);

@@ -19,8 +19,14 @@ BUILTIN real fract(real x, private real *whole) {
     return x == 0 || is_infinite(x) ? flip_sign(0, as_word(x)) : fraction;
 }
 
+/* A subnormal number becomes normal, or zero in a kernel that flushes. */
+INLINE real raised(real x) {
+    return x * FIRST_COARSE;
+}
+
+/* For an x that is not normal. */
 INLINE bool has_exponent(real x) {
-    return x != 0 && __builtin_isfinite(x);
+    return is_positive_normal(fabs(raised(x)));
 }
 
 /* Both are for a normal x. */
@@ -35,8 +41,8 @@ INLINE real mantissa_of(real x) {
 BUILTIN int ilogb(real x) {
     int exponent = exponent_of(x);
     if (RARE(!is_positive_normal(fabs(x)))) {
-        int special = x == 0 ? FP_ILOGB0 : is_nan(x) ? FP_ILOGBNAN : INT_MAX;
-        exponent = has_exponent(x) ? exponent_of(x * FIRST_COARSE) - FRACTION_BITS : special;
+        int special = raised(x) == 0 ? FP_ILOGB0 : is_nan(x) ? FP_ILOGBNAN : INT_MAX;
+        exponent = has_exponent(x) ? exponent_of(raised(x)) - FRACTION_BITS : special;
     }
     return exponent;
 }
@@ -44,7 +50,7 @@ BUILTIN int ilogb(real x) {
 BUILTIN real logb(real x) {
     real exponent = exponent_of(x);
     if (RARE(!is_positive_normal(fabs(x))))
-        exponent = choose(has_exponent(x), ilogb(x), choose(x == 0, -INFINITY, fabs(x)));
+        exponent = choose(has_exponent(x), ilogb(x), choose(raised(x) == 0, -INFINITY, fabs(x)));
     return exponent;
 }
 
@@ -52,7 +58,7 @@ BUILTIN real frexp(real x, private int *exponent) {
     real mantissa = mantissa_of(x);
     *exponent = exponent_of(x) + 1;
     if (RARE(!is_positive_normal(fabs(x)))) {
-        mantissa = choose(has_exponent(x), mantissa_of(x * FIRST_COARSE), x);
+        mantissa = choose(has_exponent(x), mantissa_of(raised(x)), raised(x));
         *exponent = has_exponent(x) ? ilogb(x) + 1 : 0;
     }
     return mantissa;
@@ -75,11 +81,18 @@ BUILTIN real nan(word code) {
     return as_real(EXPONENT_MASK | QUIET_BIT | (code & FRACTION_MASK));
 }
 
+/* Counts the numbers from -infinity up, with both zeros as one. Unlike a comparison, it sees subnormal numbers even in
+ * a kernel that flushes them. */
+INLINE word rank_of(real x) {
+    return has_sign_bit(x) ? -as_word(x) : as_word(x) + SIGN_MASK;
+}
+
 BUILTIN real nextafter(real x, real y) {
-    real next = as_real((x < y) == (x > 0) ? as_word(x) + 1 : as_word(x) - 1);
-    next = choose(x == 0, copysign(as_real((word)1), y), next);
-    next = x == y ? y : next;
-    return choose(__builtin_isunordered(x, y), NAN, next);
+    word from = rank_of(x), to = rank_of(y);
+    word next = from < to ? from + 1 : from - 1;
+    bool negative = from < SIGN_MASK || next < SIGN_MASK;
+    real result = choose(from == to, y, as_real(negative ? -next : next - SIGN_MASK));
+    return choose(__builtin_isunordered(x, y), NAN, result);
 }
 
 BUILTIN real fdim(real x, real y) {

@@ -103,7 +103,8 @@ BUILTIN real cbrt(real x) {
         r = refine_inverse_cbrt(a, r);
     real root = a * r * r;
     root = mad(root * REAL(2.0 / 3), mad(-root, r, 1), root) * (tiny ? REAL(0x1p-20) : 1);
-    return choose(is_positive_normal(a), copysign(root, x), x);
+    /* The sum is for a subnormal x that counts as zero. */
+    return choose(is_positive_normal(a), copysign(root, x), x + x);
 }
 
 BUILTIN real rsqrt(real x) {

@@ -8,7 +8,7 @@
 
 struct division {
     real remainder;
-    int quotient;
+    word quotient; /* As wide as the remainder, which spares vectors a change of shape. */
 };
 
 /* A finite magnitude as mantissa 2^(exponent - BIAS - FRACTION_BITS). */
@@ -24,11 +24,11 @@ INLINE struct unpacked unpack(real a) {
 }
 
 /* Long division of magnitudes, as many bits at a time as fit in 64. */
-static struct division long_division(real a, real b) {
+static struct division long_division(real a, real b, bool to_nearest) {
     if (!(a < INFINITY && b > 0))
         return (struct division){NAN, 0};
     if (a < b)
-        return (struct division){a, 0};
+        return to_nearest && 2 * a > b ? (struct division){a - b, 1} : (struct division){a, 0};
     struct unpacked dividend = unpack(a), divisor = unpack(b);
     ulong quotient = dividend.mantissa / divisor.mantissa, rest = dividend.mantissa % divisor.mantissa;
     const int max_step = 63 - FRACTION_BITS;
@@ -37,40 +37,45 @@ static struct division long_division(real a, real b) {
         quotient = (quotient << step) + (rest << step) / divisor.mantissa;
         rest = (rest << step) % divisor.mantissa;
     }
-    return (struct division){rest / FIRST_COARSE * from_biased_exponent(divisor.exponent), quotient & QUOTIENT_MASK};
+    bool up = to_nearest && 2 * rest + (quotient & 1) > divisor.mantissa;
+    long units = up ? rest - divisor.mantissa : rest;
+    return (struct division){units / FIRST_COARSE * from_biased_exponent(divisor.exponent), quotient + up};
 }
 
-static COLD real long_remainder(real a, real b) {
-    return long_division(a, b).remainder;
+static COLD real long_remainder(real a, real b, bool to_nearest) {
+    return long_division(a, b, to_nearest).remainder;
 }
 
-static COLD int long_quotient(real a, real b) {
-    return long_division(a, b).quotient;
+static COLD word long_quotient(real a, real b, bool to_nearest) {
+    return long_division(a, b, to_nearest).quotient;
 }
 
-/* Divides magnitudes, rounding the quotient down. */
-INLINE struct division divide_down(real a, real b) {
-    /* A short quotient, rounded to nearest, is right or one too large. Either way its remainder is exact. */
+/* Below this divisor a remainder can be subnormal, and a kernel that flushes would lose its sign. */
+#define TINY_DIVISOR (4 * FIRST_COARSE * MIN_NORMAL)
+
+/* Divides magnitudes, rounding the quotient down or to the nearest even number. */
+INLINE struct division divide(real a, real b, bool to_nearest) {
+    /* A short quotient, rounded to nearest, is right or off by one. Either way its remainder is exact. */
     real ratio = a / b;
     real rounded = ratio + ROUNDER;
     real rest = cancelling_mad(ROUNDER - rounded, b, a);
-    struct division result = {rest < 0 ? rest + b : rest, (int)as_word(rounded) - (rest < 0)};
-    if (RARE(!(ratio < FIRST_COARSE / 4 && a + b < 1 / MIN_NORMAL)))
-        result = (struct division){long_remainder(a, b), long_quotient(a, b)};
+    bool is_off = to_nearest ? 2 * fabs(rest) > b : rest < 0;
+    real correction = is_off ? (to_nearest ? copysign(REAL(1), rest) : -1) : 0;
+    struct division result = {mad(-correction, b, rest), as_word(rounded + correction)};
+    if (RARE(!(ratio < FIRST_COARSE / 4 && a + b < 1 / MIN_NORMAL && b > TINY_DIVISOR)))
+        result = (struct division){long_remainder(a, b, to_nearest), long_quotient(a, b, to_nearest)};
     return result;
 }
 
 BUILTIN real fmod(real x, real y) {
-    return copysign(divide_down(fabs(x), fabs(y)).remainder, x);
+    return copysign(divide(fabs(x), fabs(y), false).remainder, x);
 }
 
 BUILTIN real remquo(real x, real y, private int *quotient) {
-    struct division down = divide_down(fabs(x), fabs(y));
-    real other = fabs(y) - down.remainder;
-    bool up = down.remainder > other || (down.remainder == other && down.quotient & 1);
-    int magnitude = (down.quotient + up) & QUOTIENT_MASK;
+    struct division nearest = divide(fabs(x), fabs(y), true);
+    int magnitude = nearest.quotient & QUOTIENT_MASK;
     *quotient = has_sign_bit(x) == has_sign_bit(y) ? magnitude : -magnitude;
-    return flip_sign(up ? -other : down.remainder, as_word(x));
+    return flip_sign(nearest.remainder, as_word(x));
 }
 
 BUILTIN real remainder(real x, real y) {

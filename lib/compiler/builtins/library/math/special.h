@@ -18,8 +18,8 @@ BUILTIN real erfc(real x) {
     real rounded = mad(a * a, -REAL(M_LOG2E), EXP_ROUNDER), k = rounded - EXP_ROUNDER;
     real rest = mad(k, -LN2_TAIL, cancelling_mad(-a, a, k * -LN2_HEAD));
     /* Until the last step, the result is raised clear of the subnormal numbers. */
-    real raised = POLYNOMIAL(exp_terms, rest) * power_of_rounded(rounded, 100) * QUOTIENT(erfc, a);
-    return mad(raised, copysign(REAL(0x1p-100), x), has_sign_bit(x) ? 2 : 0);
+    real high = POLYNOMIAL(exp_terms, rest) * power_of_rounded(rounded, 100) * QUOTIENT(erfc, a);
+    return mad(high, copysign(REAL(0x1p-100), x), has_sign_bit(x) ? 2 : 0);
 }
 
 INLINE bool is_gamma_pole(real x) {
