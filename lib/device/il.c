@@ -83,8 +83,9 @@ static void list_constants(struct dev_il *il, const uint8_t *sizes, uint32_t bou
 
 static enum dev_status find_constants(struct dev_il *il, uint32_t bound) {
     uint8_t *sizes = calloc((size_t)bound + 1, 1);
-    if (sizes)
-        il->constants = calloc(measure_ids(il->code, sizes, bound) + 1, sizeof *il->constants);
+    if (!sizes)
+        return DEV_NO_MEMORY;
+    il->constants = calloc(measure_ids(il->code, sizes, bound) + 1, sizeof *il->constants);
     if (il->constants)
         list_constants(il, sizes, bound);
     free(sizes);

@@ -3,7 +3,7 @@
 #include "compiler/spirv/reader.h"
 
 static struct spv_block *common_dominator(struct spv_block *left, struct spv_block *right) {
-    while (left != right) {
+    while (left && right && left != right) {
         if (left->rank > right->rank)
             left = left->dominator;
         else

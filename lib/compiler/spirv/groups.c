@@ -89,13 +89,17 @@ static LLVMValueRef read_arithmetic(struct spv_reader *r) {
     return call_group(r, kc_format(r->job, "%s_%s_%s", prefix, operation_name(r, operations), r->row->name), args, 1);
 }
 
-/* Takes up to two values, as the row's class and detail say, and then perhaps the number of a lane. */
+static LLVMValueRef read_election(struct spv_reader *r) {
+    expect_sub_group(r);
+    return LLVMBuildIsNotNull(r->builder, spv_call(r, "sub_group_elect", r->i32, NULL, 0), "");
+}
+
+/* Takes one value or two, and then perhaps the number of a lane. */
 static LLVMValueRef read_lane_function(struct spv_reader *r) {
     unsigned operand = expect_sub_group(r);
     struct spv_arg args[3];
     unsigned count = 0;
-    if (r->row->class)
-        args[count++] = read_value(r, operand++);
+    args[count++] = read_value(r, operand++);
     if (r->row->detail & TWO_VALUES)
         args[count++] = read_value(r, operand++);
     if (operand < r->count)
@@ -219,7 +223,7 @@ const struct spv_row spv_group_rows[] = {
     {SpvOpGroupNonUniformLogicalOr, read_arithmetic, SPV_BOOL, NON_UNIFORM, "logical_or"},
     {SpvOpGroupNonUniformLogicalXor, read_arithmetic, SPV_BOOL, NON_UNIFORM, "logical_xor"},
 
-    {SpvOpGroupNonUniformElect, read_lane_function, 0, YIELDS_BOOL, "sub_group_elect"},
+    {SpvOpGroupNonUniformElect, read_election},
     {SpvOpGroupNonUniformAll, read_lane_function, PREDICATE, .name = "sub_group_non_uniform_all"},
     {SpvOpGroupNonUniformAny, read_lane_function, PREDICATE, .name = "sub_group_non_uniform_any"},
     {SpvOpGroupNonUniformAllEqual, read_lane_function, MOVABLE | SPV_SCALAR, YIELDS_BOOL,
