@@ -74,6 +74,7 @@ endif
 if build_zevalidate
   subdir('lib/zevalidate')
   subdir('tools/zevalidate')
+  subdir('bench/zevalidate')
 endif
 if build_histogram
   subdir('bench/histogram')

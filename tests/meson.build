@@ -27,3 +27,6 @@ endif
 if build_runner
   subdir('kernel-runner')
 endif
+if build_zevalidate
+  subdir('zevalidate')
+endif

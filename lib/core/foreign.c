@@ -1,5 +1,5 @@
-/* Chained hash tables, each with a lock of its own. A handle's page chooses the shard and a run of buckets, and its
- * place in the page chooses one of those: handles that were made together are then found together in the cache. */
+/* Hash tables with linear probing, each with a lock of its own. A slot has the handle too, so that a search touches
+ * no object but the one that it finds. */
 #include "core/foreign.h"
 
 #include "core/util.h"
@@ -7,13 +7,24 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { SHARD_BITS = 5, PAGE_BITS = 12, GRAIN_BITS = 5, FIRST_BUCKETS = 256 };
+enum {
+    SHARD_BITS = 5,
+    FIRST_SLOTS = 64,
+    /* Handles that differ only in these bits were probably made together. They get neighbouring slots. */
+    NEIGHBOUR_SHIFT = 6,
+    NEIGHBOUR_MASK = 15 << NEIGHBOUR_SHIFT,
+};
+
+struct slot {
+    const void *handle;
+    struct hk_foreign *foreign; /* NULL if the slot is empty. */
+};
 
 static struct shard {
     alignas(HK_CACHE_LINE) pthread_mutex_t lock;
-    struct hk_foreign **buckets;
-    size_t bucket_count; /* Zero or a power of two. */
-    size_t count;
+    struct slot *slots;
+    uint32_t capacity; /* Zero or a power of two. */
+    uint32_t count;
 } shards[1 << SHARD_BITS];
 
 static void lock_shards(void) {
@@ -32,61 +43,73 @@ static void unlock_shards(void) {
     pthread_atfork(lock_shards, unlock_shards, unlock_shards);
 }
 
-static uint64_t page_hash(const void *handle) {
-    return ((uintptr_t)handle >> PAGE_BITS) * UINT64_C(0x9e3779b97f4a7c15);
+static uint64_t scramble(uint64_t value) {
+    const uint64_t product = value * UINT64_C(0x9e3779b97f4a7c15);
+    return (product ^ (product >> 32)) * UINT64_C(0xd6e8feb86659fd93);
 }
 
 static struct shard *lock_shard_of(const void *handle) {
-    struct shard *shard = &shards[page_hash(handle) >> (64 - SHARD_BITS)];
+    struct shard *shard = &shards[scramble((uintptr_t)handle | NEIGHBOUR_MASK) >> (64 - SHARD_BITS)];
     pthread_mutex_lock(&shard->lock);
     return shard;
 }
 
-/* The lowest bits count too, since a handle may be a small number. */
-static struct hk_foreign **bucket_of(const struct shard *shard, const void *handle) {
-    const uintptr_t offset = (uintptr_t)handle % (1 << PAGE_BITS);
-    const uint64_t hash = (page_hash(handle) >> 28) + (offset >> GRAIN_BITS) + ((offset % (1 << GRAIN_BITS)) << 3);
-    return &shard->buckets[hash & (shard->bucket_count - 1)];
+static uint32_t home_of(const void *handle) {
+    const uintptr_t address = (uintptr_t)handle;
+    return (uint32_t)((scramble(address | NEIGHBOUR_MASK) >> 27) + ((address & NEIGHBOUR_MASK) >> NEIGHBOUR_SHIFT));
 }
 
-/* The link that leads to the object, or the null one that ends its bucket. */
-static struct hk_foreign **link_to(const struct shard *shard, const struct hk_type *type, const void *handle) {
-    struct hk_foreign **link = bucket_of(shard, handle);
-    while (*link && ((*link)->handle != handle || (*link)->type != type))
-        link = &(*link)->next_in_bucket;
-    return link;
+static struct slot *slot_at(const struct shard *shard, uint32_t index) {
+    return &shard->slots[index & (shard->capacity - 1)];
+}
+
+/* The object's slot, or the empty one where it would go. */
+static struct slot *slot_for(const struct shard *shard, const struct hk_type *type, const void *handle) {
+    for (uint32_t index = home_of(handle);; index++) {
+        struct slot *slot = slot_at(shard, index);
+        if (!slot->foreign || (slot->handle == handle && slot->foreign->type == type))
+            return slot;
+    }
 }
 
 static bool grow(struct shard *shard) {
-    struct hk_foreign **old = shard->buckets;
-    const size_t old_count = shard->bucket_count;
-    const size_t new_count = old_count ? 2 * old_count : FIRST_BUCKETS;
-    struct hk_foreign **buckets = calloc(new_count, sizeof *buckets);
-    if (!buckets)
+    struct slot *old = shard->slots;
+    const uint32_t old_capacity = shard->capacity;
+    const uint32_t capacity = old_capacity ? 2 * old_capacity : FIRST_SLOTS;
+    struct slot *slots = capacity ? calloc(capacity, sizeof *slots) : NULL;
+    if (!slots)
         return false;
-    shard->buckets = buckets;
-    shard->bucket_count = new_count;
-    for (size_t i = 0; i < old_count; i++) {
-        for (struct hk_foreign *foreign = old[i], *next; foreign; foreign = next) {
-            next = foreign->next_in_bucket;
-            struct hk_foreign **bucket = bucket_of(shard, foreign->handle);
-            foreign->next_in_bucket = *bucket;
-            *bucket = foreign;
-        }
-    }
+    shard->slots = slots;
+    shard->capacity = capacity;
+    for (uint32_t i = 0; i < old_capacity; i++)
+        if (old[i].foreign)
+            *slot_for(shard, NULL, old[i].handle) = old[i];
     free(old);
     return true;
+}
+
+/* Moves up each later slot of the run whose search would now stop short. */
+static void empty_slot(struct shard *shard, const struct slot *slot) {
+    const uint32_t mask = shard->capacity - 1;
+    uint32_t hole = (uint32_t)(slot - shard->slots);
+    for (uint32_t index = hole + 1; slot_at(shard, index)->foreign; index++) {
+        if (((index - home_of(slot_at(shard, index)->handle)) & mask) >= ((index - hole) & mask)) {
+            *slot_at(shard, hole) = *slot_at(shard, index);
+            hole = index;
+        }
+    }
+    slot_at(shard, hole)->foreign = NULL;
+    shard->count--;
 }
 
 bool hk_foreign_insert(struct hk_foreign *foreign) {
     struct shard *shard = lock_shard_of(foreign->handle);
     struct hk_foreign *displaced = NULL;
-    const bool has_room = 4 * shard->count < shard->bucket_count || grow(shard);
+    const bool has_room = shard->count < shard->capacity / 2 || grow(shard);
     if (has_room) {
-        struct hk_foreign **link = link_to(shard, foreign->type, foreign->handle);
-        displaced = *link;
-        foreign->next_in_bucket = displaced ? displaced->next_in_bucket : NULL;
-        *link = foreign;
+        struct slot *slot = slot_for(shard, foreign->type, foreign->handle);
+        displaced = slot->foreign;
+        *slot = (struct slot){foreign->handle, foreign};
         shard->count += !displaced;
         hk_object_ref(&foreign->object);
     }
@@ -98,7 +121,7 @@ bool hk_foreign_insert(struct hk_foreign *foreign) {
 
 void *hk_foreign_find(const struct hk_type *type, const void *handle) {
     struct shard *shard = lock_shard_of(handle);
-    struct hk_foreign *found = shard->count ? *link_to(shard, type, handle) : NULL;
+    struct hk_foreign *found = shard->count ? slot_for(shard, type, handle)->foreign : NULL;
     if (found)
         hk_object_ref(&found->object);
     pthread_mutex_unlock(&shard->lock);
@@ -107,12 +130,10 @@ void *hk_foreign_find(const struct hk_type *type, const void *handle) {
 
 void hk_foreign_remove(struct hk_foreign *foreign) {
     struct shard *shard = lock_shard_of(foreign->handle);
-    struct hk_foreign **link = shard->count ? link_to(shard, foreign->type, foreign->handle) : NULL;
-    const bool present = link && *link == foreign;
-    if (present) {
-        *link = foreign->next_in_bucket;
-        shard->count--;
-    }
+    const struct slot *slot = shard->count ? slot_for(shard, foreign->type, foreign->handle) : NULL;
+    const bool present = slot && slot->foreign == foreign;
+    if (present)
+        empty_slot(shard, slot);
     pthread_mutex_unlock(&shard->lock);
     if (present)
         hk_object_unref(&foreign->object);

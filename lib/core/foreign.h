@@ -9,7 +9,6 @@ struct hk_foreign {
     struct hk_object object;
     const void *handle;
     const struct hk_type *type;
-    struct hk_foreign *next_in_bucket; /* Private. */
 };
 
 /* Enters the object under its `type` and `handle`, with an internal reference. Since addresses are used again, it

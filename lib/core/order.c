@@ -6,15 +6,7 @@
 
 #include "core/util.h"
 
-#include <errno.h>
-#include <stdlib.h>
-
 static const uint64_t WIDEST_SPACING = UINT64_C(1) << 32;
-
-struct hk_arc {
-    struct hk_vertex *leads_to[2]; /* By direction. */
-    LIST_ENTRY(hk_arc) siblings[2];
-};
 
 void hk_order_init(struct hk_order *order) {
     *order = (struct hk_order){.origin = {.previous = &order->origin, .next = &order->origin}};
@@ -61,15 +53,18 @@ void hk_order_add(struct hk_order *order, struct hk_vertex *vertex) {
     insert_after(order, order->origin.previous, vertex);
 }
 
+void hk_order_unlink(struct hk_arc *arc) {
+    if (!arc->leads_to[HK_FORWARD])
+        return;
+    LIST_REMOVE(arc, siblings[HK_FORWARD]);
+    LIST_REMOVE(arc, siblings[HK_BACKWARD]);
+    arc->leads_to[HK_FORWARD] = arc->leads_to[HK_BACKWARD] = NULL;
+}
+
 void hk_order_remove(struct hk_vertex *vertex) {
-    for (int direction = HK_FORWARD; direction <= HK_BACKWARD; direction++) {
-        for (struct hk_arc *arc = LIST_FIRST(&vertex->arcs[direction]), *next; arc; arc = next) {
-            next = LIST_NEXT(arc, siblings[direction]);
-            LIST_REMOVE(arc, siblings[HK_FORWARD]);
-            LIST_REMOVE(arc, siblings[HK_BACKWARD]);
-            free(arc);
-        }
-    }
+    for (int direction = HK_FORWARD; direction <= HK_BACKWARD; direction++)
+        while (!LIST_EMPTY(&vertex->arcs[direction]))
+            hk_order_unlink(LIST_FIRST(&vertex->arcs[direction]));
     take_out(vertex);
 }
 
@@ -161,19 +156,17 @@ static bool reorder(struct hk_order *order, struct hk_vertex *from, struct hk_ve
     }
 }
 
-int hk_order_link(struct hk_order *order, struct hk_vertex *from, struct hk_vertex *to) {
+bool hk_order_link(struct hk_order *order, struct hk_arc *arc, struct hk_vertex *from, struct hk_vertex *to) {
+    hk_order_unlink(arc);
     if (from == to) {
         to->next_found = NULL;
-        return -EDEADLK;
+        return false;
     }
     if (!precedes(order, from, to) && !reorder(order, from, to))
-        return -EDEADLK;
-    struct hk_arc *arc = malloc(sizeof *arc);
-    if (!arc)
-        return -ENOMEM;
+        return false;
     arc->leads_to[HK_FORWARD] = to;
     arc->leads_to[HK_BACKWARD] = from;
     LIST_INSERT_HEAD(&from->arcs[HK_FORWARD], arc, siblings[HK_FORWARD]);
     LIST_INSERT_HEAD(&to->arcs[HK_BACKWARD], arc, siblings[HK_BACKWARD]);
-    return 0;
+    return true;
 }

@@ -20,6 +20,11 @@ struct hk_vertex { /* Private. The owner embeds it. */
     struct hk_vertex *next_found;
 };
 
+struct hk_arc { /* Private. The owner embeds it too, and starts it at zero. So a graph owns no memory. */
+    struct hk_vertex *leads_to[2]; /* By direction. NULL while it is not in the graph. */
+    LIST_ENTRY(hk_arc) siblings[2];
+};
+
 struct hk_order {
     struct hk_vertex origin; /* Private. */
     uint64_t last_mark;      /* Private. */
@@ -29,12 +34,15 @@ struct hk_order {
 void hk_order_init(struct hk_order *order);
 void hk_order_add(struct hk_order *order, struct hk_vertex *vertex);
 
-/* Retires a vertex and frees its arcs. A graph with no vertices left owns no memory. */
+/* Retires a vertex, and unlinks its arcs. */
 void hk_order_remove(struct hk_vertex *vertex);
 
-/* Adds the arc `from` -> `to` and returns 0, or adds nothing and returns -ENOMEM or -EDEADLK.
- * After -EDEADLK, hk_order_path_next leads from `to` along existing arcs to `from`, until the next call. */
-int hk_order_link(struct hk_order *order, struct hk_vertex *from, struct hk_vertex *to);
+/* Makes `arc` lead from `from` to `to`, and no longer where it did. Returns false and leaves it out if that would close a
+ * cycle. Then hk_order_path_next leads from `to` along existing arcs to `from`, until the next call. */
+bool hk_order_link(struct hk_order *order, struct hk_arc *arc, struct hk_vertex *from, struct hk_vertex *to);
+
+/* Does nothing if the arc is not in the graph. */
+void hk_order_unlink(struct hk_arc *arc);
 
 /* NULL after the last vertex of the path. */
 static inline struct hk_vertex *hk_order_path_next(const struct hk_vertex *vertex) {

@@ -106,13 +106,25 @@ static const char *function_at(Dwarf_Die *unit, Dwarf_Addr address) {
     return name;
 }
 
+/* A name is relative to where the compiler ran, which is seldom where the user is. */
+static const char *full_path(Dwarf_Die *unit, const char *file) {
+    Dwarf_Attribute attribute;
+    const char *directory = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+    if (!file || *file == '/' || !directory)
+        return file;
+    char *joined = hk_format("%s/%s", directory, file);
+    const char *real = realpath(joined, NULL);
+    free(joined);
+    return real ? real : file;
+}
+
 /* Asks each unit, because libdw's index needs a section that Clang does not write. */
 static void read_debug_information(Dwfl_Module *symbols, Dwarf_Addr address, struct hk_source *source) {
     Dwarf_Addr bias;
     for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(symbols, unit, &bias));) {
         Dwarf_Line *line = dwarf_haspc(unit, address - bias) > 0 ? dwarf_getsrc_die(unit, address - bias) : NULL;
         if (line && dwarf_lineno(line, &source->line) == 0) {
-            source->file = dwarf_linesrc(line, NULL, NULL);
+            source->file = full_path(unit, dwarf_linesrc(line, NULL, NULL));
             source->function = function_at(unit, address - bias);
             return;
         }

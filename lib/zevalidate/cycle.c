@@ -9,67 +9,75 @@
 #include "zevalidate/model.h"
 #include "zevalidate/settings.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 static struct hk_order order;
-static struct zev_waits due;
+static struct zev_waits due; /* Those whose edge was refused. */
 
 [[gnu::constructor]] static void set_up_order(void) {
     hk_order_init(&order);
 }
 
-/* Returns false if the edge is refused. */
-static bool add_edge(struct zev_node *from, struct zev_node *to) {
-    const int error = hk_order_link(&order, &from->vertex, &to->vertex);
-    hk_allocated(error == -ENOMEM ? NULL : to);
-    return !error;
-}
-
-void zev_graph_forget(struct zev_wait *wait) {
+static void take_off_list(struct zev_wait *wait) {
     if (wait->to_link.le_prev)
         LIST_REMOVE(wait, to_link);
     wait->to_link.le_prev = NULL;
 }
 
-static void move_to(struct zev_waits *list, struct zev_wait *wait) {
-    zev_graph_forget(wait);
-    LIST_INSERT_HEAD(list, wait, to_link);
+void zev_graph_forget(struct zev_wait *wait) {
+    take_off_list(wait);
+    hk_order_unlink(&wait->from_signal);
 }
 
-static void make_due(struct zev_waits *list) {
-    while (!LIST_EMPTY(list))
-        move_to(&due, LIST_FIRST(list));
+static void move_to(struct zev_waits *list, struct zev_wait *wait) {
+    take_off_list(wait);
+    LIST_INSERT_HEAD(list, wait, to_link);
 }
 
 static bool awaits_pending_signal(const struct zev_event *event) {
     return !zev_event_lets_pass(event) && event->signals;
 }
 
-/* Most waits are settled here. One that may close a cycle is left until its whole submission is known. */
-static void place(struct zev_wait *wait) {
+/* Adds the edge from the next signal of the wait's event, if there is one. Returns false if that is refused. */
+static bool link_wait(struct zev_wait *wait) {
     struct zev_event *event = wait->event;
     wait->linked_period = event->period;
-    if (!awaits_pending_signal(event))
+    if (!awaits_pending_signal(event)) {
         move_to(&event->unlinked, wait);
-    else if (event->signals->stamp.timeline != wait->node->stamp.timeline ||
-             event->signals->stamp.position >= wait->node->stamp.position)
+        return true;
+    }
+    take_off_list(wait);
+    struct zev_node *signal = event->signals;
+    const struct zev_stamp *waiter = &wait->node->stamp;
+    return (signal->stamp.timeline == waiter->timeline && signal->stamp.position < waiter->position) ||
+           hk_order_link(&order, &wait->from_signal, &signal->vertex, &wait->node->vertex);
+}
+
+/* A cycle is not judged until the whole submission is known. */
+static void place(struct zev_wait *wait) {
+    if (!link_wait(wait))
         move_to(&due, wait);
-    else
-        zev_graph_forget(wait);
+}
+
+static void place_unlinked(struct zev_event *event) {
+    while (awaits_pending_signal(event) && !LIST_EMPTY(&event->unlinked))
+        place(LIST_FIRST(&event->unlinked));
+}
+
+static void reopen_doubts(struct zev_event *event) {
+    while (!LIST_EMPTY(&event->doubts))
+        move_to(&due, LIST_FIRST(&event->doubts));
 }
 
 void zev_graph_add(struct zev_node *node, struct zev_node *previous) {
     hk_order_add(&order, &node->vertex);
+    node->from_previous = (struct hk_arc){};
     if (previous)
-        add_edge(previous, node);
+        hk_order_link(&order, &node->from_previous, &previous->vertex, &node->vertex);
     for (uint32_t i = 0; i < node->wait_count; i++)
         place(&node->waits[i]);
-    if (node->effect == ZEV_SIGNALS) {
-        if (awaits_pending_signal(node->target))
-            make_due(&node->target->unlinked);
-        make_due(&node->target->doubts);
-    }
+    if (node->effect == ZEV_SIGNALS)
+        zev_graph_event_changed(node->target);
 }
 
 void zev_graph_remove(struct zev_node *node) {
@@ -82,9 +90,8 @@ void zev_graph_park(struct zev_wait *wait) {
 }
 
 void zev_graph_event_changed(struct zev_event *event) {
-    make_due(&event->doubts);
-    if (awaits_pending_signal(event))
-        make_due(&event->unlinked);
+    reopen_doubts(event);
+    place_unlinked(event);
 }
 
 static struct zev_node *next_on_path(const struct zev_node *node) {
@@ -92,30 +99,23 @@ static struct zev_node *next_on_path(const struct zev_node *node) {
 }
 
 static struct zev_wait *wait_for(struct zev_node *node, const struct zev_event *event) {
-    for (uint32_t i = node->waits_passed; i < node->wait_count; i++)
-        if (node->waits[i].event == event)
-            return &node->waits[i];
-    return NULL;
+    struct zev_wait *wait = node->waits;
+    while (wait->event != event)
+        wait++;
+    return wait;
 }
 
-/* The refused edge's path runs with the signals, and a cycle's steps against them.
- * Returns false if it has the edge of a wait that has been passed by now. */
-static bool trace(struct zev_cycle *cycle, struct zev_wait *closing) {
-    for (struct zev_node *node = closing->node, *next; (next = next_on_path(node)); node = next) {
-        if (next->stamp.timeline == node->stamp.timeline)
-            continue;
-        struct zev_wait *wait = wait_for(next, node->target);
-        if (!wait)
-            return false;
-        zev_cycle_add(cycle, wait, node);
-    }
+/* The refused edge's path runs with the signals, and a cycle's steps against them. */
+static void trace(struct zev_cycle *cycle, struct zev_wait *closing) {
+    for (struct zev_node *node = closing->node, *next; (next = next_on_path(node)); node = next)
+        if (next->stamp.timeline != node->stamp.timeline)
+            zev_cycle_add(cycle, wait_for(next, node->target), node);
     zev_cycle_add(cycle, closing, closing->event->signals);
     for (size_t low = 0, high = cycle->count - 1; low < high; low++, high--) {
         const struct zev_hop hop = cycle->hops[low];
         cycle->hops[low] = cycle->hops[high];
         cycle->hops[high] = hop;
     }
-    return true;
 }
 
 /* The streams of the cycle bear `visit`, and the stretch of each that it runs through. */
@@ -218,7 +218,8 @@ static struct zev_event *reason_for_doubt(const struct zev_cycle *cycle) {
 
 static void judge(struct zev_wait *closing) {
     struct zev_cycle cycle = {};
-    struct zev_event *doubt = trace(&cycle, closing) ? reason_for_doubt(&cycle) : closing->event;
+    trace(&cycle, closing);
+    struct zev_event *doubt = reason_for_doubt(&cycle);
     if (doubt) {
         move_to(&doubt->doubts, closing);
     } else {
@@ -231,14 +232,10 @@ static void judge(struct zev_wait *closing) {
     free(cycle.hops);
 }
 
-void zev_graph_link(void) {
+void zev_graph_judge(void) {
     while (!LIST_EMPTY(&due)) {
         struct zev_wait *wait = LIST_FIRST(&due);
-        place(wait); /* Its event may have changed since. */
-        if (wait != LIST_FIRST(&due))
-            continue;
-        zev_graph_forget(wait);
-        if (!add_edge(wait->event->signals, wait->node) && zev_settings.events)
+        if (!link_wait(wait) && zev_settings.events)
             judge(wait);
     }
 }

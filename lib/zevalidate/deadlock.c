@@ -31,7 +31,7 @@ static void describe_hop(struct hk_finding *finding, const struct zev_cycle *cyc
     }
     zev_describe_origin(finding, "   and is signaled by", signaler);
     const bool same_list = signaler->list == waiter_after(cycle, index)->stamp.origin.list;
-    hk_finding_line(finding, NULL, "   which comes after the waiter of step %zu in its %s", next_step,
+    hk_finding_line(finding, NULL, "     behind the waiter of step %zu in its %s", next_step,
                     same_list ? "list" : "queue");
 }
 

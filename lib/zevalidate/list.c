@@ -108,6 +108,21 @@ static void check_alive(const struct zev_call *call, const struct zev_origin *or
         zev_event_expose((struct zev_event *)object);
 }
 
+static void prefetch_event(const void *event) {
+    __builtin_prefetch(event, 1);
+    __builtin_prefetch(&((const struct zev_event *)event)->signaled, 1);
+    __builtin_prefetch(&((const struct zev_event *)event)->doubts, 1);
+}
+
+/* With many events alive, waiting for memory is most of a submission. */
+static void prefetch(const struct zev_list *list, size_t index, struct zev_object *const *objects) {
+    enum { AHEAD = 8 };
+    if (index + AHEAD < list->command_count && list->commands[index + AHEAD].target)
+        prefetch_event(list->commands[index + AHEAD].target);
+    if ((size_t)(objects - list->objects) + AHEAD < list->object_count)
+        prefetch_event(objects[AHEAD]);
+}
+
 /* The list is in use until its last busy command is over: an application may wait for that one's event and ignore a
  * barrier behind it. */
 static void submit_list(const struct zev_submission *submission, struct zev_list *list) {
@@ -120,6 +135,7 @@ static void submit_list(const struct zev_submission *submission, struct zev_list
         expose_list(list);
     struct zev_object *const *objects = list->objects;
     for (size_t i = 0; i < list->command_count; objects += object_count(&list->commands[i++])) {
+        prefetch(list, i, objects);
         struct zev_command command = list->commands[i];
         command.is_busy |= i == 0;
         command.use_count = is_mutated ? 0 : command.use_count;

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "core/order.h"
+#include "zevalidate/fifo.h"
 #include "zevalidate/object.h"
 
 enum zev_effect : uint8_t { ZEV_NO_EFFECT, ZEV_SIGNALS, ZEV_RESETS };
@@ -32,6 +33,7 @@ struct zev_wait {
     struct zev_event *event; /* NULL once passed. */
     LIST_ENTRY(zev_wait) of_event;
     LIST_ENTRY(zev_wait) to_link; /* In one of cycle.c's lists, if le_prev is not NULL. */
+    struct hk_arc from_signal;
     uint32_t linked_period;
 };
 LIST_HEAD(zev_waits, zev_wait);
@@ -39,6 +41,7 @@ LIST_HEAD(zev_waits, zev_wait);
 /* A submitted command that cannot run yet. */
 struct zev_node {
     struct hk_vertex vertex;
+    struct hk_arc from_previous;
     struct zev_stamp stamp;
     struct zev_node *next; /* In its stream. */
     struct zev_event *target;
@@ -57,6 +60,7 @@ struct zev_stream {
     uint64_t forced;           /* Up to here commands have been seen to run, whatever they wait for. */
     _Atomic uint64_t accepted; /* Up to here the driver has taken them. Needs no lock. */
     struct zev_node *head, *tail;
+    struct zev_fifo nodes;
     struct zev_stamp last_busy;
     const struct zev_object *context;
     const void *device;
@@ -183,13 +187,14 @@ void zev_graph_remove(struct zev_node *node);
 
 /* The wait has come to the head of its stream, perhaps in a later period of its event than when it was submitted. */
 void zev_graph_park(struct zev_wait *wait);
+/* The wait has been passed. */
 void zev_graph_forget(struct zev_wait *wait);
 
-/* The event has been signaled or reset. */
+/* The event has been signaled or reset, or has a new pending signal. */
 void zev_graph_event_changed(struct zev_event *event);
 
-/* Adds the edges that are due, and reports those that are refused. */
-void zev_graph_link(void);
+/* Judges the cycles that refused edges would have closed. */
+void zev_graph_judge(void);
 
 /* deadlock.c */
 

@@ -135,8 +135,8 @@ void zev_describe_origin(struct hk_finding *finding, const char *role, const str
                     origin->list ? name_of(ZEV_LIST, origin->list).text : "", origin->list ? ", " : "",
                     origin->queue ? name_of(ZEV_QUEUE, origin->queue).text : "", origin->queue ? ", " : "",
                     origin->thread);
-    if (origin->submitted_at)
-        hk_finding_line(finding, origin->submitted_at, "  which was submitted");
+    if (origin->submitted_at) /* Indented below the words of the role. */
+        hk_finding_line(finding, origin->submitted_at, "%*s  submitted", (int)strspn(role, " .0123456789"), "");
 }
 
 void zev_describe_object(struct hk_finding *finding, const struct zev_object *object) {

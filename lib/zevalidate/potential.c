@@ -2,10 +2,14 @@
  * these may be recorded in either order. A recorded reset, a second signal or a reset by the host starts the next. */
 #include "zevalidate/potential.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 enum { MAX_PRINTED_EVENTS = 16 };
+
+struct edge {
+    struct hk_arc arc;
+    struct zev_sketch *period;
+};
 
 struct zev_sketch {
     struct hk_vertex vertex;
@@ -16,8 +20,9 @@ struct zev_sketch {
     /* A command: */
     struct zev_origin origin;
     struct zev_sketch *previous; /* In its list. */
-    uint32_t period_count;
-    struct zev_sketch *periods[];
+    struct hk_arc from_previous;
+    uint32_t edge_count;
+    struct edge edges[];
 };
 
 static struct hk_order order;
@@ -26,25 +31,25 @@ static struct hk_order order;
     hk_order_init(&order);
 }
 
-static struct zev_sketch *add_vertex(uint32_t periods) {
-    struct zev_sketch *sketch = hk_allocated(calloc(1, sizeof *sketch + (periods * sizeof *sketch->periods)));
+static struct zev_sketch *add_vertex(uint32_t edges) {
+    struct zev_sketch *sketch = hk_allocated(calloc(1, sizeof *sketch + (edges * sizeof *sketch->edges)));
     hk_order_add(&order, &sketch->vertex);
     return sketch;
 }
 
-static bool add_edge(struct zev_sketch *from, struct zev_sketch *to) {
-    const int error = hk_order_link(&order, &from->vertex, &to->vertex);
-    hk_allocated(error == -ENOMEM ? NULL : to);
-    return !error;
-}
-
-static struct zev_sketch *period_of(struct zev_event *event, struct zev_sketch *command) {
+/* Joins a command to the event's period, by its signal or by a wait. Returns false if that closes a cycle. */
+static bool join(struct zev_sketch *command, struct zev_event *event, bool signals) {
     if (!event->sketch) {
         event->sketch = add_vertex(0);
         event->sketch->event = zev_ref(&event->object);
     }
-    event->sketch->references++;
-    return command->periods[command->period_count++] = event->sketch;
+    struct zev_sketch *period = event->sketch;
+    period->references++;
+    period->has_signal |= signals;
+    struct edge *edge = &command->edges[command->edge_count++];
+    edge->period = period;
+    return signals ? hk_order_link(&order, &edge->arc, &command->vertex, &period->vertex)
+                   : hk_order_link(&order, &edge->arc, &period->vertex, &command->vertex);
 }
 
 static void release_period(struct zev_sketch *period) {
@@ -89,23 +94,19 @@ void zev_sketch_add(struct zev_list *list, const struct zev_command *command, st
     sketch->origin =
         (struct zev_origin){command->hook, command->site, .thread = command->thread, .list = list->queue.object.number};
     if (list->sketch)
-        add_edge(list->sketch, sketch);
+        hk_order_link(&order, &sketch->from_previous, &list->sketch->vertex, &sketch->vertex);
     sketch->previous = list->sketch;
     list->sketch = sketch;
     for (uint32_t i = 0; i < command->wait_count; i++) {
         struct zev_event *event = (struct zev_event *)events[i];
         if (takes_part(event) && !event->signaled && !event->signals)
-            add_edge(period_of(event, sketch), sketch);
+            join(sketch, event, false);
     }
     struct zev_event *target = command->target;
     if (target && (command->effect == ZEV_RESETS || (target->sketch && target->sketch->has_signal)))
         zev_sketch_end_period(target);
-    if (command->effect == ZEV_SIGNALS && takes_part(target)) {
-        struct zev_sketch *period = period_of(target, sketch);
-        period->has_signal = true;
-        if (!add_edge(sketch, period))
-            note_cycle(sketch, period);
-    }
+    if (command->effect == ZEV_SIGNALS && takes_part(target) && !join(sketch, target, true))
+        note_cycle(sketch, target->sketch);
     zev_model_unlock();
 }
 
@@ -114,8 +115,8 @@ void zev_sketch_discard(struct zev_list *list) {
         struct zev_sketch *sketch = list->sketch;
         list->sketch = sketch->previous;
         hk_order_remove(&sketch->vertex);
-        for (uint32_t i = 0; i < sketch->period_count; i++)
-            release_period(sketch->periods[i]);
+        for (uint32_t i = 0; i < sketch->edge_count; i++)
+            release_period(sketch->edges[i].period);
         free(sketch);
     }
 }

@@ -34,6 +34,7 @@ static void recycle_if_done(struct zev_stream *stream) {
         return;
     zev_stream_retire(stream, stream->submitted);
     zev_clock_release(&stream->timeline.clock);
+    zev_fifo_trim(&stream->nodes);
     LIST_REMOVE(stream, all);
     LIST_INSERT_HEAD(&spare, stream, all);
 }
@@ -140,7 +141,7 @@ static void advance(struct zev_stream *stream) {
             leave_ring(node);
         complete(&node->stamp, node->effect, node->target, node->is_exposed);
         zev_unref((struct zev_object *)node->target);
-        free(node);
+        zev_fifo_pop(&stream->nodes);
     }
     recycle_if_done(stream);
 }
@@ -159,7 +160,7 @@ void zev_model_lock(void) {
 
 void zev_model_unlock(void) {
     run_runnable();
-    zev_graph_link();
+    zev_graph_judge();
     pthread_mutex_unlock(&lock);
 }
 
@@ -175,7 +176,7 @@ void zev_stream_force(struct zev_stream *stream, uint64_t position) {
 static void defer(const struct zev_stamp *stamp, const struct zev_command *command, struct zev_object *const *events,
                   uint32_t wait_count) {
     struct zev_stream *stream = zev_stream_of(stamp);
-    struct zev_node *node = hk_allocated(malloc(sizeof *node + (wait_count * sizeof *node->waits)));
+    struct zev_node *node = zev_fifo_push(&stream->nodes, sizeof *node + (wait_count * sizeof *node->waits));
     node->stamp = *stamp;
     node->next = NULL;
     node->target = NULL;

@@ -1,7 +1,6 @@
 #include "core/order.h"
 #include "support.h"
 
-#include <errno.h>
 #include <string.h>
 
 enum { SMALL = 24, LONG = 1 << 16 };
@@ -10,6 +9,7 @@ enum { SMALL = 24, LONG = 1 << 16 };
 struct model {
     struct hk_order order;
     struct hk_vertex vertices[SMALL];
+    struct hk_arc arcs[SMALL][SMALL];
     bool arc[SMALL][SMALL];
 };
 
@@ -60,7 +60,7 @@ TEST(exactly_the_arcs_that_close_a_cycle_are_refused_with_their_path) {
         const unsigned from = random_below(&seed, SMALL);
         const unsigned to = random_below(&seed, SMALL);
         const bool cycle = reaches(&model, to, from, (bool[SMALL]){0});
-        assert_int_equal(hk_order_link(&model.order, &model.vertices[from], &model.vertices[to]), cycle ? -EDEADLK : 0);
+        assert_int_equal(hk_order_link(&model.order, &model.arcs[from][to], &model.vertices[from], &model.vertices[to]), !cycle);
         if (cycle)
             check_path(&model, from, to);
         model.arc[from][to] |= !cycle;
@@ -94,16 +94,17 @@ static unsigned scattered(unsigned step) {
 /* Builds the chain 0 -> 1 -> ..., adding its vertices and its arcs in the given sequences. */
 static void check_chain(unsigned (*vertex_at)(unsigned), unsigned (*arc_at)(unsigned)) {
     static struct hk_vertex chain[LONG];
+    static struct hk_arc arcs[LONG];
     struct hk_order order;
     hk_order_init(&order);
     for (unsigned step = 0; step < LONG; step++)
         hk_order_add(&order, &chain[vertex_at(step)]);
     for (unsigned step = 0; step < LONG; step++)
         if (arc_at(step) + 1 < LONG)
-            assert_int_equal(hk_order_link(&order, &chain[arc_at(step)], &chain[arc_at(step) + 1]), 0);
+            assert_true(hk_order_link(&order, &arcs[arc_at(step)], &chain[arc_at(step)], &chain[arc_at(step) + 1]));
     assert_in_range(order.steps, 0, (uint64_t)LONG * 200); /* Quadratic work would be LONG * 32768. */
 
-    assert_int_equal(hk_order_link(&order, &chain[LONG - 1], &chain[0]), -EDEADLK);
+    assert_false(hk_order_link(&order, &arcs[LONG - 1], &chain[LONG - 1], &chain[0]));
     for (unsigned i = 0; i < LONG; i++) {
         assert_ptr_equal(hk_order_path_next(&chain[i]), i + 1 < LONG ? &chain[i + 1] : NULL);
         assert_ptr_equal(hk_order_first(&order), &chain[i]);

@@ -1,0 +1,59 @@
+/* Page faults would cost more than all else that is done for a node. So the last chunk is kept for the next
+ * submission, and chunks grow until each is a huge page. */
+#include "zevalidate/fifo.h"
+
+#include "findings/tool.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum { FIRST_CHUNK = 2 << 10, HUGE_PAGE = 2 << 20 };
+
+struct zev_chunk {
+    struct zev_chunk *next;
+    size_t size, used; /* Both count this header. */
+    size_t live;
+};
+
+static struct zev_chunk *new_chunk(size_t size) {
+    const bool is_huge = size >= HUGE_PAGE;
+    size = is_huge ? hk_align_up(size, HUGE_PAGE) : size;
+    struct zev_chunk *chunk = hk_allocated(is_huge ? aligned_alloc(HUGE_PAGE, size) : malloc(size));
+    if (is_huge)
+        madvise(chunk, size, MADV_HUGEPAGE);
+    *chunk = (struct zev_chunk){.size = size, .used = sizeof *chunk};
+    return chunk;
+}
+
+void zev_fifo_trim(struct zev_fifo *fifo) {
+    free(fifo->newest);
+    *fifo = (struct zev_fifo){};
+}
+
+void *zev_fifo_push(struct zev_fifo *fifo, size_t size) {
+    struct zev_chunk *chunk = fifo->newest;
+    if (!chunk || chunk->size - chunk->used < size) {
+        const size_t usual = chunk ? HK_MIN(2 * chunk->size, HUGE_PAGE) : FIRST_CHUNK;
+        if (chunk && !chunk->live)
+            zev_fifo_trim(fifo);
+        chunk = new_chunk(HK_MAX(usual, sizeof *chunk + size));
+        *(fifo->newest ? &fifo->newest->next : &fifo->oldest) = chunk;
+        fifo->newest = chunk;
+    }
+    void *memory = (char *)chunk + chunk->used;
+    chunk->used += size;
+    chunk->live++;
+    return memory;
+}
+
+void zev_fifo_pop(struct zev_fifo *fifo) {
+    struct zev_chunk *chunk = fifo->oldest;
+    if (--chunk->live)
+        return;
+    if (chunk == fifo->newest) {
+        chunk->used = sizeof *chunk;
+    } else {
+        fifo->oldest = chunk->next;
+        free(chunk);
+    }
+}
