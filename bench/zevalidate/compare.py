@@ -50,7 +50,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build directory")
     parser.add_argument("--commands", type=int, nargs="+", default=[1000, 30000, 1000000])
-    parser.add_argument("--limit", type=float, default=10, help="seconds for one measurement")
+    parser.add_argument("--limit", type=float, default=30, help="seconds for one measurement")
     options = parser.parse_args()
     bench = Bench(options.build, options.limit)
     header = f"{'':<14} {'commands':>9} {'driver':>7} {'ours':>7} {'+ to run':>8} {'loader':>10} {'ratio':>6}"
@@ -59,7 +59,7 @@ def main() -> None:
         for commands in options.commands:
             bench.row(shape, commands, max(2, min(30, 90000 // commands)), {}, CHECKERS)
     print("\nThe same for the resource tracker", header, sep="\n")
-    bench.row(SHAPES[0], 10000, 3, TRACKER, TRACKER)
+    bench.row(SHAPES[0], 2000, 3, TRACKER, TRACKER)
 
 
 if __name__ == "__main__":

@@ -53,10 +53,17 @@ static bool link_wait(struct zev_wait *wait) {
            hk_order_link(&order, &wait->from_signal, &signal->vertex, &wait->node->vertex);
 }
 
-/* A cycle is not judged until the whole submission is known. */
+/* A cycle is not judged until the whole submission is known. Once a stream is in one, its other waits may each close
+ * another, at the cost of a search. So they get their edges only when they come to the head. */
 static void place(struct zev_wait *wait) {
-    if (!link_wait(wait))
+    struct zev_stream *stream = zev_stream_of(&wait->node->stamp);
+    if (stream->refused_at == stream->head->stamp.position && wait->node != stream->head) {
+        take_off_list(wait);
+        wait->linked_period = wait->event->period - 1;
+    } else if (!link_wait(wait)) {
+        stream->refused_at = stream->head->stamp.position;
         move_to(&due, wait);
+    }
 }
 
 static void place_unlinked(struct zev_event *event) {

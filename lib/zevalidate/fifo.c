@@ -1,13 +1,13 @@
-/* Page faults would cost more than all else that is done for a node. So the last chunk is kept for the next
+/* Page faults would cost more than all else that is done for a node. So some chunks are kept for the next
  * submission, and chunks grow until each is a huge page. */
 #include "zevalidate/fifo.h"
 
-#include "findings/tool.h"
+#include "cli/tool.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { FIRST_CHUNK = 2 << 10, HUGE_PAGE = 2 << 20 };
+enum { FIRST_CHUNK = 2 << 10, HUGE_PAGE = 2 << 20, MAX_SPARES = 8 };
 
 struct zev_chunk {
     struct zev_chunk *next;
@@ -15,18 +15,34 @@ struct zev_chunk {
     size_t live;
 };
 
+static struct zev_chunk *spares[MAX_SPARES]; /* Of a huge page each. */
+static size_t spare_count;
+
+static struct zev_chunk *huge_chunk(size_t size) {
+    if (size == HUGE_PAGE && spare_count)
+        return spares[--spare_count];
+    struct zev_chunk *chunk = hk_allocated(aligned_alloc(HUGE_PAGE, size));
+    madvise(chunk, size, MADV_HUGEPAGE);
+    return chunk;
+}
+
+static void free_chunk(struct zev_chunk *chunk) {
+    if (chunk && chunk->size == HUGE_PAGE && spare_count < MAX_SPARES)
+        spares[spare_count++] = chunk;
+    else
+        free(chunk);
+}
+
 static struct zev_chunk *new_chunk(size_t size) {
     const bool is_huge = size >= HUGE_PAGE;
     size = is_huge ? hk_align_up(size, HUGE_PAGE) : size;
-    struct zev_chunk *chunk = hk_allocated(is_huge ? aligned_alloc(HUGE_PAGE, size) : malloc(size));
-    if (is_huge)
-        madvise(chunk, size, MADV_HUGEPAGE);
+    struct zev_chunk *chunk = is_huge ? huge_chunk(size) : hk_allocated(malloc(size));
     *chunk = (struct zev_chunk){.size = size, .used = sizeof *chunk};
     return chunk;
 }
 
 void zev_fifo_trim(struct zev_fifo *fifo) {
-    free(fifo->newest);
+    free_chunk(fifo->newest);
     *fifo = (struct zev_fifo){};
 }
 
@@ -54,6 +70,6 @@ void zev_fifo_pop(struct zev_fifo *fifo) {
         chunk->used = sizeof *chunk;
     } else {
         fifo->oldest = chunk->next;
-        free(chunk);
+        free_chunk(chunk);
     }
 }

@@ -1,4 +1,5 @@
-/* Memory for things that are freed in the order in which they were made, as the nodes of a stream are. */
+/* Memory for things that are freed in the order in which they were made, as the nodes of a stream are.
+ * Needs the model's lock. */
 #pragma once
 
 #include <stddef.h>

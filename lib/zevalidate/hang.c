@@ -115,6 +115,8 @@ void zev_hang_confirm(struct zev_event *event) {
         hk_finding_show(event->suspicion);
         event->explained = true;
     }
+    if (event->object.dead) /* Nothing can withdraw it now. */
+        event->suspicion = NULL;
 }
 
 void zev_hang_withdraw(struct zev_event *event) {

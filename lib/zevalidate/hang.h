@@ -27,7 +27,7 @@ ze_result_t zev_host_wait_end(struct zev_host_wait *wait, ze_result_t result);
  * Returns whether the cause had been printed before. */
 bool zev_hang_examine(struct zev_stream *stream, const struct zev_origin *occasion);
 
-/* The event is gone, so what was suspected of it is certain. */
+/* Prints what is suspected of the event, because a wait for it has stalled or it is gone. */
 void zev_hang_confirm(struct zev_event *event);
 
 void zev_hang_withdraw(struct zev_event *event);

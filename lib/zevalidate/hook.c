@@ -72,6 +72,7 @@ void zev_call_hold(struct zev_call *call, struct zev_object *object) {
 }
 
 void *zev_call_find(struct zev_call *call, enum zev_type type, const void *handle) {
+    __builtin_prefetch(handle); /* The driver reads it next, so its cache miss can overlap ours. */
     struct zev_object *object = zev_object_find(type, handle);
     if (object && object->dead) {
         call->refused |= zev_report_use_after_destroy(call, object, NULL);

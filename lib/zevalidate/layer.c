@@ -118,7 +118,7 @@ static void report_at_exit(int, void *) {
             zev_hang_examine(stream, NULL);
     zev_model_unlock();
     zev_tracker_finish();
-    fflush(NULL); /* The application's last words come first, and --halt would lose them. */
+    fflush(stdout); /* The application's last words come first, and --halt would lose them. */
     if (zev_settings.leaks)
         zev_report_leaks();
     hk_findings_finish();

@@ -109,7 +109,7 @@ static struct range byte_at(const void *pointer) {
     return (struct range){(uintptr_t)pointer, (uintptr_t)pointer + 1};
 }
 
-/* The driver is to tell the application about the pointer, so it must know if that has been freed. */
+/* The driver is about to be asked about the pointer, so it must know if that has been freed. */
 static void release_around(const void *pointer) {
     zev_memory_lock();
     struct allocation *allocation = overlapping(byte_at(pointer));
@@ -236,7 +236,13 @@ static struct allocation *begin_free(struct zev_call *call, ze_context_handle_t 
     if (around)
         zev_call_hold(call, &around->object);
     const bool is_start = around && around->object.foreign.handle == pointer;
-    if (!is_start || (!around->object.dead && around->context != context))
+    if (around && around->object.dead)
+        release_around(pointer); /* The driver may get this call, and must not get ours afterwards. */
+    if (is_start && around->object.dead) {
+        call->refused = zev_report_double_destroy(call, &around->object);
+        return NULL;
+    }
+    if (!is_start || around->context != context)
         report_invalid_free(call, pointer, around);
     return is_start ? zev_destroy_begin(call, ZEV_MEMORY, pointer, must_be_idle) : NULL;
 }
@@ -272,9 +278,8 @@ ZEV_HOOK(Mem, FreeExt, ze_context_handle_t context, const ze_memory_free_ext_des
     if (allocation && result == ZE_RESULT_SUCCESS && desc &&
         (desc->freePolicy & ZE_DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_BLOCKING_FREE)) {
         zev_model_lock();
-        for (const struct zev_stamp *use; (use = zev_uses_unordered(&allocation->object.uses, NULL));) {
+        for (const struct zev_stamp *use; (use = zev_uses_unordered(&allocation->object.uses, NULL));)
             zev_stream_force(zev_stream_of(use), use->position);
-        }
         zev_model_unlock();
     }
     return result;

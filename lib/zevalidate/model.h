@@ -69,6 +69,7 @@ struct zev_stream {
     bool is_parked;
     LIST_ENTRY(zev_stream) waiting; /* With the event on which it is parked, or among the runnable ones. */
     LIST_ENTRY(zev_stream) all;
+    uint64_t refused_at; /* The position of its head when an edge into it was last refused. */
     /* For the walks of cycle.c and hang.c. */
     uint64_t visit;
     uint64_t cycle_entry, cycle_exit;

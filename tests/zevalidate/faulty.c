@@ -301,6 +301,14 @@ PROGRAM(memory_freed_twice, TWICE) {
     zeMemFree(context, memory);
 }
 
+PROGRAM(memory_freed_again_much_later, TWICE) {
+    void *memory = new_memory(64);
+    OK(zeMemFree(context, memory));
+    for (int i = 0; i < 10000; i++)
+        destroyed_event();
+    zeMemFree(context, memory);
+}
+
 PROGRAM(pool_destroyed_before_its_event, IN_USE) {
     ze_event_pool_handle_t pool = new_pool(1, 0, NULL);
     ze_event_handle_t child = new_event(pool, 0);

@@ -14,7 +14,7 @@ wasteful_driver = shared_module('wasteful-driver', 'wasteful_driver.c',
   include_directories: lib_include, dependencies: ze_headers_dep, link_with: zert_library,
   override_options: 'b_asneeded=false')
 
-foreach name, more : {'verdicts': [], 'command': wasteful_driver}
+foreach name, more : {'verdicts': [zert_library, wasteful_driver], 'command': wasteful_driver}
   test(name, python, args: ['-B', files('test_@0@.py'.format(name)), zevalidate, zev_programs, more],
     depends: [zev_layer, zev_shim, zert_library, compiler_module], env: test_env, suite: 'zevalidate', timeout: 300)
 endforeach

@@ -37,7 +37,8 @@ class Findings(support.Case):
 
     def test_a_deadlock_names_each_step(self):
         text = check(CYCLE).stderr
-        for call, owner, marker in [("WaitOnEvents", 1, "wait"), ("SignalEvent", 1, "signal"), ("Barrier", 2, "barrier")]:
+        steps = [("WaitOnEvents", 1, "wait"), ("SignalEvent", 1, "signal"), ("Barrier", 2, "barrier")]
+        for call, owner, marker in steps:
             self.assertRegex(text, rf"Append{call} \(command list #{owner}, command queue #{owner}, thread \d+\) "
                                    rf"at \S*faulty.c:{line_of(marker)} .*\n.*submitted at \S*:{line_of('execute')} ")
 
@@ -86,7 +87,8 @@ class Findings(support.Case):
     def test_colour_is_for_terminals(self):
         for no_color, coloured in [("", True), ("1", False)]:
             ours, theirs = pty.openpty()
-            subprocess.run([ZEVALIDATE, "--cpu", PROGRAMS, CYCLE], stderr=theirs, env={**os.environ, "NO_COLOR": no_color})
+            subprocess.run([ZEVALIDATE, "--cpu", PROGRAMS, CYCLE], stderr=theirs,
+                           env={**os.environ, "NO_COLOR": no_color})
             self.assertEqual(b"\033[" in os.read(ours, 4096), coloured)
             os.close(ours)
             os.close(theirs)

@@ -117,6 +117,13 @@ class Verdicts(support.Case):
         print(tally)
         self.assertTrue(tally["finished"] and tally["deadlock"] and tally["never-signaled"], tally)
 
+    def test_two_drivers_and_the_tracing_layer(self):
+        env = {"ZE_ENABLE_ALT_DRIVERS": ",".join(support.PATHS[1:]), "ZE_ENABLE_TRACING_LAYER": "1"}
+        self.assert_verdict(support.zevalidate(support.PATHS[0], "resubmission_with_host_resets", env=env))
+        result = support.zevalidate(support.PATHS[0], "two_signals_in_one_list", env=env)
+        self.assert_verdict(result, "event-reuse")
+        self.assertIn("in append_one", result.stderr)
+
     def test_a_long_cycle_is_found_without_recursion(self):
         self.assert_verdict(check("long_cycle", 100000), "deadlock")
 

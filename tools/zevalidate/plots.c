@@ -17,7 +17,7 @@ enum { MAX_BARS = 10, MAX_LABEL = 44 };
 
 static const char set_up[] =
     "set terminal svg size 660,350 dynamic font 'sans-serif,12' noenhanced\n"
-    "set border 3 lc '#888888'; set tics nomirror out scale 0.5; set grid lt 1 lw 0.5 lc '#dddddd'\n"
+    "set border 3 lc '#888888'; set tics nomirror out scale 0.5 tc '#333333'; set grid lt 1 lw 0.5 lc '#dddddd'\n"
     "set key below samplen 2; set style fill solid noborder; set title font ',15'\n"
     "colors = '#1f77b4 #ff7f0e #2ca02c #9467bd #8c564b #e377c2 #7f7f7f #bcbd22 #17becf #000000'\n"
     "set for [i=1:10] linetype i lw 2 lc rgb word(colors, i)\n"

@@ -24,6 +24,7 @@ struct reader {
     bool comma_is_decimal;
     bool is_signed;    /* Known to have signed deltas. */
     size_t short_line; /* A row that lacks fields, which only the last may. */
+    int missing_column;
     size_t row_count;
     struct zev_row previous;
     bool failed;
@@ -87,10 +88,12 @@ static void mend_last_field(const struct reader *reader, struct zev_row *row) {
 
 static bool read_row(struct reader *reader, bool has_ending) {
     if (reader->short_line)
-        return hk_tool_say("%s:%zu: the row lacks some of its values", reader->path, reader->short_line);
+        return hk_tool_say("%s:%zu: the row lacks a value for %s", reader->path, reader->short_line,
+                           zev_column_name(reader->missing_column));
     for (int column = ZEV_COLUMN_TIME; column < ZEV_COLUMN_COUNT; column++) {
         if (!*field(reader, column)) {
             reader->short_line = reader->line;
+            reader->missing_column = column;
             return true;
         }
     }
