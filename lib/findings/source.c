@@ -131,6 +131,13 @@ static void read_debug_information(Dwfl_Module *symbols, Dwarf_Addr address, str
     }
 }
 
+/* A process that has C++ symbols has the C++ library too. */
+static const char *demangled(const char *symbol) {
+    char *(*demangle)(const char *, char *, size_t *, int *) = dlsym(RTLD_DEFAULT, "__cxa_demangle");
+    const char *name = demangle && symbol && strncmp(symbol, "_Z", 2) == 0 ? demangle(symbol, NULL, NULL, NULL) : NULL;
+    return name ? name : symbol;
+}
+
 static struct hk_source look_up(const void *return_address) {
     struct module *module = module_of(return_address);
     if (!module)
@@ -141,7 +148,7 @@ static struct hk_source look_up(const void *return_address) {
     if (symbols) {
         read_debug_information(symbols, call, &source);
         if (!source.function)
-            source.function = dwfl_module_addrname(symbols, call);
+            source.function = demangled(dwfl_module_addrname(symbols, call));
     }
     const char *in = source.function ? " in " : "";
     const char *function = source.function ? source.function : "";
