@@ -29,7 +29,6 @@ want_zert = get_option('zert')
 llvm_config = find_program('llvm-config-22',
   required: get_option('clrt').enabled() or want_runner.enabled() or want_zert.enabled())
 build_clrt = llvm_config.found() and (get_option('clrt').allowed() or want_runner.enabled())
-build_runner = build_clrt and want_runner.allowed()
 
 # The driver and the layer link nothing of the loader's.
 want_zevalidate = get_option('zevalidate')
@@ -38,14 +37,16 @@ ze_headers_dep = ze_loader_dep.partial_dependency(compile_args: true)
 build_zert = llvm_config.found() and ze_loader_dep.found() and want_zert.allowed()
 
 want_histogram = get_option('histogram')
-opencl_dep = dependency('OpenCL', required: want_histogram)
 need_formats = want_zevalidate.enabled() or want_histogram.enabled()
-jansson_dep = dependency('jansson', version: '>= 2.14', required: need_formats)
-libdw_dep = dependency('libdw', required: want_zevalidate.enabled())
+need_findings = want_zevalidate.enabled() or want_runner.enabled()
+opencl_dep = dependency('OpenCL', required: want_runner.enabled() or want_histogram.enabled())
+jansson_dep = dependency('jansson', version: '>= 2.14', required: need_formats or need_findings)
+libdw_dep = dependency('libdw', required: need_findings)
 csv_dep = cc.find_library('csv', has_headers: 'csv.h', required: need_formats)
 build_findings = jansson_dep.found() and libdw_dep.found()
+build_runner = build_clrt and build_findings and opencl_dep.found() and want_runner.allowed()
 build_zevalidate = build_findings and ze_loader_dep.found() and csv_dep.found() and want_zevalidate.allowed()
-build_histogram = opencl_dep.found() and jansson_dep.found() and csv_dep.found()
+build_histogram = opencl_dep.found() and jansson_dep.found() and csv_dep.found() and want_histogram.allowed()
 
 subdir('lib/core')
 subdir('lib/cli')
@@ -67,6 +68,7 @@ if build_clrt
 endif
 if build_clrt and build_findings
   subdir('lib/check')
+  subdir('lib/sim')
 endif
 if build_runner
   subdir('tools/kernel-runner')

@@ -7,7 +7,7 @@ build_packages=(
     libhwloc-dev libxxhash-dev uthash-dev ocl-icd-opencl-dev opencl-c-headers libze-dev spirv-headers
     gnuplot-nox libcsv-dev libdw-dev libjansson-dev
 )
-test_packages=(clinfo gdb libcmocka-dev locales python3-numpy python3-pyopencl spirv-tools)
+test_packages=(clinfo gdb groff-base libcmocka-dev locales python3-numpy python3-pyopencl spirv-tools)
 lint_packages=(clang-format-22 clang-tidy-22 flake8 git mypy shellcheck)
 
 say() {

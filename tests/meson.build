@@ -6,6 +6,7 @@ test_env = environment({
   'XDG_CACHE_HOME': meson.project_build_root() / 'test-cache',
 })
 
+subdir('cli')
 subdir('core')
 if build_clrt
   test_env.set('CLANG', clang.full_path())

@@ -39,4 +39,4 @@ const struct dev_checker *chk_start(const struct chk_options *options);
 void chk_flush(void);
 
 /* Does nothing. A debugger that stops here has the kernel's frames above it. */
-void chk_found(void);
+[[gnu::visibility("default")]] void chk_found(void);

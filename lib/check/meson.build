@@ -2,7 +2,8 @@
 check_needs = [findings_dep, xxhash_dep]
 check_dep = declare_dependency(
   link_with: static_library('hkcheck',
-    'check.c', 'copies.c', 'counts.c', 'faults.c', 'launch.c', 'memory.c', 'pointers.c', 'races.c', 'report.c',
+    'check.c', 'copies.c', 'counts.c', 'faults.c', 'flags.c', 'launch.c', 'memory.c', 'pointers.c', 'races.c',
+    'report.c',
     dependencies: check_needs,
     pic: true,
   ),

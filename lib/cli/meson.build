@@ -9,7 +9,7 @@ cli_dep = declare_dependency(
 )
 cli_device_dep = declare_dependency(
   sources: files('device.c'),
-  dependencies: [cli_dep, dependency('OpenCL', required: false, disabler: true)],
+  dependencies: [cli_dep, opencl_dep],
 )
 
 # Each command adds its name, and [its executable, its install tag], to get a manual page and a completion.

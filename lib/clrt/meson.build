@@ -15,9 +15,6 @@ clrt_library = shared_library('clrt', clrt_sources, clrt_memory_sources,
   install_tag: 'clrt',
 )
 
-# For a program that needs no ICD file: clIcdGetPlatformIDsKHR gives the platform, whose first word is its dispatch table.
-clrt_dep = declare_dependency(link_with: clrt_library)
-
 clrt_icd_template = files('clrt.icd.in')
 configure_file(
   input: clrt_icd_template,

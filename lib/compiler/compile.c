@@ -46,6 +46,7 @@ static const char *const fixed_arguments[] = {
 
 struct build {
     struct kc_job *job;
+    const char *source_name;
     struct kc_buffer dependencies;
     bool declares_intel; /* The functions with INTEL_PREFIX, which are too many to declare in every program. */
     bool misses_intel;
@@ -54,8 +55,17 @@ struct build {
 static void on_log(void *user, const char *text, size_t size) {
     struct build *build = user;
     build->misses_intel = !build->declares_intel && memmem(text, size, INTEL_PREFIX, strlen(INTEL_PREFIX));
-    if (size && !build->misses_intel)
-        kc_log(build->job, "%.*s", (int)size - 1, text);
+    if (!size || build->misses_intel)
+        return;
+    const char *end = text + size;
+    struct kc_buffer log = {};
+    for (const char *name; (name = memmem(text, end - text, KC_SOURCE_PATH ":", strlen(KC_SOURCE_PATH ":")));) {
+        kc_append(build->job, &log, text, name - text);
+        kc_append(build->job, &log, build->source_name, strlen(build->source_name));
+        text = name + strlen(KC_SOURCE_PATH);
+    }
+    kc_append(build->job, &log, text, end - text);
+    kc_log(build->job, "%.*s", (int)log.size - 1, log.data);
 }
 
 static void on_dependency(void *user, const char *path, const char *text, size_t size) {
@@ -121,10 +131,10 @@ static struct kc_buffer list_files(struct kc_job *job, const struct kc_source *s
 static LLVMModuleRef run_clang(struct kc_job *job, const struct kc_source *source, bool declares_intel) {
     struct kc_buffer arguments = {0};
     kc_append(job, &arguments, fixed_arguments, sizeof fixed_arguments);
-    kc_translate_compile_options(job, source->options, &arguments);
+    const char *source_name = kc_translate_compile_options(job, source->options, &arguments);
     struct kc_buffer files = list_files(job, source, declares_intel);
 
-    struct build build = {.job = job, .declares_intel = declares_intel};
+    struct build build = {.job = job, .source_name = source_name, .declares_intel = declares_intel};
     struct kc_clang_call call = {
         .arguments = (const char **)arguments.data,
         .argument_count = arguments.size / sizeof *call.arguments,

@@ -28,7 +28,7 @@ static const struct option {
     {"-W", COMPILE | PASS | PREFIX, NULL},
     {"-g", COMPILE | LINK, "-debug-info-kind=limited"},
     {"-gline-tables-only", COMPILE, "-debug-info-kind=line-tables-only"},
-    {"-s", COMPILE | VALUE, NULL},                                  /* The source's file, for a debugger. */
+    {"-s", COMPILE | VALUE, NULL},                                  /* The source's file, for messages and debuggers. */
     {"-gembed-source", COMPILE | PASS, "-debug-info-kind=limited"}, /* For the reports of checks. */
     {"-cl-std=", COMPILE | PREFIX, NULL},
     {"-cl-single-precision-constant", COMPILE | PASS, NULL},
@@ -170,9 +170,10 @@ static void add(struct kc_job *job, struct kc_buffer *arguments, const char *arg
     kc_append(job, arguments, &argument, sizeof argument);
 }
 
-void kc_translate_compile_options(struct kc_job *job, const char *options, struct kc_buffer *arguments) {
+const char *kc_translate_compile_options(struct kc_job *job, const char *options, struct kc_buffer *arguments) {
     struct scanner scanner = scan(job, options);
     const char *version = "CL1.2";
+    const char *source_name = KC_SOURCE_PATH;
     bool warnings_are_errors = false;
     for (const char *word; (word = next_word(&scanner));) {
         const struct option *option = find_option(job, word, COMPILE);
@@ -184,8 +185,11 @@ void kc_translate_compile_options(struct kc_job *job, const char *options, struc
         }
         if (option->implies)
             add(job, arguments, option->implies);
-        if (strcmp(option->name, "-s") == 0)
+        if (strcmp(option->name, "-s") == 0) {
+            source_name = value;
             add(job, arguments, kc_format(job, "-fdebug-prefix-map=" KC_SOURCE_PATH "=%s", value));
+            add(job, arguments, kc_format(job, "-fmacro-prefix-map=" KC_SOURCE_PATH "=%s", value));
+        }
         if (strcmp(option->name, "-cl-std=") == 0)
             version = language_version(job, word + strlen(option->name));
         warnings_are_errors |= strcmp(word, "-Werror") == 0;
@@ -197,6 +201,7 @@ void kc_translate_compile_options(struct kc_job *job, const char *options, struc
         add(job, arguments, "-Wno-error=implicit-int");
         add(job, arguments, "-Wno-error=return-mismatch");
     }
+    return source_name;
 }
 
 struct kc_il_options kc_read_il_options(struct kc_job *job, const char *options) {

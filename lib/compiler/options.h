@@ -7,8 +7,9 @@
 #define KC_BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 /* Appends to `arguments`, an array of strings, the Clang arguments that the options stand for.
- * Ends the job with KC_BAD_OPTIONS if it cannot take one. NULL is the empty string. */
-void kc_translate_compile_options(struct kc_job *job, const char *options, struct kc_buffer *arguments);
+ * Ends the job with KC_BAD_OPTIONS if it cannot take one. NULL is the empty string.
+ * Returns the name by which the user knows the source. */
+const char *kc_translate_compile_options(struct kc_job *job, const char *options, struct kc_buffer *arguments);
 
 /* What the options of a compile change in a program that comes in an intermediate language. */
 struct kc_il_options {

@@ -1,9 +1,22 @@
-foreach name : ['cases', 'format']
-  test(name, find_program('python3'),
+sample_writer = executable('sample-writer', 'sample_writer.c', dependencies: sim_dep)
+runner_env = test_env
+runner_env.set('SAMPLE_WRITER', sample_writer.full_path())
+
+foreach name : ['cases', 'command', 'data', 'format']
+  test(name, system_python,
     args: ['-B', files('test_@0@.py'.format(name)), kernel_runner],
-    env: test_env,
-    depends: compiler_module,
+    env: runner_env,
+    depends: [runner_needs, sample_writer],
     suite: 'kernel-runner',
     timeout: 120,
   )
 endforeach
+
+test('parsers',
+  executable('runner-parsers', 'parsers.c',
+    objects: kernel_runner.extract_objects('decimal.c', 'npy.c'),
+    include_directories: '../../tools/kernel-runner',
+    dependencies: [sim_dep, cmocka_dep, m_dep],
+  ),
+  suite: 'kernel-runner',
+)

@@ -1,13 +1,10 @@
-"""The corners of the .sim format and of the command line: what each gives, or how it is refused."""
+"""The corners of the .sim format: what each gives, or how it is refused."""
 import os
 import random
 import struct
 import subprocess
-import tempfile
-import unittest
-from pathlib import Path
 
-from runner import main, run
+from runner import InFolder, main, run
 
 PROGRAM = """
 typedef struct { int a, b; } pair;
@@ -21,7 +18,13 @@ kernel void table(constant int *v) {}
 kernel void scratch(local int *v) {}
 kernel void value(int v) {}
 kernel void picture(read_only image2d_t v) {}
-kernel void none() { printf("%u\\n", get_work_dim()); }
+kernel void halves(global half *v) {}
+kernel void sampled(sampler_t v) {}
+kernel void both(global int *a, global int *b) { *a += 1; *b *= 10; }
+#ifndef SHOWN
+#define SHOWN get_work_dim()
+#endif
+kernel void none() { printf("%u\\n", (uint)(SHOWN)); }
 """
 
 # The kernel, its argument, and the values dumped.
@@ -41,6 +44,13 @@ DUMPS = [
     ("floats", "<size=20 dump> 0x10 inf nan 1e-45 -999999", "16 inf nan 1.4013e-45 -999999"),
     ("anything", "<size=2 dump> 255 1", "255 1"),
     ("quads", "<size=16 fill=-1 dump>", "4294967295 " * 4),
+    ("halves", "<size=8 dump> 0.1 -65504 6e-8 inf", "0.0999756 -65504 5.96046e-08 inf"),
+    ("halves", "<size=6 range=1:0.5:2 dump>", "1 1.5 2"),
+    ("ints", "<size=0 fill=0 dump>", ""),
+    ("both", "<size=4 fill=2 dump> <same=a>", "30"),
+    ("both", "<size=4 fill=2 dump> <same=0>", "30"),
+    ("picture", "<image=1x2 order=RG channel=snorm_int8 dump> 1 -2 3 -4", "1 -2 3 -4"),
+    ("picture", "<image=2x1 order=rgb channel=unorm_short_565 hex fill=f800 dump>", "0xf800 0xf800"),
 ]
 
 # The kernel, its argument (which starts on line 5), the line blamed, and part of the message.
@@ -53,7 +63,8 @@ BAD_ARGUMENTS = [
     ("ints", "<fill=0>", 5, "lacks size="),
     ("ints", "<size = 4>", 5, "needs a value"),
     ("ints", "<size=4 dump=1>", 5, "takes no value"),
-    ("ints", "<size=0>", 5, "above zero"),
+    ("ints", "<size=0> 1", 5, "above zero"),
+    ("scratch", "<size=0>", 5, "above zero"),
     ("ints", "<size=6 fill=0>", 5, "not a multiple of 4"),
     ("ints", "<size=99999999999999999999 fill=0>", 5, "64 bits"),
     ("ints", "<size=1000000000000000 fill=0>", 5, "more than"),
@@ -89,7 +100,27 @@ BAD_ARGUMENTS = [
     ("value", "<size=8> 1 2", 5, "argument 'v' of type int"),
     ("value", "<size=4 dump> 1", 5, "passed by value"),
     ("value", "<null>", 5, "passed by value"),
-    ("picture", "<size=4 fill=0>", 5, "cannot describe"),
+    ("halves", "<size=2> 65520", 5, "out of range for half"),
+    ("both", "<same=b> <size=4> 1", 5, "no earlier argument"),
+    ("both", "<size=4> 1 <same=a dump>", 5, "cannot go with"),
+    ("ints", '<file="a b>', 5, "quote is not closed"),
+    ("ints", "<expect fill=0>", 5, "must directly follow"),
+    ("ints", "<size=4 fill=0>\n<expect> 1\n<expect> 1", 7, "must directly follow"),
+    ("ints", "<size=4 fill=0 dump>\n<expect> 1 2", 6, "too many values"),
+    ("ints", "<size=4 fill=0>\n<expect dump> 1", 6, "does not apply to <expect>"),
+    ("ints", "<size=4 fill=0>\n<expect ulp=1> 1", 6, "does not apply to int"),
+    ("ints", "<size=4 fill=0>\n<expect abs=-1> 1", 6, "a tolerance"),
+    ("ints", "<size=4 fill=0 abs=1>", 5, "does not apply"),
+    ("value", "<size=4> 1\n<expect> 1", 6, "no buffer or image"),
+    ("picture", "<size=4 fill=0>", 5, "such as image="),
+    ("picture", "<image=4 order=r channel=float fill=0>", 5, "image=WIDTHxHEIGHT"),
+    ("picture", "<image=1x1 order=cmyk channel=float fill=0>", 5, "not one of: r a rg"),
+    ("picture", "<image=1x1 order=bgra channel=float fill=0>", 5, "cannot create the image"),
+    ("picture", "<image=1x1 size=8 order=r channel=float fill=0>", 5, "the image has 4 bytes"),
+    ("picture", "<image=9999999x9999999 order=r channel=float fill=0>", 5, "more than"),
+    ("picture", "<image=99999999999x99999999999 order=r channel=float fill=0>", 5, "64 bits"),
+    ("sampled", "<size=4> 1", 5, "a sampler"),
+    ("sampled", "<sampler filter=cubic>", 5, "nearest linear"),
 ]
 
 # A whole file, the line blamed, and part of the message.
@@ -107,29 +138,18 @@ BAD_PREAMBLES = [
     ("k.cl\nnone\n8\n3", 4, "cannot launch"),
     ("k.cl\nnone\n1048576\n1048576", 4, "cannot launch"),
     ("k.cl\nnone\n8\n4\n2", 5, "unexpected '2'"),
+    ("k.cl\nnone\n8\n4\noffset: 1 1", 5, "dimensions"),
+    ("k.cl\nnone\n8\n4\noffset: -1", 5, "from zero"),
+    ("k.cl\nnone\n8\n4\noffset: 18446744073709551615", 5, "cannot launch"),
+    ("k.cl\nnone\n8\n4\noptions: -w\noptions: -w", 6, "twice"),
 ]
 
 
-class Format(unittest.TestCase):
-    def setUp(self):
-        temporary = tempfile.TemporaryDirectory()
-        self.addCleanup(temporary.cleanup)
-        self.folder = Path(temporary.name)
-        (self.folder / "k.cl").write_text(PROGRAM)
-
-    def run_text(self, text, encoding="utf-8"):
-        (self.folder / "t.sim").write_bytes(text.encode(encoding))
-        return run("t.sim", cwd=self.folder)
+class Format(InFolder):
+    program = PROGRAM
 
     def dump(self, kernel, argument, program="k.cl"):
-        result = self.run_text(f"{program}\n{kernel}\n1\n1\n{argument}")
-        self.assertEqual((result.returncode, result.stderr), (0, ""))
-        return result.stdout.split()[6::3]
-
-    def assert_refused(self, result, *parts):
-        self.assertEqual((result.returncode, result.stdout or ""), (1, ""), result.stderr)
-        for part in parts:
-            self.assertIn(part, result.stderr)
+        return self.dumped(self.run_text(f"{program}\n{kernel}\n1\n1\n{argument}"))
 
     def test_dumps(self):
         for kernel, argument, values in DUMPS:
@@ -141,7 +161,7 @@ class Format(unittest.TestCase):
         for text, line, message in files + BAD_PREAMBLES:
             with self.subTest(text):
                 self.assert_refused(self.run_text(text), f"t.sim:{line}: ", message)
-        self.assert_refused(self.run_text("k.cl\nnone\n1\n1", "utf-16"), "UTF-8")
+        self.assert_refused(self.run_text("k.cl\nnone\n1\n1", encoding="utf-16"), "UTF-8")
 
     def test_layouts_of_the_preamble(self):
         for text, dimensions in [("k.cl none 1 1 1 1 1 1", 3), ("k.cl\rnone\r1 1 # two\r1 1\r", 2)]:
@@ -181,18 +201,9 @@ class Format(unittest.TestCase):
             (self.folder / "program").write_bytes(magic + bytes(16))
             self.assert_refused(self.run_text("program\nk\n1\n1"), name)
 
-    def test_command_line(self):
-        self.assertIn("--build-options TEXT", run("--help").stdout)
-        self.assertRegex(run("-v").stdout, r"^kernel-runner \(hetkit\) \d+\.\d+\.\d+\n$")
-        self.assert_refused(run(), "one .sim file")
-        self.assert_refused(run("a.sim", "b.sim"), "one .sim file")
-        self.assert_refused(run("--fast", "a.sim"), "--fast")
-        self.assert_refused(run("--data-races", "a.sim"), "--data-races is not available")
-        self.assert_refused(run("missing.sim"), "cannot open 'missing.sim'")
-        self.run_text("k.cl\nnone\n1\n1")
-        self.assert_refused(run("--build-options", "-bogus", self.folder / "t.sim"), "-bogus")
-        with open("/dev/full", "w") as full:
-            self.assert_refused(run("--help", stdout=full), "cannot write")
+    def test_an_offset_and_options_follow_the_sizes(self):
+        text = 'k.cl\nnone\n1 1\nauto\noptions: -D "SHOWN=1<2 ? get_global_id(1) : 0" # why\r\noffset: 0 7 # ids\n'
+        self.assertEqual(self.run_text(text).stdout, "7\n")
 
 
 main()

@@ -1,17 +1,9 @@
 /* Joins the headers of a .sim file to the parameters of its kernel. */
 #pragma once
 
+#include "argument.h"
 #include "session.h"
 #include "simfile.h"
-
-struct sim_argument {
-    const struct sim_header *header;
-    char *name;
-    char *declared_type;
-    enum sim_argument_kind kind;
-    struct sim_notation notation; /* No type for local and null arguments. */
-    cl_mem buffer;                /* Or NULL. */
-};
 
 struct sim_arguments {
     struct sim_argument *items;

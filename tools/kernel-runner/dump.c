@@ -1,67 +1,60 @@
 #include "dump.h"
 
-#include <inttypes.h>
-#include <stdio.h>
+#include "decimal.h"
+
+#include <stdlib.h>
 #include <string.h>
 
-enum { BYTES_PER_ROW = 4, BUFFER_NUMBER_SHIFT = 48 };
+enum { BYTES_PER_ROW = 4, BUFFER_NUMBER_SHIFT = 48, ADDRESS_DIGITS = 16, BATCH_BYTES = 1 << 16 };
 
-/* Buffers are numbered from 1. */
-typedef void printer(const struct sim_argument *argument, uint64_t buffer_number, const unsigned char *data);
+static char *print_hex(char *out, uint64_t bits, unsigned count, const char *digits) {
+    while (count--)
+        *out++ = digits[(bits >> (4 * count)) & 15];
+    return out;
+}
 
-static void print_elements(const struct sim_argument *argument, uint64_t buffer_number, const unsigned char *data) {
-    (void)buffer_number;
-    const size_t element_size = argument->notation.type->size;
+static char *print_value(char *out, struct sim_notation notation, const void *element) {
+    const struct sim_type *type = notation.type;
+    if (type->kind == SIM_FLOATING)
+        return sim_print_real(out, sim_load_real(type, element));
+    const uint64_t bits = sim_load_bits(type, element);
+    if (notation.hex)
+        return print_hex(stpcpy(out, "0x"), bits, 2 * type->size, "0123456789abcdef");
+    const sim_integer value = sim_wrap(type, bits);
+    if (value < 0)
+        *out++ = '-';
+    return sim_print_decimal(out, (uint64_t)(value < 0 ? -value : value));
+}
+
+void sim_dump_elements(const struct sim_argument *argument, const unsigned char *data) {
+    const struct sim_notation notation = sim_notation_of(argument);
+    const size_t count = argument->array.size / notation.type->size;
     const size_t name_length = strlen(argument->name);
-    printf("\nArgument '%s': %zu bytes\n", argument->name, argument->header->size);
-    for (size_t i = 0; i < argument->header->size / element_size; i++) {
-        char text[(2 * SIM_MAX_VALUE_TEXT) + sizeof "[] = \n"] = "[";
-        char *end = stpcpy(sim_print_decimal(text + 1, i), "] = ");
-        end = sim_print_value(end, argument->notation, data + (i * element_size));
+    char *batch = hk_allocated(malloc(BATCH_BYTES + name_length + (2 * SIM_MAX_VALUE_TEXT) + sizeof "  [] = \n"));
+    char *end = batch;
+    printf("\nArgument '%s': %zu bytes\n", argument->name, argument->array.size);
+    for (size_t i = 0; i < count && !ferror_unlocked(stdout); i++) {
+        end = stpcpy(mempcpy(stpcpy(end, "  "), argument->name, name_length), "[");
+        end = print_value(stpcpy(sim_print_decimal(end, i), "] = "), notation, data + (i * notation.type->size));
         *end++ = '\n';
-        fputs_unlocked("  ", stdout);
-        fwrite_unlocked(argument->name, 1, name_length, stdout);
-        fwrite_unlocked(text, 1, end - text, stdout);
+        if (end - batch >= BATCH_BYTES || i + 1 == count) {
+            fwrite_unlocked(batch, 1, end - batch, stdout);
+            end = batch;
+        }
     }
     putchar('\n');
+    free(batch);
 }
 
-static void print_bytes(const struct sim_argument *argument, uint64_t buffer_number, const unsigned char *data) {
+void sim_dump_bytes(const struct sim_argument *argument, uint64_t buffer_number, const unsigned char *data) {
     static const char digits[] = "0123456789ABCDEF";
-    for (size_t offset = 0; offset < argument->header->size; offset++) {
-        if (offset % BYTES_PER_ROW == 0)
-            printf("\n%16" PRIX64 ":", (buffer_number << BUFFER_NUMBER_SHIFT) | offset);
-        const char text[] = {' ', digits[data[offset] >> 4], digits[data[offset] & 15]};
-        fwrite_unlocked(text, 1, sizeof text, stdout);
+    for (size_t start = 0; start < argument->array.size; start += BYTES_PER_ROW) {
+        char row[sizeof "\n:" + ADDRESS_DIGITS + (3 * BYTES_PER_ROW)] = "\n";
+        char *end =
+            stpcpy(print_hex(row + 1, (buffer_number << BUFFER_NUMBER_SHIFT) | start, ADDRESS_DIGITS, digits), ":");
+        memset(row + 1, ' ', strspn(row + 1, "0"));
+        for (size_t offset = start; offset < HK_MIN(start + BYTES_PER_ROW, argument->array.size); offset++)
+            end = print_hex(stpcpy(end, " "), data[offset], 2, digits);
+        fwrite_unlocked(row, 1, end - row, stdout);
     }
-}
-
-static bool print_buffers(struct sim_session *session, const struct sim_arguments *arguments, bool all,
-                          printer *print) {
-    uint64_t buffer_number = 0;
-    for (size_t i = 0; i < arguments->count; i++) {
-        const struct sim_argument *argument = &arguments->items[i];
-        const struct sim_header *header = argument->header;
-        buffer_number += argument->buffer != NULL;
-        if (!argument->buffer || (!all && !sim_header_has(header, SIM_DUMP)))
-            continue;
-        unsigned char *data = sim_session_map(session, argument->buffer, header->size, CL_MAP_READ, header->place);
-        if (!data)
-            return false;
-        print(argument, buffer_number, data);
-        if (!sim_session_unmap(session, argument->buffer, data, header->place))
-            return false;
-    }
-    return true;
-}
-
-bool sim_dump_arguments(struct sim_session *session, const struct sim_arguments *arguments) {
-    return print_buffers(session, arguments, false, print_elements);
-}
-
-bool sim_dump_global_memory(struct sim_session *session, const struct sim_arguments *arguments) {
-    fputs("\nGlobal Memory:\n", stdout);
-    const bool printed = print_buffers(session, arguments, true, print_bytes);
-    putchar('\n');
-    return printed;
 }

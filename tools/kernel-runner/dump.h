@@ -1,10 +1,9 @@
 /* Buffers on stdout, byte for byte as oclgrind-kernel prints them. */
 #pragma once
 
-#include "arguments.h"
+#include "argument.h"
 
-/* The elements of each argument that is marked `dump`. */
-bool sim_dump_arguments(struct sim_session *session, const struct sim_arguments *arguments);
+void sim_dump_elements(const struct sim_argument *argument, const unsigned char *data);
 
-/* The bytes of every buffer. */
-bool sim_dump_global_memory(struct sim_session *session, const struct sim_arguments *arguments);
+/* Its share of --global-mem. Buffers are numbered from 1. */
+void sim_dump_bytes(const struct sim_argument *argument, uint64_t buffer_number, const unsigned char *data);

@@ -1,5 +1,7 @@
 #include "generate.h"
 
+#include "datafile.h"
+
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -26,10 +28,10 @@ static bool read_list(const struct sim_header *header, struct elements elements)
             blamed = token.place;
     }
     return header->value_count == elements.count ||
-           SIM_FAIL(blamed, "too %s values: size=%zu holds %zu of type %s, but the argument has %zu%s",
-                    header->value_count < elements.count ? "few" : "many", header->size, elements.count,
-                    elements.notation.type->name, header->value_count,
-                    header->value_count ? "" : " and no fill, range or noinit");
+           SIM_FAIL(blamed, "too %s values: %zu bytes hold %zu of type %s, but %zu are given%s",
+                    header->value_count < elements.count ? "few" : "many",
+                    elements.count * elements.notation.type->size, elements.count, elements.notation.type->name,
+                    header->value_count, header->value_count ? "" : " and no fill, range or file");
 }
 
 static bool fill(struct sim_token value, struct elements elements) {
@@ -115,14 +117,16 @@ static bool run_range(struct sim_token whole, struct elements elements) {
                                                         : integer_range(&range, elements);
 }
 
-bool sim_generate(const struct sim_header *header, struct sim_notation notation, char *data) {
-    const struct elements elements = {data, header->size / notation.type->size, notation};
+bool sim_generate(const struct sim_header *header, struct sim_notation notation, size_t size, char *data) {
+    const struct elements elements = {data, size / notation.type->size, notation};
     if (sim_header_has(header, SIM_FILL))
         return fill(header->words[SIM_FILL], elements);
     if (sim_header_has(header, SIM_RANGE))
         return run_range(header->words[SIM_RANGE], elements);
+    if (sim_header_has(header, SIM_FILE))
+        return sim_data_read(header->words[SIM_FILE], notation.type, size, data);
     if (!sim_header_has(header, SIM_NOINIT))
         return read_list(header, elements);
-    memset(data, 0, header->size);
+    memset(data, 0, size);
     return true;
 }

@@ -1,12 +1,14 @@
 kernel_runner = executable('kernel-runner',
-  'arguments.c', 'dump.c', 'error.c', 'generate.c', 'header.c', 'main.c', 'options.c', 'program.c', 'session.c',
-  'simfile.c', 'text.c', 'values.c',
-  include_directories: lib_include,
-  dependencies: [clrt_dep, m_dep],
+  'arguments.c', 'batch.c', 'datafile.c', 'debugger.c', 'decimal.c', 'dump.c', 'error.c', 'expect.c', 'generate.c',
+  'header.c', 'image.c', 'junit.c', 'launch.c', 'layout.c', 'main.c', 'memory.c', 'npy.c', 'options.c', 'parameter.c',
+  'program.c', 'results.c', 'run.c', 'session.c', 'simfile.c', 'text.c', 'values.c',
+  dependencies: [check_dep, cli_device_dep, sim_dep, m_dep],
+  link_args: '-Wl,--export-dynamic-symbol=chk_found', # gdb stops there, even once the command is stripped.
   install: true,
   install_tag: 'kernel-runner',
-  install_rpath: get_option('prefix') / get_option('libdir'),
 )
+commands += {'kernel-runner': [kernel_runner, 'kernel-runner']}
 
 # The runner and what it loads at run time.
-alias_target('runner', kernel_runner, compiler_module)
+runner_needs = [clrt_library, compiler_module]
+alias_target('runner', kernel_runner, runner_needs)

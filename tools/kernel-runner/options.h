@@ -1,13 +1,22 @@
 /* The command line. */
 #pragma once
 
+#include "check/flags.h"
+#include "cli/device.h"
+
 struct sim_options {
-    const char *path;
-    const char *build_options;
-    bool global_memory;
-    bool help;
-    bool version;
+    struct hk_operands files;
+    char **argv;
+    struct chk_flags shared;
+    struct hk_device_choice device; /* No platform: hetkit's own runtime. */
+    const char *junit;
+    double timeout_seconds; /* 0: none. */
+    const char *work_item;
+    bool global_memory, unchecked, timed, interactive;
+    bool is_debugged; /* This process is the one that --interactive has gdb run. */
 };
 
-bool sim_options_parse(struct sim_options *options, int argc, char **argv);
-void sim_print_help(void);
+#define SIM_DEBUGGED_FLAG "under-gdb"
+
+/* Ends the process after --help, --version and bad usage. */
+void sim_options_parse(struct sim_options *options, int argc, char **argv);

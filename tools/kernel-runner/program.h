@@ -5,4 +5,4 @@
 #include "simfile.h"
 
 /* The caller releases the kernel. */
-cl_kernel sim_build_kernel(struct sim_session *session, const struct sim_file *file, const char *build_options);
+cl_kernel sim_build_kernel(struct sim_session *session, const struct sim_file *file);

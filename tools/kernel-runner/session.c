@@ -1,6 +1,10 @@
 #include "session.h"
 
-#include <stdio.h>
+#include "clrt/private_queries.h"
+#include "findings/launch.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
 
 static void CL_CALLBACK note_reason(const char *reason, const void *details, size_t size, void *session) {
     (void)details, (void)size;
@@ -17,18 +21,46 @@ bool sim_session_check(struct sim_session *session, cl_int status, struct sim_pl
     return status == CL_SUCCESS;
 }
 
-bool sim_session_open(struct sim_session *session) {
-    *session = (struct sim_session){0};
-    cl_platform_id platform;
-    cl_int status = clIcdGetPlatformIDsKHR(1, &platform, NULL);
-    if (status == CL_SUCCESS) {
-        session->cl = *(const cl_icd_dispatch **)platform;
-        status = session->cl->clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &session->device, NULL);
+/* Every OpenCL object starts with it. */
+static const cl_icd_dispatch *dispatch_of(const void *object) {
+    return *(const cl_icd_dispatch *const *)object;
+}
+
+/* clrt is not linked, since its entry points would stand in for those of the other platforms' libraries. */
+static cl_device_id load_own_device(const struct sim_options *options) {
+    char *path = hk_launch_find("libclrt.so", "lib/clrt", "");
+    if (!path)
+        return NULL;
+    void *library = dlopen(path, RTLD_NOW);
+    free(path);
+    if (!library) {
+        sim_print_error(SIM_NOWHERE, "cannot load the runtime: %s", dlerror());
+        return NULL;
     }
+    cl_platform_id platform;
+    ((typeof(&clIcdGetPlatformIDsKHR))dlsym(library, "clIcdGetPlatformIDsKHR"))(1, &platform, NULL);
+    const cl_icd_dispatch *cl = dispatch_of(platform);
+    if (!options->unchecked) {
+        struct chk_options checks = chk_flags_options(&options->shared);
+        checks.at_once = options->interactive;
+        ((clrt_set_checker_fn *)cl->clGetExtensionFunctionAddress(CLRT_SET_CHECKER))(chk_start(&checks));
+    }
+    cl_device_id device = NULL;
+    cl->clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL);
+    return device;
+}
+
+bool sim_session_open(struct sim_session *session, const struct sim_options *options) {
+    *session = (struct sim_session){.options = options};
+    session->device = sim_session_is_hetkit(session) ? load_own_device(options) : hk_device_pick(options->device);
+    if (!session->device)
+        return false;
+    session->cl = dispatch_of(session->device);
+    cl_int status;
+    session->context = session->cl->clCreateContext(NULL, 1, &session->device, note_reason, session, &status);
     if (status == CL_SUCCESS)
-        session->context = session->cl->clCreateContext(NULL, 1, &session->device, note_reason, session, &status);
-    if (status == CL_SUCCESS)
-        session->queue = session->cl->clCreateCommandQueue(session->context, session->device, 0, &status);
+        session->queue = session->cl->clCreateCommandQueue(session->context, session->device,
+                                                           options->timed ? CL_QUEUE_PROFILING_ENABLE : 0, &status);
     return sim_session_check(session, status, SIM_NOWHERE, "open the OpenCL device");
 }
 
@@ -45,17 +77,4 @@ cl_ulong sim_session_limit(const struct sim_session *session, cl_device_info nam
     cl_ulong limit = 0;
     session->cl->clGetDeviceInfo(session->device, name, sizeof limit, &limit, NULL);
     return limit;
-}
-
-void *sim_session_map(struct sim_session *session, cl_mem buffer, size_t size, cl_map_flags flags,
-                      struct sim_place place) {
-    cl_int status;
-    void *mapped =
-        session->cl->clEnqueueMapBuffer(session->queue, buffer, CL_TRUE, flags, 0, size, 0, NULL, NULL, &status);
-    return sim_session_check(session, status, place, "map the buffer") ? mapped : NULL;
-}
-
-bool sim_session_unmap(struct sim_session *session, cl_mem buffer, void *mapped, struct sim_place place) {
-    const cl_int status = session->cl->clEnqueueUnmapMemObject(session->queue, buffer, mapped, 0, NULL, NULL);
-    return sim_session_check(session, status, place, "unmap the buffer");
 }

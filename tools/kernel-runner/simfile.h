@@ -22,7 +22,9 @@ struct sim_file {
     struct sim_name program;
     struct sim_name kernel;
     struct sim_extent global;
-    struct sim_extent local;
+    struct sim_extent local;  /* No dimensions: the runtime chooses. */
+    struct sim_extent offset; /* No dimensions: none is given. */
+    char *build_options;      /* Or NULL. */
     struct sim_header *headers;
     size_t header_count;
 };

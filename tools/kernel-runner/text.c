@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { MAX_FILE_MIB = 1024, FIRST_READ_BYTES = 1 << 16 };
 
@@ -17,7 +18,7 @@ static int read_stream(FILE *file, struct sim_contents *out) {
     if ((size_t)status.st_size > limit)
         return EFBIG;
     for (size_t capacity = status.st_size + FIRST_READ_BYTES;; capacity = HK_MIN(2 * capacity, limit + 1)) {
-        out->bytes = sim_allocated(realloc(out->bytes, capacity + 1));
+        out->bytes = hk_allocated(realloc(out->bytes, capacity + 1));
         out->size += fread(out->bytes + out->size, 1, capacity - out->size, file);
         out->bytes[out->size] = '\0';
         if (ferror(file))
@@ -48,6 +49,20 @@ bool sim_read_file(const char *path, struct sim_place place, struct sim_contents
         memmove(out->bytes, out->bytes + strlen(mark), out->size + 1);
     }
     return true;
+}
+
+char *sim_find_file(const char *name, struct sim_place place) {
+    const char *slash = strrchr(place.path, '/');
+    if (slash && name[0] != '/') {
+        char *beside = hk_format("%.*s/%s", (int)(slash - place.path), place.path, name);
+        if (access(beside, F_OK) == 0)
+            return beside;
+        free(beside);
+    }
+    if (name[0] == '/' || access(name, F_OK) == 0)
+        return hk_format("%s", name);
+    sim_print_error(place, "cannot find '%s' beside this file or in the current directory", name);
+    return NULL;
 }
 
 bool sim_check_text(const char *path, struct sim_contents contents) {
@@ -99,6 +114,32 @@ struct sim_token sim_next_token(struct sim_cursor *cursor) {
         cursor->next++;
     }
     return token;
+}
+
+struct sim_token sim_rest_of_line(struct sim_cursor *cursor) {
+    const char *start = cursor->next;
+    const char *end = start + strcspn(start, "\r\n");
+    for (bool quoted = false; cursor->next < end; cursor->next++) {
+        if (*cursor->next == '#' && !quoted && (cursor->next == start || kind_of(cursor->next[-1]) == BLANK))
+            break;
+        quoted ^= *cursor->next == '"';
+    }
+    return (struct sim_token){start, cursor->next - start, cursor->place};
+}
+
+bool sim_unquote(struct sim_cursor *cursor, struct sim_token *token) {
+    if (!token->length || *token->text != '"')
+        return true;
+    token->text++;
+    token->length = strcspn(token->text, "\"\r\n");
+    if (token->text[token->length] != '"')
+        return SIM_FAIL(token->place, "a quote is not closed on its line");
+    cursor->next = token->text + token->length + 1;
+    return true;
+}
+
+char *sim_token_text(struct sim_token token) {
+    return hk_allocated(strndup(token.text, token.length));
 }
 
 bool sim_token_is(struct sim_token token, const char *text) {

@@ -1,48 +1,13 @@
 #include "values.h"
 
+#include "decimal.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <stdckdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "an element is the first bytes of a wider integer");
-
-static const struct sim_type types[] = {
-    {"char", 1, SIM_SIGNED},    {"uchar", 1, SIM_UNSIGNED},  {"short", 2, SIM_SIGNED}, {"ushort", 2, SIM_UNSIGNED},
-    {"int", 4, SIM_SIGNED},     {"uint", 4, SIM_UNSIGNED},   {"long", 8, SIM_SIGNED},  {"ulong", 8, SIM_UNSIGNED},
-    {"float", 4, SIM_FLOATING}, {"double", 8, SIM_FLOATING},
-};
-
-const struct sim_type *sim_type_named(struct sim_token word) {
-    for (size_t i = 0; i < HK_COUNT(types); i++)
-        if (sim_token_is(word, types[i].name))
-            return &types[i];
-    return NULL;
-}
-
-static bool skip(const char **text, const char *prefix) {
-    const bool found = strncmp(*text, prefix, strlen(prefix)) == 0;
-    *text += found ? strlen(prefix) : 0;
-    return found;
-}
-
-const struct sim_type *sim_type_within(const char *declared) {
-    if (strcmp(declared, "void*") == 0)
-        declared = "uchar";
-    skip(&declared, "_Atomic(");
-    const bool is_unsigned = skip(&declared, "unsigned ");
-    const size_t letters = strspn(declared, "abcdefghijklmnopqrstuvwxyz");
-    const char *rest = declared + letters + strspn(declared + letters, "0123456789");
-    if (rest[0] == ')')
-        rest++;
-    if (*rest && strcmp(rest, "*") != 0)
-        return NULL;
-    const struct sim_type *type = sim_type_named((struct sim_token){.text = declared, .length = letters});
-    return type && is_unsigned ? type + 1 : type; /* Each unsigned type follows its signed one. */
-}
 
 static bool has_hex_prefix(const char *text) {
     return text[0] == '0' && (text[1] == 'x' || text[1] == 'X');
@@ -83,15 +48,24 @@ static enum scan scan_integer(struct sim_token token, bool *hex, sim_integer *ou
     return overflow ? TOO_LONG : SCANNED;
 }
 
-bool sim_parse_size(struct sim_token token, const char *what, size_t *out) {
+static bool parse_count(struct sim_token token, const char *what, bool may_be_zero, size_t *out) {
     sim_integer value;
     const enum scan scan = scan_integer(token, &(bool){false}, &value);
     if (scan == TOO_LONG)
         return SIM_FAIL(token.place, "%s %.*s does not fit in 64 bits", what, SIM_QUOTE(token));
-    if (scan != SCANNED || value <= 0)
-        return SIM_FAIL(token.place, "%s must be a whole number above zero, not '%.*s'", what, SIM_QUOTE(token));
+    if (scan != SCANNED || value < !may_be_zero)
+        return SIM_FAIL(token.place, "%s must be a whole number %s zero, not '%.*s'", what,
+                        may_be_zero ? "from" : "above", SIM_QUOTE(token));
     *out = (size_t)value;
     return true;
+}
+
+bool sim_parse_size(struct sim_token token, const char *what, size_t *out) {
+    return parse_count(token, what, false, out);
+}
+
+bool sim_parse_index(struct sim_token token, const char *what, size_t *out) {
+    return parse_count(token, what, true, out);
 }
 
 /* The usual reasons for a number not to be one. */
@@ -131,17 +105,23 @@ bool sim_parse_element(struct sim_token token, struct sim_notation notation, sim
     return (*out >= lowest && *out <= highest) || refuse_magnitude(token, notation.type);
 }
 
+static bool overflows(const struct sim_type *type, double value) {
+    char element[SIM_MAX_ELEMENT_SIZE];
+    sim_store_real(type, value, element);
+    return isinf(sim_load_real(type, element));
+}
+
 /* What ends a token or a part of one is never part of a number, so strtod may read the file's text in place. */
 static bool parse_real(struct sim_token token, const struct sim_type *type, bool round_to_type, double *out) {
-    const bool is_float = type->size == sizeof(float);
-    char *end = NULL;
     errno = 0;
-    if (token.length)
-        *out = is_float && round_to_type ? strtof(token.text, &end) : strtod(token.text, &end);
-    if (end != token.text + token.length)
-        return SIM_FAIL(token.place, "'%.*s' is not a number%s", SIM_QUOTE(token), hint_for(token));
-    const bool overflow = isinf(*out) ? errno == ERANGE : is_float && isinf((float)*out);
-    return !overflow || refuse_magnitude(token, type);
+    if (!sim_scan_plain_real(token.text, token.length, out)) {
+        char *end = NULL;
+        if (token.length)
+            *out = type->size == sizeof(float) && round_to_type ? strtof(token.text, &end) : strtod(token.text, &end);
+        if (end != token.text + token.length)
+            return SIM_FAIL(token.place, "'%.*s' is not a number%s", SIM_QUOTE(token), hint_for(token));
+    }
+    return !(isinf(*out) ? errno == ERANGE : overflows(type, *out)) || refuse_magnitude(token, type);
 }
 
 bool sim_parse_real(struct sim_token token, const struct sim_type *type, double *out) {
@@ -161,66 +141,4 @@ bool sim_parse_value(struct sim_token token, struct sim_notation notation, void 
         sim_store_integer(notation.type, integer, element);
     }
     return true;
-}
-
-sim_integer sim_wrap(const struct sim_type *type, sim_integer value) {
-    const sim_integer span = (sim_integer)1 << (8 * type->size);
-    const sim_integer bits = value & (span - 1);
-    return type->kind == SIM_SIGNED && bits >= span / 2 ? bits - span : bits;
-}
-
-void sim_store_integer(const struct sim_type *type, sim_integer value, void *element) {
-    memcpy(element, &value, type->size);
-}
-
-void sim_store_real(const struct sim_type *type, double value, void *element) {
-    if (type->size == sizeof(float))
-        memcpy(element, &(float){(float)value}, sizeof(float));
-    else
-        memcpy(element, &value, sizeof value);
-}
-
-char *sim_print_decimal(char *out, uint64_t value) {
-    char digits[20];
-    char *first = digits + sizeof digits;
-    do {
-        *--first = (char)('0' + (value % 10));
-    } while (value /= 10);
-    return mempcpy(out, first, digits + sizeof digits - first);
-}
-
-static char *print_real(char *out, const struct sim_type *type, const void *element) {
-    float narrow;
-    double value;
-    if (type->size == sizeof narrow) {
-        memcpy(&narrow, element, sizeof narrow);
-        value = narrow;
-    } else {
-        memcpy(&value, element, sizeof value);
-    }
-    /* %g prints a small whole number as an integer, which is ten times quicker done here. */
-    const double magnitude = fabs(value);
-    if (!(magnitude < 1e6) || magnitude != (uint32_t)magnitude)
-        return out + strfromd(out, SIM_MAX_VALUE_TEXT, "%g", value);
-    if (signbit(value))
-        *out++ = '-';
-    return sim_print_decimal(out, (uint32_t)magnitude);
-}
-
-char *sim_print_value(char *out, struct sim_notation notation, const void *element) {
-    const struct sim_type *type = notation.type;
-    if (type->kind == SIM_FLOATING)
-        return print_real(out, type, element);
-    uint64_t bits = 0;
-    memcpy(&bits, element, type->size);
-    if (notation.hex) {
-        out = stpcpy(out, "0x");
-        for (unsigned digit = 2 * type->size; digit--;)
-            *out++ = "0123456789abcdef"[(bits >> (4 * digit)) & 15];
-        return out;
-    }
-    const sim_integer value = sim_wrap(type, bits);
-    if (value < 0)
-        *out++ = '-';
-    return sim_print_decimal(out, (uint64_t)(value < 0 ? -value : value));
 }
