@@ -133,9 +133,10 @@ FUNCTIONS(DEFINE_REFERENCES)
 #define BOTH_ROWS(name, call, formula, low, high)                                     \
     ROW(#name "_float", float, uint, F32, call, low, high, .reference = name##_float) \
     ROW(#name "_double", double, ulong, F64, call, low, high, .reference = name##_double)
-#define APPROXIMATE_ROW(prefix, name, arguments, low, high) \
-    ROW(prefix #name, float, uint, F32, prefix #name arguments, low, high, .reference = name##_float, .tolerance = 1e-2)
-#define APPROXIMATE_ROWS(...) APPROXIMATE_ROW("native_", __VA_ARGS__) APPROXIMATE_ROW("half_", __VA_ARGS__)
+#define APPROXIMATE_ROW(form, name, arguments, low, high) \
+    ROW(#form, float, uint, F32, #form arguments, low, high, .reference = name##_float, .tolerance = 1e-2)
+#define APPROXIMATE_ROWS(name, ...) \
+    APPROXIMATE_ROW(native_##name, name, __VA_ARGS__) APPROXIMATE_ROW(half_##name, name, __VA_ARGS__)
 
 static const struct row rows[] = {FUNCTIONS(BOTH_ROWS) APPROXIMATED(APPROXIMATE_ROWS)};
 DEFINE_CLASS(builtin, OPTIONAL_CLASS);
