@@ -123,10 +123,10 @@ struct kc_check_table {
  * some work-items: see vectorizer/emit_unless.c. `item` is a local linear id. */
 #define KC_CHECK_PREFIX "__kc_check_"
 #define KC_CHECK_UNLESS_PREFIX KC_CHECK_PREFIX "unless_"
-#define KC_CHECK_CALLS(X)                                                                                         \
-    X(fault)                                                                                                      \
-    X(remember) X(locate) X(copy) X(wait) X(sub_group_barrier) X(unless_release) X(unless_access) X(unless_store) \
-        X(unless_copy)
+#define KC_CHECK_CALLS(X) \
+    X(fault)              \
+    X(remember)           \
+    X(locate) X(copy) X(wait) X(sub_group_barrier) X(unless_release) X(unless_access) X(unless_store) X(unless_copy)
 
 typedef void kc_check_fault_fn(struct kc_check_state *state, uint64_t site, uint64_t object, uint64_t value,
                                uint64_t limit, uint64_t x, uint64_t y, uint64_t z);

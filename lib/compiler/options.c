@@ -101,7 +101,7 @@ static void take_quoted(struct scanner *scanner, struct kc_buffer *word) {
 
 /* Splits much as a shell does. Returns NULL at the end. */
 static const char *next_word(struct scanner *scanner) {
-    while (isspace((unsigned char)*scanner->next))
+    while (*scanner->next && isspace((unsigned char)*scanner->next))
         scanner->next++;
     if (!*scanner->next)
         return NULL;

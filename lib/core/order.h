@@ -37,8 +37,8 @@ void hk_order_add(struct hk_order *order, struct hk_vertex *vertex);
 /* Retires a vertex, and unlinks its arcs. */
 void hk_order_remove(struct hk_vertex *vertex);
 
-/* Makes `arc` lead from `from` to `to`, and no longer where it did. Returns false and leaves it out if that would close a
- * cycle. Then hk_order_path_next leads from `to` along existing arcs to `from`, until the next call. */
+/* Makes `arc` lead from `from` to `to`, and no longer where it did. Returns false and leaves it out if that would close
+ * a cycle. Then hk_order_path_next leads from `to` along existing arcs to `from`, until the next call. */
 bool hk_order_link(struct hk_order *order, struct hk_arc *arc, struct hk_vertex *from, struct hk_vertex *to);
 
 /* Does nothing if the arc is not in the graph. */

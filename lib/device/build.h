@@ -4,11 +4,11 @@
 
 #include "device/compiler.h"
 
-enum dev_status dev_build_source(const struct kc_source *source, struct kc_output *out);
+[[gnu::nonnull]] enum dev_status dev_build_source(const struct kc_source *source, struct kc_output *out);
 
-enum dev_status dev_build_il(const struct kc_il *il, struct kc_output *out);
+[[gnu::nonnull]] enum dev_status dev_build_il(const struct kc_il *il, struct kc_output *out);
 
-enum dev_status dev_build_link(const struct kc_link *link, struct kc_output *out);
+[[gnu::nonnull]] enum dev_status dev_build_link(const struct kc_link *link, struct kc_output *out);
 
 struct dev_code_request {
     struct kc_codegen codegen;
@@ -17,4 +17,5 @@ struct dev_code_request {
 };
 
 /* `compile_ns` is how long the compiler took, now or when the cache entry was made. */
-enum dev_status dev_build_code(const struct dev_code_request *request, struct kc_output *out, uint64_t *compile_ns);
+[[gnu::nonnull(1)]] enum dev_status dev_build_code(const struct dev_code_request *request, struct kc_output *out,
+                                                   uint64_t *compile_ns);

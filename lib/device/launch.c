@@ -110,7 +110,9 @@ static uint64_t private_bytes(const struct dev_launch *launch, const struct dev_
 enum dev_status dev_launch_compile(struct dev_launch *launch, char **reason) {
     if (launch->code)
         return DEV_OK;
-    enum dev_status status = dev_variants_select(launch->kernel, &launch->facts, &launch->code, reason);
+    struct dev_code *code = nullptr;
+    enum dev_status status = dev_variants_select(launch->kernel, &launch->facts, &code, reason);
+    launch->code = code;
     if (status || is_affordable(private_bytes(launch, launch->code)))
         return status;
     /* A hot variant may be wider, and so need more. */

@@ -94,7 +94,7 @@ static ze_result_t set_image(struct zert_kernel *kernel, uint32_t index, const v
         return refuse_arg(kernel, index, ZE_RESULT_ERROR_INVALID_ARGUMENT, "%p is not a live %s", handle, type_name);
     if ((arg->flags & KC_ARG_WRITE_ACCESS) && !image->writable)
         return refuse_arg(kernel, index, ZE_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT, "no kernel can write this format");
-    const struct dev_extent extent = {(uintptr_t)image->layout.data, zert_image_bytes(&image->layout)};
+    const struct dev_extent extent = {.start = (uintptr_t)image->layout.data, .size = zert_image_bytes(&image->layout)};
     dev_args_set_memory(&kernel->values, index, &image->layout, extent);
     mark_set(kernel, index, image);
     return ZE_RESULT_SUCCESS;

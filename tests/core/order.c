@@ -60,7 +60,8 @@ TEST(exactly_the_arcs_that_close_a_cycle_are_refused_with_their_path) {
         const unsigned from = random_below(&seed, SMALL);
         const unsigned to = random_below(&seed, SMALL);
         const bool cycle = reaches(&model, to, from, (bool[SMALL]){0});
-        assert_int_equal(hk_order_link(&model.order, &model.arcs[from][to], &model.vertices[from], &model.vertices[to]), !cycle);
+        assert_int_equal(hk_order_link(&model.order, &model.arcs[from][to], &model.vertices[from], &model.vertices[to]),
+                         !cycle);
         if (cycle)
             check_path(&model, from, to);
         model.arc[from][to] |= !cycle;

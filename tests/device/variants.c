@@ -60,8 +60,9 @@ static struct dev_launch prepare(struct subject *subject, struct shift shift) {
         subject->in[i] = subject->out[i] = i;
     int *out = subject->out;
     int *in = shift.in_place ? out : subject->in;
-    struct dev_extent in_extent = {(uintptr_t)in, sizeof subject->in};
-    dev_args_set_memory(&subject->args, 0, &out, (struct dev_extent){(uintptr_t)out, sizeof subject->out});
+    struct dev_extent in_extent = {.start = (uintptr_t)in, .size = sizeof subject->in};
+    dev_args_set_memory(&subject->args, 0, &out,
+                        (struct dev_extent){.start = (uintptr_t)out, .size = sizeof subject->out});
     dev_args_set_memory(&subject->args, 1, &in, shift.huge ? DEV_EXTENT_UNKNOWN : in_extent);
     dev_args_set_value(&subject->args, 2, &shift.step);
     const struct dev_range range = {1, {shift.offset}, {ITEMS, 1, 1}, {shift.group, 1, 1}};
@@ -201,7 +202,7 @@ static void a_hot_variant_takes_over_in_the_middle_of_a_launch(void **state) {
 static bool streams(struct subject *subject, uint64_t items, size_t bytes) {
     const void *nowhere = NULL;
     for (uint32_t i = 0; i < 2; i++)
-        dev_args_set_memory(&subject->args, i, &nowhere, (struct dev_extent){i * bytes, bytes});
+        dev_args_set_memory(&subject->args, i, &nowhere, (struct dev_extent){.start = i * bytes, .size = bytes});
     struct dev_launch launch;
     char *reason = NULL;
     const struct dev_range range = {.work_dim = 1, .global_size = {items, 1, 1}};

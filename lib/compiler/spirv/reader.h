@@ -67,15 +67,16 @@ struct spv_type {
     unsigned nodes, depth;
 };
 
-#define SPV_DECORATIONS(X)                                                                               \
-    X(Alignment)                                                                                         \
-    X(BuiltIn)                                                                                           \
-    X(Constant)                                                                                          \
-    X(CPacked)                                                                                           \
-    X(FPFastMathMode)                                                                                    \
-    X(FPRoundingMode)                                                                                    \
-    X(FuncParamAttr) X(LinkageAttributes) X(NoContraction) X(NoSignedWrap) X(NoUnsignedWrap) X(Restrict) \
-        X(SaturatedConversion) X(SpecId) X(Volatile)
+#define SPV_DECORATIONS(X) \
+    X(Alignment)           \
+    X(BuiltIn)             \
+    X(Constant)            \
+    X(CPacked)             \
+    X(FPFastMathMode)      \
+    X(FPRoundingMode)      \
+    X(FuncParamAttr)       \
+    X(LinkageAttributes)   \
+    X(NoContraction) X(NoSignedWrap) X(NoUnsignedWrap) X(Restrict) X(SaturatedConversion) X(SpecId) X(Volatile)
 
 /* The decorations that change the IR. */
 enum spv_decoration {

@@ -28,6 +28,6 @@ static inline unsigned kc_spirv_length(const uint32_t *instruction) {
 }
 
 /* For a module whose framing has been checked. */
-#define KC_SPIRV_EACH(at, blob)                                           \
-    for (auto at = (const uint32_t *)(blob).data + KC_SPIRV_HEADER_WORDS; \
+#define KC_SPIRV_EACH(at, blob)                                                        \
+    for (const uint32_t *(at) = (const uint32_t *)(blob).data + KC_SPIRV_HEADER_WORDS; \
          (char *)(at) < (char *)(blob).data + (blob).size; (at) += kc_spirv_length(at))
