@@ -43,8 +43,6 @@ struct run {
     atomic_bool failed;
 };
 
-const struct dev_checker *dev_checker;
-
 static bool has_flag(const struct dev_kernel *kernel, enum kc_kernel_flags flag) {
     return kernel->info->flags & flag;
 }

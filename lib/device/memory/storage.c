@@ -10,6 +10,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+const struct dev_checker *dev_checker;
+
 enum {
     /* Addresses that agree modulo this share a first-level cache set, and their loads wait for each other's stores. */
     ALIASING_PERIOD = 4096,
