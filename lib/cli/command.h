@@ -69,6 +69,9 @@ struct hk_operands {
 /* Sets the fields of `options` that are given. Ends the process after --help, --version and bad usage. */
 struct hk_operands hk_command_parse(const struct hk_command *command, void *options, int argc, char **argv);
 
+/* Declares `flag`, and beside it flag_group. */
+// NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name that is declared.
 #define HK_EACH_FLAG(flag, command)                                                                         \
     for (const struct hk_flag_group *flag##_group = (command)->groups; flag##_group->flags; flag##_group++) \
         for (const struct hk_flag *flag = flag##_group->flags; flag->name; flag++)
+// NOLINTEND(bugprone-macro-parentheses)

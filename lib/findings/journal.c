@@ -55,7 +55,7 @@ int hk_journal_create(const json_t *settings) {
 
 json_t *hk_journal_read(int descriptor) {
     FILE *file = hk_allocated(fdopen(descriptor, "r"));
-    rewind(file);
+    fseek(file, 0, SEEK_SET);
     json_decref(read_line(file));
     json_t *records = hk_allocated(json_array());
     for (json_t *record; (record = read_line(file));)

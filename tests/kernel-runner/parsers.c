@@ -58,10 +58,11 @@ TEST(reals_near_the_middle_of_two_floats_scan_as_strtof_does) {
 }
 
 TEST(a_damaged_npy_header_is_refused_or_adds_up) {
-    char original[256] = "";
+    char original[128 + 1] = ""; /* The header is padded to 128 bytes. */
     FILE *file = fmemopen(original, sizeof original, "w");
     sim_npy_write_header(file, sim_type_of(SIM_FLOATING, 4), &(struct sim_shape){3, {2, 30, 400}});
-    const size_t length = ftell(file);
+    const size_t length = sizeof original - 1;
+    assert_int_equal(ftell(file), length);
     fclose(file);
     uint64_t seed = 3;
     unsigned accepted = 0;

@@ -1,5 +1,5 @@
 /* One multiplication or division by an exact power of ten is correctly rounded. That settles all but the rare numbers
- * that lie very near a rounding boundary, and those are left to the C library. */
+ * that it lands on a rounding boundary, and those are left to the C library. */
 #include "decimal.h"
 
 #include "core/util.h"
@@ -55,11 +55,14 @@ static bool round_to_digits(double magnitude, uint32_t *digits, int *exponent) {
     const double limit = powers_of_ten[PRINTED_DIGITS];
     for (*exponent = (int)floor(ilogb(magnitude) * (M_LN2 / M_LN10));; ++*exponent) {
         const int shift = PRINTED_DIGITS - 1 - *exponent;
-        const double scaled = shift < 0 ? magnitude / powers_of_ten[-shift] : magnitude * powers_of_ten[shift];
-        if (scaled < limit) {
-            *digits = (uint32_t)(scaled + 0.5); // NOLINT(bugprone-incorrect-roundings): near halves are refused.
-            return *digits < limit && fabs(scaled - *digits) < 0.499999;
-        }
+        const double power = powers_of_ten[abs(shift)];
+        const double scaled = shift < 0 ? magnitude / power : magnitude * power;
+        if (scaled >= limit)
+            continue;
+        *digits = (uint32_t)rint(scaled);
+        const bool is_tie = fabs(scaled - *digits) == 0.5; /* It may have come of the scaling's own rounding. */
+        return *digits < limit &&
+               (!is_tie || (shift < 0 ? fma(scaled, power, -magnitude) : fma(magnitude, power, -scaled)) == 0);
     }
 }
 

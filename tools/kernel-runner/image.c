@@ -57,10 +57,6 @@ static bool parse_extent(const struct sim_argument *argument, const struct image
                     type->pattern);
 }
 
-static bool is_array(cl_mem_object_type type) {
-    return type == CL_MEM_OBJECT_IMAGE1D_ARRAY || type == CL_MEM_OBJECT_IMAGE2D_ARRAY;
-}
-
 bool sim_image_describe(struct sim_argument *argument) {
     const struct sim_header *header = argument->header;
     const struct image_type *type = type_of(argument);
@@ -71,7 +67,7 @@ bool sim_image_describe(struct sim_argument *argument) {
         return false;
     argument->format = (cl_image_format){order->value, channel->value};
     argument->image = (cl_image_desc){type->type, extent[0], extent[1], extent[2],
-                                      .image_array_size = is_array(type->type) ? extent[type->dimensions - 1] : 1};
+                                      .image_array_size = extent[type->type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? 1 : 2]};
 
     struct sim_array *array = &argument->array;
     const unsigned elements = channel->elements ? channel->elements : order->elements;

@@ -80,31 +80,20 @@ static enum character_kind kind_of(char character) {
     return kinds[(unsigned char)character];
 }
 
-static void skip_to_token(struct sim_cursor *cursor) {
-    for (;;) {
-        const char *at = cursor->next;
-        switch (kind_of(*at)) {
-        case NEWLINE:
-            cursor->place.line += at[0] != '\r' || at[1] != '\n';
-            /* fallthrough */
-        case BLANK:
-            cursor->next++;
-            break;
-        case COMMENT:
-            cursor->next += strcspn(at, "\r\n");
-            break;
-        default:
-            return;
-        }
-    }
-}
-
+/* Works on copies of the cursor's members, which would otherwise be stored before each character is read. */
 struct sim_token sim_next_word(struct sim_cursor *cursor) {
-    skip_to_token(cursor);
     const char *start = cursor->next;
-    while (kind_of(*cursor->next) == WORD)
-        cursor->next++;
-    return (struct sim_token){start, cursor->next - start, cursor->place};
+    size_t line = cursor->place.line;
+    for (enum character_kind kind; (kind = kind_of(*start)) == BLANK || kind == NEWLINE || kind == COMMENT;) {
+        line += kind == NEWLINE && (start[0] != '\r' || start[1] != '\n');
+        start += kind == COMMENT ? strcspn(start, "\r\n") : 1;
+    }
+    const char *end = start;
+    while (kind_of(*end) == WORD)
+        end++;
+    cursor->next = end;
+    cursor->place.line = line;
+    return (struct sim_token){start, end - start, {cursor->place.path, line}};
 }
 
 struct sim_token sim_next_token(struct sim_cursor *cursor) {

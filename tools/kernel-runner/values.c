@@ -13,10 +13,11 @@ static bool has_hex_prefix(const char *text) {
     return text[0] == '0' && (text[1] == 'x' || text[1] == 'X');
 }
 
-static int digit_value(char character) {
+/* More than any base if it is no digit. */
+static uint64_t digit_value(char character) {
     if (character >= '0' && character <= '9')
         return character - '0';
-    return isxdigit((unsigned char)character) ? tolower((unsigned char)character) - 'a' + 10 : -1;
+    return isxdigit((unsigned char)character) ? (uint64_t)tolower((unsigned char)character) - 'a' + 10 : UINT64_MAX;
 }
 
 enum scan { SCANNED, NOT_AN_INTEGER, TOO_LONG };
@@ -26,20 +27,19 @@ static enum scan scan_integer(struct sim_token token, bool *hex, sim_integer *ou
     const char *at = token.text;
     const char *end = at + token.length;
     const bool negative = at < end && *at == '-';
-    if (at < end && (*at == '-' || *at == '+'))
-        at++;
+    at += negative || (at < end && *at == '+');
     if (end - at > 2 && has_hex_prefix(at)) {
         *hex = true;
         at += 2;
     }
     if (at == end)
         return NOT_AN_INTEGER;
-    const int base = *hex ? 16 : 10;
+    const uint64_t base = *hex ? 16 : 10;
     uint64_t magnitude = 0;
     bool overflow = false;
     for (; at < end; at++) {
-        const int digit = digit_value(*at);
-        if (digit < 0 || digit >= base)
+        const uint64_t digit = digit_value(*at);
+        if (digit >= base)
             return NOT_AN_INTEGER;
         overflow |= ckd_mul(&magnitude, magnitude, base);
         overflow |= ckd_add(&magnitude, magnitude, digit);
