@@ -92,6 +92,7 @@ bool hk_finding_begin(struct hk_finding **out, enum hk_severity severity, const 
     const struct identity identity = {kind, key};
     take_lock();
     struct hk_finding *finding;
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it cannot read a struct as bytes. */
     HASH_FIND(hh, findings, &identity, sizeof identity, finding);
     if (!finding) {
         finding = hk_allocated(malloc(sizeof *finding));

@@ -30,9 +30,8 @@ struct hk_finding; /* Lasts as long as the process. */
 /* Tells the launcher that this process is being checked. */
 void hk_findings_attach(void);
 
-/* Always sets `finding`. Returns false for a repeat; otherwise the caller must describe it and end it. */
-bool hk_finding_begin(struct hk_finding **finding, enum hk_severity severity, const char *kind,
-                      struct hk_finding_key key);
+/* Always sets `out`. Returns false for a repeat; otherwise the caller must describe it and end it. */
+bool hk_finding_begin(struct hk_finding **out, enum hk_severity severity, const char *kind, struct hk_finding_key key);
 
 /* The first line is the summary. `site` is a return address or NULL; a line that has one ends "at FILE:LINE". */
 void hk_finding_line(struct hk_finding *finding, const void *site, const char *format, ...) HK_PRINTF(3, 4);

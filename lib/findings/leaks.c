@@ -25,6 +25,7 @@ static void add_to_group(struct census *census, const struct hk_type *type, cons
                          const struct hk_leak *leak) {
     const struct group wanted = {.key = {type, site}, .oldest = *leak};
     struct group *group;
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it cannot read a struct as bytes. */
     HASH_FIND(hh, census->groups, &wanted.key, sizeof wanted.key, group);
     if (!group) {
         group = hk_allocated(malloc(sizeof *group));

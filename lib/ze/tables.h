@@ -72,11 +72,13 @@ typedef void hk_ze_function(void);
 
 /* Starts the definition of an exported getter, whose parameters are `version` and `slots`. Its C name differs from
  * its symbol, since the headers declare some of the getters with a type of their own for each table. */
+/* NOLINTBEGIN(misc-use-internal-linkage): a loader finds them by name. */
 #define HK_ZE_GETTER(prefix, table)                                                                                    \
     [[gnu::visibility("default")]] ze_result_t hk_##prefix##_get_##table(ze_api_version_t, hk_ze_function **) __asm__( \
         #prefix "Get" #table "ProcAddrTable");                                                                         \
     ze_result_t hk_##prefix##_get_##table([[maybe_unused]] ze_api_version_t version,                                   \
                                           [[maybe_unused]] hk_ze_function **slots)
+/* NOLINTEND(misc-use-internal-linkage) */
 
 /* How many slots a loader of that 1.x version has room for. */
 static inline unsigned hk_ze_table_length(enum hk_ze_table table, ze_api_version_t version) {

@@ -24,10 +24,12 @@ struct clash {
 
 static const struct clash second_signal = {"is signaled again without a reset", "signaled again by",
                                            "signaled before by", false};
-static const struct clash early_signal = {"can be signaled again before it is reset", "signaled by",
+static const struct clash early_signal = {"can be signaled before it is reset", "signaled by",
                                           "nothing orders that after the reset by", false};
 static const struct clash early_reset = {"can be reset before a waiter has seen its signal", "reset by",
                                          "nothing orders that after the wait of", false};
+static const struct clash lost_signal = {"can be reset before or after its signal", "reset by",
+                                         "nothing orders that after the signal of", false};
 static const struct clash stale_signal = {"may still have an earlier signal when it is awaited", "awaited by",
                                           "nothing orders that after the reset by", true};
 
@@ -90,7 +92,7 @@ static void change_state(struct zev_event *event, bool signaled) {
 void zev_event_signal(struct zev_event *event, const struct zev_stamp *signaler) {
     if (event->signaled)
         report(&second_signal, event, signaler, &event->signal.stamp);
-    else if (races_with_reset(event, signaler))
+    else if (!zev_precedes(&event->reset.stamp, signaler->timeline))
         report(&early_signal, event, signaler, &event->reset.stamp);
     zev_mark_set(&event->signal, signaler);
     change_state(event, true);
@@ -112,6 +114,8 @@ void zev_event_reset(struct zev_event *event, const struct zev_stamp *resetter) 
     const struct zev_stamp *waiter = event->signaled ? overtaken_waiter(event, resetter) : NULL;
     if (waiter)
         report(&early_reset, event, resetter, waiter);
+    else if (event->signaled && resetter->timeline && !zev_precedes(&event->signal.stamp, resetter->timeline))
+        report(&lost_signal, event, resetter, &event->signal.stamp);
     event->reset_ended_signal = event->signaled && !event->uncertain;
     event->uncertain = event->explained = false;
     if (event->object.type == ZEV_EVENT)

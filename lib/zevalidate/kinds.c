@@ -11,11 +11,10 @@ static const struct hk_kind kinds[] = {
 
 const struct hk_tool hk_tool = {"zevalidate", kinds, HK_COUNT(kinds)};
 
-const char *const zev_checker_variables[] = {
+const char *const zev_checker_variables[ZEV_CHECKER_COUNT] = {
     [ZEV_CHECKER_LEAKS] = "ZEL_ENABLE_BASIC_LEAK_CHECKER",
     [ZEV_CHECKER_EVENTS] = "ZEL_ENABLE_EVENTS_CHECKER",
     [ZEV_CHECKER_TRACKER] = "ZEL_ENABLE_SYSTEM_RESOURCE_TRACKER_CHECKER",
-    NULL,
 };
 
 bool zev_wants_upstream(void) {

@@ -25,9 +25,9 @@ static inline const char *zev_kind_name(enum zev_kind kind) {
 
 enum { ZEV_DEFAULT_THRESHOLD_KB = 100, ZEV_DEFAULT_STALL_SECONDS = 3 };
 
-/* The variables that choose among the checkers of Intel's layer that this one replaces, ending with NULL. */
-enum zev_checker { ZEV_CHECKER_LEAKS, ZEV_CHECKER_EVENTS, ZEV_CHECKER_TRACKER };
-extern const char *const zev_checker_variables[];
+/* The variables that choose among the checkers of Intel's layer that this one replaces. */
+enum zev_checker { ZEV_CHECKER_LEAKS, ZEV_CHECKER_EVENTS, ZEV_CHECKER_TRACKER, ZEV_CHECKER_COUNT };
+extern const char *const zev_checker_variables[ZEV_CHECKER_COUNT];
 
 /* Whether the environment asks for one of the other checkers of Intel's layer, to which ours then chains. */
 bool zev_wants_upstream(void);

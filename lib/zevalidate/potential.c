@@ -105,7 +105,7 @@ void zev_sketch_add(struct zev_list *list, const struct zev_command *command, st
     struct zev_event *target = command->target;
     if (target && (command->effect == ZEV_RESETS || (target->sketch && target->sketch->has_signal)))
         zev_sketch_end_period(target);
-    if (command->effect == ZEV_SIGNALS && takes_part(target) && !join(sketch, target, true))
+    if (target && command->effect == ZEV_SIGNALS && takes_part(target) && !join(sketch, target, true))
         note_cycle(sketch, target->sketch);
     zev_model_unlock();
 }

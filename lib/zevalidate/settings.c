@@ -26,7 +26,7 @@ static double number_setting(const char *name, double otherwise) {
 
 void zev_settings_read(void) {
     bool all = true;
-    for (int checker = 0; zev_checker_variables[checker]; checker++)
+    for (int checker = 0; checker < ZEV_CHECKER_COUNT; checker++)
         all = all && !checker_variable(checker);
     struct zev_settings *settings = &zev_settings;
     settings->leaks = all || is_on(ZEV_CHECKER_LEAKS);

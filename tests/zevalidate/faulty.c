@@ -164,6 +164,16 @@ PROGRAM(signal_races_with_a_reset, REUSE) {
     submit(1, ">a");
 }
 
+PROGRAM(reset_can_wipe_out_a_later_signal, REUSE) {
+    submit(0, "!a");
+    submit(1, ">a");
+}
+
+PROGRAM(reset_can_come_before_an_earlier_signal, REUSE) {
+    submit(0, ">a");
+    submit(1, "!a");
+}
+
 PROGRAM(device_reset_overtakes_an_earlier_waiter, REUSE) {
     submit(1, "a=");
     submit(0, ">a");

@@ -117,7 +117,7 @@ static FILE *open_scratch(void) {
 }
 
 static bool run_gnuplot(FILE *script, FILE *output) {
-    rewind(script);
+    fseek(script, 0, SEEK_SET);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, fileno(script), STDIN_FILENO);
@@ -138,7 +138,7 @@ static char *read_pictures(FILE *output) {
     FILE *stream = hk_allocated(open_memstream(&pictures, &size));
     char *line = NULL;
     size_t capacity = 0;
-    rewind(output);
+    fseek(output, 0, SEEK_SET);
     while (getline(&line, &capacity, output) >= 0)
         if (strncmp(line, "<?xml", strlen("<?xml")) != 0 && !strstr(line, "<title>Gnuplot</title>"))
             fputs(line, stream);

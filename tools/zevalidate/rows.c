@@ -144,10 +144,14 @@ static int is_space(unsigned char c) {
     return c == ' ';
 }
 
+static size_t read_chunk(FILE *file, char *chunk) {
+    return feof(file) || ferror(file) ? 0 : fread(chunk, 1, CHUNK, file);
+}
+
 static bool parse(struct reader *reader, FILE *file) {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     static char chunk[CHUNK + 1];
-    size_t length = fread(chunk, 1, CHUNK, file);
+    size_t length = read_chunk(file, chunk);
     chunk[length] = '\0';
     const char separator = separator_in(chunk);
     reader->comma_is_decimal = separator != ',';
@@ -157,7 +161,7 @@ static bool parse(struct reader *reader, FILE *file) {
     csv_init(&parser, CSV_REPALL_NL);
     csv_set_delim(&parser, separator);
     csv_set_space_func(&parser, is_space);
-    for (; separator && length && !reader->failed; length = fread(chunk, 1, CHUNK, file), start = 0)
+    for (; separator && length && !reader->failed; length = read_chunk(file, chunk), start = 0)
         if (csv_parse(&parser, chunk + start, length - start, add_field, end_row, reader) != length - start)
             reader->failed = !hk_tool_say("%s: %s", reader->path, csv_strerror(csv_error(&parser)));
     csv_fini(&parser, add_field, end_row, reader);

@@ -42,7 +42,7 @@ static bool set_path(json_t *settings, const char *name, const char *path) {
 
 /* Otherwise Intel's layer, beneath ours, would run the checkers that ours replaces. */
 static void hide_checker_variables(json_t *settings) {
-    for (const char *const *name = zev_checker_variables; *name; name++) {
+    for (const char *const *name = zev_checker_variables; name < zev_checker_variables + ZEV_CHECKER_COUNT; name++) {
         const char *value = getenv(*name);
         if (value && *value)
             json_object_set_new(settings, *name, json_string(value));
