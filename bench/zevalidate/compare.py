@@ -26,7 +26,8 @@ class Bench:
         launcher = [self.build / "tools/zevalidate/zevalidate"] if ours else []
         env = {**os.environ, **variables, "ZE_ENABLE_ALT_DRIVERS": str(self.build / "lib/zert/libzert.so.1"),
                "ZE_ENABLE_VALIDATION_LAYER": "1" if variables else "0"}
-        command = [*launcher, self.build / "bench/zevalidate/zevalidate-commands", shape, str(commands), str(rounds)]
+        program = self.build / "bench/zevalidate/zevalidate-commands"
+        command = [str(word) for word in (*launcher, program, shape, commands, rounds)]
         with tempfile.TemporaryDirectory() as folder:
             try:
                 result = subprocess.run(command, env=env, cwd=folder, capture_output=True, text=True, check=True,

@@ -230,7 +230,7 @@ static void judge(struct zev_wait *closing) {
     if (doubt) {
         move_to(&doubt->doubts, closing);
     } else {
-        zev_cycle_report(&cycle, HK_FAULT);
+        zev_cycle_report(&cycle, NULL);
         for (size_t i = 0; i < cycle.count; i++) {
             zev_hang_dismiss(cycle.hops[i].wait->event);
             cycle.hops[i].wait->event->explained = true;

@@ -70,13 +70,13 @@ static void add_to_dot_file(const struct zev_cycle *cycle) {
         hk_journal_fail();
 }
 
-struct hk_finding *zev_cycle_report(const struct zev_cycle *cycle, enum hk_severity severity) {
+struct hk_finding *zev_cycle_report(const struct zev_cycle *cycle, const struct zev_event *suspected) {
     uintptr_t sites = 0; /* The same wherever the cycle is entered. */
     for (size_t i = 0; i < cycle->count; i++)
         sites += (uintptr_t)cycle->hops[i].wait->node->stamp.origin.site;
     struct hk_finding *finding;
-    const struct hk_finding_key key = {{(const void *)sites, (const void *)(uintptr_t)severity}};
-    if (!hk_finding_begin(&finding, severity, zev_kind_name(ZEV_DEADLOCK), key))
+    const struct hk_finding_key key = {{(const void *)sites, suspected}};
+    if (!hk_finding_begin(&finding, suspected ? HK_SUSPICION : HK_FAULT, zev_kind_name(ZEV_DEADLOCK), key))
         return finding;
     if (cycle->count == 1)
         hk_finding_line(finding, NULL, "the signal of %s depends on a wait for it",

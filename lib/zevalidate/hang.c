@@ -74,7 +74,7 @@ static struct cause settle_on_one(struct cause cause) {
     return cause;
 }
 
-static struct hk_finding *suspect_cycle(const struct zev_stream *first) {
+static struct hk_finding *suspect_cycle(const struct zev_stream *first, const struct zev_event *event) {
     struct zev_cycle cycle = {};
     const struct zev_stream *stream = first;
     do {
@@ -82,7 +82,7 @@ static struct hk_finding *suspect_cycle(const struct zev_stream *first) {
         zev_cycle_add(&cycle, wait, wait->event->signals);
         stream = stream_behind(stream);
     } while (stream != first);
-    struct hk_finding *finding = zev_cycle_report(&cycle, HK_SUSPICION);
+    struct hk_finding *finding = zev_cycle_report(&cycle, event);
     free(cycle.hops);
     return finding;
 }
@@ -91,7 +91,8 @@ static struct hk_finding *suspect_event(struct cause cause, const char *role, co
     const struct zev_event *event = cause.event;
     const struct zev_origin *waiter = cause.waiter ? &cause.waiter->node->stamp.origin : occasion;
     struct hk_finding *finding;
-    const struct hk_finding_key key = {{waiter->site, event->object.foreign.object.site}};
+    /* Each event's suspicion is withdrawn by itself, so none may stand for another. */
+    const struct hk_finding_key key = {{waiter->site, event->object.foreign.object.site, event}};
     if (!hk_finding_begin(&finding, HK_SUSPICION, zev_kind_name(ZEV_NEVER_SIGNALED), key))
         return finding;
     hk_finding_line(finding, NULL, "nothing that was submitted signals %s", zev_name(&event->object).text);
@@ -107,7 +108,8 @@ static struct hk_finding *suspect_event(struct cause cause, const char *role, co
 
 static void suspect(struct cause cause, const char *role, const struct zev_origin *occasion) {
     if (zev_settings.events && !cause.event->suspicion && !cause.event->explained && !cause.event->uncertain)
-        cause.event->suspicion = cause.in_cycle ? suspect_cycle(cause.in_cycle) : suspect_event(cause, role, occasion);
+        cause.event->suspicion =
+            cause.in_cycle ? suspect_cycle(cause.in_cycle, cause.event) : suspect_event(cause, role, occasion);
 }
 
 void zev_hang_confirm(struct zev_event *event) {
@@ -148,7 +150,9 @@ static void keep_time(const struct zev_host_wait *wait, bool timed_out) {
     event->awaited_last = now;
     const uint64_t waited = now - event->awaited_since;
     const bool stalled = waited >= zev_settings.stall_ns;
-    if (timed_out || stalled || waited >= SUSPECT_AFTER)
+    /* Asking whether an event is set, which no command waits for, is how a flag is read. */
+    const bool may_be_flag = !wait->timeout_ns && !cause.waiter;
+    if (timed_out || stalled || (waited >= SUSPECT_AFTER && !may_be_flag))
         suspect(cause, "which holds up", &wait->origin);
     if (!hopeful_waits && (stalled || (timed_out && wait->timeout_ns >= LONG_TIMEOUT && waited >= SUSPECT_AFTER)))
         zev_hang_confirm(event);

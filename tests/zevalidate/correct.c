@@ -13,6 +13,12 @@ PROGRAM(waits_submitted_before_signals, CORRECT) {
     host_wait('c');
 }
 
+PROGRAM(event_polled_as_a_flag, CORRECT) {
+    REQUIRE(zeEventQueryStatus(event('a')) == ZE_RESULT_NOT_READY);
+    usleep(250000);
+    REQUIRE(zeEventQueryStatus(event('a')) == ZE_RESULT_NOT_READY);
+}
+
 PROGRAM(cycle_that_is_never_submitted, CORRECT) {
     record("a> >b");
     record("b> >a");

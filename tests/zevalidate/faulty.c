@@ -236,6 +236,12 @@ PROGRAM(fence_that_is_never_submitted, NEVER) {
     OK(zeFenceDestroy(fence));
 }
 
+PROGRAM(only_the_first_of_two_is_signaled, NEVER) {
+    for (volatile char name = 'a'; name <= 'b'; name++)
+        REQUIRE(zeEventHostSynchronize(event(name), SHORT_NS) == ZE_RESULT_NOT_READY);
+    host_signal('a');
+}
+
 PROGRAM(exit_with_a_queue_blocked, LEAK " " NEVER) {
     submit(0, "a=");
     exit(0);

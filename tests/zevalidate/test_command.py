@@ -101,6 +101,9 @@ class Hangs(support.Case):
         self.assertRegex(process.stderr.readline(), "^zevalidate: never-signaled: .* event #1")
         return process
 
+    def test_the_event_that_is_still_unsignaled_is_named(self):
+        self.assertRegex(check("only_the_first_of_two_is_signaled").stderr, "never-signaled: .* signals event #2")
+
     def test_a_stall_is_explained_while_it_lasts_and_withdrawn_after(self):
         for how in ["synchronize", "poll", "append"]:
             process = self.start(how)

@@ -114,7 +114,7 @@ class Verdicts(support.Case):
                     continue
                 self.assertEqual(result.stdout == "hangs\n", bool(found), result.stderr)
                 tally[min(found, default="finished")] += 1
-        print(tally)
+        self.assertLess(tally["racy"], GRAPHS / 3, tally)
         self.assertTrue(tally["finished"] and tally["deadlock"] and tally["never-signaled"], tally)
 
     def test_two_drivers_and_the_tracing_layer(self):
