@@ -201,6 +201,6 @@ void zev_graph_judge(void);
 
 void zev_cycle_add(struct zev_cycle *cycle, struct zev_wait *wait, struct zev_node *signal);
 
-/* Also draws it for --dot. Returns the finding, whether new or repeated. */
-/* A fault, or only a suspicion if a signal of `suspected` may still end it. */
+/* Also draws it for --dot. Returns the finding, whether new or repeated.
+ * It is a fault, or only a suspicion if a signal of `suspected` may still end it. */
 struct hk_finding *zev_cycle_report(const struct zev_cycle *cycle, const struct zev_event *suspected);
