@@ -25,10 +25,12 @@ m_dep = cc.find_library('m')
 xxhash_dep = dependency('libxxhash')
 
 want_runner = get_option('kernel-runner')
+want_clcheck = get_option('clcheck')
+need_checks = want_runner.enabled() or want_clcheck.enabled()
 want_zert = get_option('zert')
 llvm_config = find_program('llvm-config-22',
-  required: get_option('clrt').enabled() or want_runner.enabled() or want_zert.enabled())
-build_clrt = llvm_config.found() and (get_option('clrt').allowed() or want_runner.enabled())
+  required: get_option('clrt').enabled() or need_checks or want_zert.enabled())
+build_clrt = llvm_config.found() and (get_option('clrt').allowed() or need_checks)
 
 # The driver and the layer link nothing of the loader's.
 want_zevalidate = get_option('zevalidate')
@@ -38,13 +40,14 @@ build_zert = llvm_config.found() and ze_loader_dep.found() and want_zert.allowed
 
 want_histogram = get_option('histogram')
 need_formats = want_zevalidate.enabled() or want_histogram.enabled()
-need_findings = want_zevalidate.enabled() or want_runner.enabled()
+need_findings = want_zevalidate.enabled() or need_checks
 opencl_dep = dependency('OpenCL', required: want_runner.enabled() or want_histogram.enabled())
 jansson_dep = dependency('jansson', version: '>= 2.14', required: need_formats or need_findings)
 libdw_dep = dependency('libdw', required: need_findings)
 csv_dep = cc.find_library('csv', has_headers: 'csv.h', required: need_formats)
 build_findings = jansson_dep.found() and libdw_dep.found()
 build_runner = build_clrt and build_findings and opencl_dep.found() and want_runner.allowed()
+build_clcheck = build_clrt and build_findings and want_clcheck.allowed()
 build_zevalidate = build_findings and ze_loader_dep.found() and csv_dep.found() and want_zevalidate.allowed()
 build_histogram = opencl_dep.found() and jansson_dep.found() and csv_dep.found() and want_histogram.allowed()
 
@@ -70,6 +73,9 @@ if build_clrt and build_findings
   subdir('lib/check')
   subdir('lib/sim')
 endif
+if build_clcheck
+  subdir('tools/clcheck')
+endif
 if build_runner
   subdir('tools/kernel-runner')
 endif
@@ -89,5 +95,6 @@ summary({
   'zert': build_zert,
   'zevalidate': build_zevalidate,
   'kernel-runner': build_runner,
+  'clcheck': build_clcheck,
   'histogram': build_histogram,
 }, section: 'Components', bool_yn: true)

@@ -28,6 +28,9 @@ endif
 if build_runner
   subdir('kernel-runner')
 endif
+if build_clcheck and build_runner
+  subdir('checks')
+endif
 if build_zevalidate
   subdir('zevalidate')
 endif

@@ -36,5 +36,6 @@ const struct dev_checker *chk_start(const struct chk_options *options) {
     return &checker;
 }
 
-[[gnu::noipa]] void chk_found(void) {
+/* Exported, so that a debugger finds it in a stripped command. */
+[[gnu::visibility("default"), gnu::noipa]] void chk_found(void) {
 }

@@ -28,8 +28,9 @@ struct chk_options {
     bool quick;              /* Run only the first and the last group of each launch. */
     bool at_once;            /* Print a finding when it happens, without a count, and then call chk_found(). */
     size_t max_reports;      /* 0: no limit. */
-    /* Optional. Sees each launch before it runs. */
-    void (*observe)(const struct dev_checked_launch *launch);
+    /* Optional. The first sees each launch before it runs. If it returns a note, the second gets that afterwards. */
+    void *(*before_launch)(const struct dev_checked_launch *launch);
+    void (*after_launch)(const struct dev_checked_launch *launch, void *note);
 };
 
 /* Call it once. */

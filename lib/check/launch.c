@@ -82,8 +82,8 @@ struct chk_launch *chk_launch_begin(const struct dev_checked_launch *what) {
     if (chk_options.data_races)
         chk_races_open(launch);
     chk_faults_open(launch);
-    if (chk_options.observe)
-        chk_options.observe(what);
+    if (chk_options.before_launch)
+        launch->note = chk_options.before_launch(what);
     return launch;
 }
 
@@ -198,6 +198,8 @@ void chk_launch_run(struct chk_launch *launch, const struct dev_checked_call *ca
 }
 
 void chk_launch_end(struct chk_launch *launch) {
+    if (launch->note)
+        chk_options.after_launch(&launch->what, launch->note);
     chk_faults_close(launch);
     if (chk_options.instruction_counts)
         chk_print_counts(launch);

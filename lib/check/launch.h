@@ -56,6 +56,7 @@ struct chk_launch {
     const char *strings;
     size_t site_count, object_count;
     uint64_t start_ns;
+    void *note;
 
     struct kc_check_object *objects; /* Each worker has a copy, with its own shadows of local memory. */
     unsigned char *zeros;
@@ -88,10 +89,6 @@ static inline struct chk_worker *chk_worker_of(struct kc_check_state *state) {
 
 static inline const void *chk_table_list(const struct kc_check_table *table, enum kc_check_list list) {
     return (const char *)table + table->lists[list].offset;
-}
-
-static inline bool chk_overlap(struct dev_extent a, struct dev_extent b) {
-    return a.size && b.size && a.start < b.start + b.size && b.start < a.start + a.size;
 }
 
 static inline struct dev_extent chk_extent_of(const struct kc_check_object *object) {

@@ -26,7 +26,7 @@ static struct map *maps;
 static int compare_blocks(const void *left, const void *right) {
     struct dev_extent a = ((const struct block *)left)->memory;
     struct dev_extent b = ((const struct block *)right)->memory;
-    return chk_overlap(a, b) ? 0 : (a.start > b.start) - (a.start < b.start);
+    return dev_extents_overlap(a, b) ? 0 : (a.start > b.start) - (a.start < b.start);
 }
 
 /* Whoever asks is using the block, and so keeps it alive. */
@@ -121,7 +121,7 @@ void chk_memory_unmapped(const void *object, const void *start) {
 static void check_use(struct dev_extent memory, bool writes, const char *user, struct hk_finding_key key) {
     pthread_mutex_lock(&lock);
     const struct map *map = maps;
-    while (map && !((map->for_writing || writes) && chk_overlap(map->memory, memory)))
+    while (map && !((map->for_writing || writes) && dev_extents_overlap(map->memory, memory)))
         map = map->next;
     struct map clash = map ? *map : (struct map){};
     pthread_mutex_unlock(&lock);

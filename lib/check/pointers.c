@@ -37,7 +37,7 @@ struct kc_check_object chk_object(const struct chk_worker *worker, uint64_t numb
 static int compare_objects(const void *left, const void *right) {
     struct dev_extent a = chk_extent_of(left);
     struct dev_extent b = chk_extent_of(right);
-    return chk_overlap(a, b) ? 0 : (a.start > b.start) - (a.start < b.start);
+    return dev_extents_overlap(a, b) ? 0 : (a.start > b.start) - (a.start < b.start);
 }
 
 /* It takes the place of what it overlaps, as private memory passes from one work-item to the next. */

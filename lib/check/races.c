@@ -86,7 +86,7 @@ static bool is_buffer(const struct chk_launch *launch, size_t argument) {
 }
 
 static bool lies_in(const struct chk_launch *launch, size_t argument, struct dev_extent span) {
-    return is_buffer(launch, argument) && chk_overlap(span, chk_extent_of(&launch->objects[argument]));
+    return is_buffer(launch, argument) && dev_extents_overlap(span, chk_extent_of(&launch->objects[argument]));
 }
 
 /* An argument's memory, with all that overlaps it directly or in a chain. */
@@ -280,14 +280,20 @@ static bool conflict(enum manner a, enum manner b, bool keeps_value) {
         *peers[1] = access->record;
 }
 
+static void unlock(atomic_bool *held) {
+    if (held)
+        atomic_store_explicit(held, false, memory_order_release);
+}
+
 /* Returns the lock that is then held, if any. */
 static atomic_bool *exchange_lock(atomic_bool *held, const struct watch *watch, const struct cell *cell) {
     if (watch->fence == KC_FENCE_LOCAL)
         return NULL;
-    atomic_bool *wanted = cell ? &locks[(uintptr_t)cell / (CELLS_PER_LOCK * sizeof *cell) % LOCKS].is_held : NULL;
-    if (held && held != wanted)
-        atomic_store_explicit(held, false, memory_order_release);
-    while (wanted && wanted != held && atomic_exchange_explicit(wanted, true, memory_order_acquire))
+    atomic_bool *wanted = &locks[(uintptr_t)cell / (CELLS_PER_LOCK * sizeof *cell) % LOCKS].is_held;
+    if (held == wanted)
+        return held;
+    unlock(held);
+    while (atomic_exchange_explicit(wanted, true, memory_order_acquire))
         sched_yield();
     return wanted;
 }
@@ -322,7 +328,7 @@ void chk_unless_access(uint64_t, struct kc_check_state *state, uint64_t site, ui
         lock = exchange_lock(lock, watch, &watch->cells[index]);
         visit(&access, &watch->cells[index], false);
     }
-    exchange_lock(lock, watch, NULL);
+    unlock(lock);
 }
 
 /* Writes the bytes too, ahead of the kernel, so that the next lane's can be compared with them. */
@@ -330,8 +336,8 @@ void chk_unless_copy(uint64_t, struct kc_check_state *state, uint64_t site, uint
                      uint64_t item, uint64_t size, unsigned char *to, const unsigned char *from) {
     const struct access access = open_access(state, site, object, item);
     const struct watch *watch = access.watch;
-    bool overlaps = chk_overlap((struct dev_extent){.start = (uintptr_t)to, .size = size},
-                                (struct dev_extent){.start = (uintptr_t)from, .size = size});
+    bool overlaps = dev_extents_overlap((struct dev_extent){.start = (uintptr_t)to, .size = size},
+                                        (struct dev_extent){.start = (uintptr_t)from, .size = size});
     atomic_bool *lock = NULL;
     for (uint64_t done = 0, piece; done < size; done += piece) {
         uint64_t position = watch->bias + offset + done;
@@ -344,7 +350,7 @@ void chk_unless_copy(uint64_t, struct kc_check_state *state, uint64_t site, uint
         if (!overlaps)
             is_word ? memcpy(to + done, from + done, sizeof(uint32_t)) : memcpy(to + done, from + done, piece);
     }
-    exchange_lock(lock, watch, NULL);
+    unlock(lock);
 }
 
 void chk_unless_store(uint64_t unused, struct kc_check_state *state, uint64_t site, uint64_t object, uint64_t offset,

@@ -167,7 +167,7 @@ static const char *why_refused(const struct report *report) {
 static void describe_access(const struct report *report) {
     const struct chk_event *event = report->event;
     bool is_copy = report->site->kind == KC_SITE_COPY_READ || report->site->kind == KC_SITE_COPY_WRITE;
-    uint32_t element_size = is_copy ? report->site->size : report->site->detail;
+    uint32_t element_size = is_copy ? report->site->size : report->site->detail ?: report->site->size;
     struct words access = say("%s of %" PRIu64 " byte%s", verb_of(report->site), event->limit, hk_plural(event->limit));
     if (event->object.number == KC_NO_OBJECT)
         add_summary(report,

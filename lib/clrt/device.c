@@ -1,6 +1,7 @@
 #include "clrt/device.h"
 
 #include "core/env.h"
+#include "device/checker.h"
 
 #include <stdlib.h>
 
@@ -37,7 +38,8 @@ cl_int clrt_device_find(const struct clrt_context *context, cl_device_type type,
     /* Masks such as CL_DEVICE_TYPE_ALL & ~CL_DEVICE_TYPE_CPU are common, so unknown bits alone are refused. */
     if (!(type & known))
         return clrt_fail(context, CL_INVALID_DEVICE_TYPE, "device_type %#lx names no type of device", type);
-    if (!(type & (CL_DEVICE_TYPE_DEFAULT | clrt_device_kind())))
+    /* An application is checked whichever type it was written for. */
+    if (!(type & (CL_DEVICE_TYPE_DEFAULT | clrt_device_kind())) && !dev_checker)
         return clrt_fail(context, CL_DEVICE_NOT_FOUND, "device_type %#lx leaves out the device, which is a %s", type,
                          hk_env()->as_gpu ? "GPU because of HK_AS_GPU" : "CPU unless HK_AS_GPU=1");
     *out = root_device();

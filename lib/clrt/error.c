@@ -86,9 +86,11 @@ static const char *error_name(cl_int code) {
     return "error";
 }
 
+void (*clrt_on_refusal)(cl_int code, const char *reason);
+
 void clrt_report(const struct clrt_context *context, cl_int code, const char *format, ...) {
     const clrt_notify_fn notify = context ? context->notify : NULL;
-    if (!notify && !hk_debug_enabled(HK_DEBUG_API))
+    if (!notify && !clrt_on_refusal && !hk_debug_enabled(HK_DEBUG_API))
         return;
     char text[512];
     const int prefix = snprintf(text, sizeof text, "%s: ", error_name(code));
@@ -97,6 +99,8 @@ void clrt_report(const struct clrt_context *context, cl_int code, const char *fo
     (void)vsnprintf(text + prefix, sizeof text - prefix, format, arguments);
     va_end(arguments);
     hk_debug(HK_DEBUG_API, "%s", text);
+    if (clrt_on_refusal)
+        clrt_on_refusal(code, text);
     if (notify)
         notify(text, NULL, 0, context->user_data);
 }

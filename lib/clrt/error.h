@@ -10,6 +10,9 @@ struct clrt_context;
 void clrt_report(const struct clrt_context *context, cl_int code, const char *format, ...) HK_PRINTF(3, 4)
     __attribute__((cold));
 
+/* For a checker to set, to hear of every refusal. */
+extern void (*clrt_on_refusal)(cl_int code, const char *reason);
+
 /* Reports, and yields `code`, which it evaluates twice. */
 #define clrt_fail(context, code, ...) (clrt_report(context, code, __VA_ARGS__), (code))
 

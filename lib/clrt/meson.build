@@ -6,10 +6,11 @@ clrt_sources = files(
 subdir('memory')
 subdir('program')
 
+# Binding lazily would use kilobytes of the application's stack, which may be nearly spent.
+clrt_link_args = ['-Wl,-z,now', '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map']
 clrt_library = shared_library('clrt', clrt_sources, clrt_memory_sources,
   dependencies: device_dep,
-  # Binding lazily would use kilobytes of the application's stack, which may be nearly spent.
-  link_args: ['-Wl,-z,now', '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
+  link_args: clrt_link_args,
   link_depends: 'exports.map',
   install: true,
   install_tag: 'clrt',

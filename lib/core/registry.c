@@ -232,6 +232,8 @@ static void free_slot(struct hk_object *slot, unsigned id) {
     }
 }
 
+const void *(*hk_registry_locate)(void);
+
 static void *create(struct hk_type *type, struct hk_object *parent, const void *site, uint64_t references) {
     struct hk_object *object = take_slot(type);
     if (!object)
@@ -239,7 +241,7 @@ static void *create(struct hk_type *type, struct hk_object *parent, const void *
     ASAN_UNPOISON_MEMORY_REGION(object + 1, type->size - sizeof *object);
     memset(object + 1, 0, type->size - sizeof *object);
     object->parent = parent;
-    object->site = site;
+    object->site = hk_registry_locate ? hk_registry_locate() : site;
     if (parent)
         hk_object_ref(parent);
     atomic_store_explicit(&object->references, references, memory_order_release);

@@ -38,6 +38,9 @@ struct hk_object {
 /* Use in an API entry point, as the `site` of what it creates. */
 #define HK_CALLER() __builtin_return_address(0)
 
+/* For a checker to set before any object exists. What it returns replaces each new object's site. */
+extern const void *(*hk_registry_locate)(void);
+
 /* Returns a zeroed object, aligned to a cache line, with one user reference; NULL when memory runs out.
  * `parent` may be NULL. To abandon a half-built object, release it. */
 void *hk_object_create(struct hk_type *type, struct hk_object *parent, const void *site);

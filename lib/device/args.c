@@ -89,13 +89,9 @@ static bool may_be_written(const struct kc_arg_info *arg) {
 }
 
 static bool overlaps_another(const struct dev_args *args, uint32_t index) {
-    struct dev_extent own = args->extents[index];
-    for (uint32_t i = 0; i < args->kernel->info->arg_count; i++) {
-        struct dev_extent other = args->extents[i];
-        if (i != index && reaches_memory(args, i) && own.start < other.start + other.size &&
-            other.start < own.start + own.size)
+    for (uint32_t i = 0; i < args->kernel->info->arg_count; i++)
+        if (i != index && reaches_memory(args, i) && dev_extents_overlap(args->extents[index], args->extents[i]))
             return true;
-    }
     return false;
 }
 

@@ -11,6 +11,10 @@ struct dev_extent {
     bool denies_reads, denies_writes; /* To kernels. Only a checker cares. */
 };
 
+static inline bool dev_extents_overlap(struct dev_extent a, struct dev_extent b) {
+    return a.size && b.size && a.start < b.start + b.size && b.start < a.start + a.size;
+}
+
 /* For a pointer into memory that the runtime did not allocate. */
 #define DEV_EXTENT_UNKNOWN ((struct dev_extent){.size = SIZE_MAX})
 

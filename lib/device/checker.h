@@ -10,6 +10,7 @@
 struct dev_checked_launch {
     const struct dev_kernel *kernel;
     const struct dev_range *range;
+    bool names_local_size; /* Else the device has chosen any that the range has. */
     const unsigned char *args;
     const struct dev_extent *extents;
     const struct kc_check_table *table;

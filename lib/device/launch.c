@@ -146,6 +146,7 @@ enum dev_status dev_launch_describe(struct dev_launch *launch, const struct dev_
 
     launch->kernel = kernel;
     launch->range = *range;
+    launch->names_local_size = range->local_size[0];
 
     launch->local_arg_bytes = args->padded_local_arg_bytes;
     launch->extents_offset = (unsigned char *)args->extents - args->block;
@@ -236,6 +237,7 @@ static struct chk_launch *begin_checks(const struct dev_launch *launch) {
     return dev_checker->begin(&(struct dev_checked_launch){
         .kernel = launch->kernel,
         .range = &launch->range,
+        .names_local_size = launch->names_local_size,
         .args = launch->facts.args,
         .extents = (const struct dev_extent *)(launch->facts.args + launch->extents_offset),
         .table = dev_object_find(launch->code->object, KC_CHECK_TABLE_SYMBOL),

@@ -23,7 +23,8 @@ struct dev_launch {
     struct dev_range range;
     struct dev_facts facts;
     size_t local_arg_bytes;
-    size_t extents_offset; /* From the argument block. */
+    uint32_t extents_offset; /* From the argument block. */
+    bool names_local_size;
 };
 
 uint32_t dev_sub_group_size(const struct kc_kernel_info *kernel);

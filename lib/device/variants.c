@@ -16,6 +16,8 @@ enum {
     FIRST_PRICE_DIVISOR = 16,
     /* Quick code is at its worst in large kernels, which are slow to compile. One that comes back waits no longer. */
     MAX_RETURNING_PRICE_NS = 300000,
+    /* Checks make hot code slow to compile, and a checked program is often run only once. */
+    CHECKED_PRICE_FACTOR = 2,
     LARGE_LAUNCH_ITEMS = 1 << 18, /* These would reach that price at once. */
     /* Looking in the disk cache costs some microseconds. It is done after this long, and each time that has doubled. */
     FIRST_PROBE_NS = 100000,
@@ -207,7 +209,7 @@ static enum dev_status obtain(struct dev_kernel *kernel, const struct dev_facts 
                               struct dev_code **out, char **reason) {
     enum dev_tier tier = kernel->program->tuning.tier;
     bool may_be_hot = tier == DEV_TIER_AUTOMATIC || tier == DEV_TIER_HOT;
-    bool starts_hot = may_be_hot && (tier == DEV_TIER_HOT || facts->items >= LARGE_LAUNCH_ITEMS);
+    bool starts_hot = may_be_hot && (tier == DEV_TIER_HOT || (facts->items >= LARGE_LAUNCH_ITEMS && !dev_checker));
     if (may_be_hot && (*out = try_hot_variant(kernel, facts, cached_only || !starts_hot)))
         return DEV_OK;
     return starts_hot && cached_only ? DEV_NO_COMPILER : obtain_base(kernel, facts, cached_only, out, reason);
@@ -265,8 +267,8 @@ static bool is_due(const struct dev_variants *variants, uint64_t running_ns) {
 
 /* A kernel whose launches keep changing must run four times as long for each further variant. */
 static uint64_t price_ns(const struct dev_variants *variants, const struct dev_code *base) {
-    uint64_t price = base->compile_ns / FIRST_PRICE_DIVISOR;
-    if (!variants->hot.count && spent_ns(variants, 0))
+    uint64_t price = dev_checker ? base->compile_ns * CHECKED_PRICE_FACTOR : base->compile_ns / FIRST_PRICE_DIVISOR;
+    if (!dev_checker && !variants->hot.count && spent_ns(variants, 0))
         return HK_MIN(price, MAX_RETURNING_PRICE_NS);
     return price << (2 * variants->hot.count);
 }

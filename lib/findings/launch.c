@@ -38,6 +38,18 @@ static void add_to_list(const char *variable, const char *item) {
     free(list);
 }
 
+bool hk_launch_set_path(json_t *settings, const char *name, const char *path) {
+    if (!path)
+        return true;
+    char *directory = getcwd(NULL, 0);
+    char *full = *path == '/' || !directory ? hk_format("%s", path) : hk_format("%s/%s", directory, path);
+    const bool set = json_object_set_new(settings, name, json_string(full)) == 0 ||
+                     hk_tool_say("cannot write %s: its name is not UTF-8", full);
+    free(full);
+    free(directory);
+    return set;
+}
+
 void hk_launch_preload(const char *path) {
     /* The variable has no way to quote its separators. */
     char *name = strpbrk(path, " :") ? hk_format("/proc/%d/fd/%d", getpid(), open(path, O_RDONLY | O_CLOEXEC))

@@ -21,5 +21,8 @@ int hk_launch(const struct hk_launch *launch);
  * `built` is its directory below the top of the build tree, and `installed` that below libdir. */
 char *hk_launch_find(const char *name, const char *built, const char *installed);
 
+/* Adds a setting unless `path` is NULL: the path in full, since the application may change its directory. */
+bool hk_launch_set_path(json_t *settings, const char *name, const char *path);
+
 /* Adds a library to LD_PRELOAD. */
 void hk_launch_preload(const char *path);

@@ -27,19 +27,6 @@ static bool plug_in_layer(void) {
     return true;
 }
 
-/* In full, since the application may change its directory. */
-static bool set_path(json_t *settings, const char *name, const char *path) {
-    if (!path)
-        return true;
-    char *directory = getcwd(NULL, 0);
-    char *full = *path == '/' || !directory ? hk_format("%s", path) : hk_format("%s/%s", directory, path);
-    const bool set = json_object_set_new(settings, name, json_string(full)) == 0 ||
-                     hk_tool_say("cannot write %s: its name is not UTF-8", full);
-    free(full);
-    free(directory);
-    return set;
-}
-
 /* Otherwise Intel's layer, beneath ours, would run the checkers that ours replaces. */
 static void hide_checker_variables(json_t *settings) {
     for (const char *const *name = zev_checker_variables; name < zev_checker_variables + ZEV_CHECKER_COUNT; name++) {
@@ -67,7 +54,8 @@ int zev_run(const struct zev_options *options) {
         .findings_status = zev_findings_status(options, HK_EXIT_FINDINGS),
         .halt = options->halt,
     };
-    const bool ready = set_path(settings, "csv", options->track) && set_path(settings, "dot", options->dot) &&
+    const bool ready = hk_launch_set_path(settings, "csv", options->track) &&
+                       hk_launch_set_path(settings, "dot", options->dot) &&
                        (!options->dot || hk_output_empty(options->dot)) && plug_in_layer() &&
                        (!(options->cpu || options->as_gpu) || select_cpu_driver(options->as_gpu));
     const int status = ready ? hk_launch(&launch) : HK_EXIT_ERROR;
