@@ -34,3 +34,6 @@ endif
 if build_zevalidate
   subdir('zevalidate')
 endif
+if build_histogram
+  subdir('histogram')
+endif

@@ -28,11 +28,17 @@ commands += {'histogram-sweep': [histogram_sweep, 'histogram']}
 histogram_parts = build_clrt ? [histogram_sweep, clrt_library, compiler_module] : [histogram_sweep]
 alias_target('histogram', histogram_parts)
 
+# What it is compared with. Neither is built unless it is named.
 nvcc = find_program('nvcc', required: false)
 if nvcc.found()
   custom_target('cub-histogram',
     input: 'compare/cub.cu',
+    depend_files: 'compare/stdin.hpp',
     output: 'cub-histogram',
     command: [nvcc, '-O3', '-arch=native', '-o', '@OUTPUT@', '@INPUT@'],
   )
+endif
+opencv_dep = dependency('opencv4', include_type: 'system', required: false)
+if opencv_dep.found()
+  executable('opencv-histogram', 'compare/opencv.cpp', dependencies: opencv_dep, build_by_default: false)
 endif

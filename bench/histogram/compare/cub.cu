@@ -1,4 +1,6 @@
 // Times CUB's DeviceHistogram::HistogramEven on the bytes of stdin, to set beside histogram-sweep on the same GPU.
+#include "stdin.hpp"
+
 #include <cub/cub.cuh>
 
 #include <algorithm>
@@ -16,13 +18,6 @@ void check(cudaError_t error) {
         std::fprintf(stderr, "cub-histogram: %s\n", cudaGetErrorString(error));
         std::exit(1);
     }
-}
-
-std::vector<unsigned char> read_input() {
-    std::vector<unsigned char> input, block(1 << 20);
-    while (const size_t got = std::fread(block.data(), 1, block.size(), stdin))
-        input.insert(input.end(), block.begin(), block.begin() + got);
-    return input;
 }
 
 // The shortest mean time of `calls` calls in a row, in milliseconds.
@@ -47,7 +42,7 @@ template <typename Call> float shortest(int calls, Call call) {
 } // namespace
 
 int main() {
-    const std::vector<unsigned char> input = read_input();
+    const std::vector<unsigned char> input = read_stdin();
     if (input.empty() || input.size() > INT_MAX) {
         std::fputs("cub-histogram: stdin must have from 1 to 2^31 - 1 bytes\n", stderr);
         return 1;

@@ -1,3 +1,9 @@
+#ifdef __clang__
+#define RARELY(condition) __builtin_expect(condition, 0)
+#else
+#define RARELY(condition) (condition)
+#endif
+
 /* One increment counts two bytes. The counters are 8 bits wide, to stay in a CPU's cache, and carry into `singles`. */
 typedef struct {
     uchar pairs[256 * 256];
@@ -19,7 +25,7 @@ static void add_batch(tally_t *tally, batch_t *batch) {
 #pragma unroll
     for (uint i = 0; i < BATCH_BYTES / 2; i++) {
         const ushort pair = batch->pairs[i];
-        if (++tally->pairs[pair] == 0) {
+        if (RARELY(++tally->pairs[pair] == 0)) {
             add_bytes(tally, pair & 255, 256);
             add_bytes(tally, pair >> 8, 256);
         }
