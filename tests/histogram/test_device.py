@@ -63,12 +63,13 @@ class Counts(Case):
         self.assert_refused("no device 1", "run", "--device", 1, "--size", 1)
 
     @unittest.skipUnless("KERNEL_RUNNER" in os.environ, "kernel-runner is not built")
-    def test_generated_files_run_alone(self):
+    def test_generated_files_run_alone_and_pass_the_checks(self):
         data = awkward_bytes(4099)
         for knobs in SAMPLE:
             with self.subTest(knobs):
                 sim = self.output("generate", "--out", "a b", "--input", "-", *knobs.split(), stdin=data).strip()
-                dump = subprocess.check_output([os.environ["KERNEL_RUNNER"], self.directory / sim], text=True)
+                checked_run = [os.environ["KERNEL_RUNNER"], "--data-races", "--uninitialized", self.directory / sim]
+                dump = subprocess.check_output(checked_run, text=True)
                 values = [int(value) for value in re.findall(r"out\[\d+\] = (\d+)", dump)]
                 self.assertEqual([sum(values[byte::256]) % 2**32 for byte in range(256)], counts_of(data))
 
