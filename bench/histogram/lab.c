@@ -21,7 +21,7 @@ enum {
 
 struct program {
     struct program_key {
-        const struct hist_space *space;
+        char space[32];
         uint8_t code[HIST_MAX_KNOBS];
     } key;
     UT_hash_handle hh;
@@ -105,8 +105,7 @@ static void note_build_failure(struct program *program, cl_int error) {
     free(log);
 }
 
-static int build(struct hk_node *node) {
-    struct program *program = HK_CONTAINER_OF(node, struct program, node);
+static bool build(struct program *program) {
     const struct hist_site *site = program->site;
     /* Else clrt would make its final code while the design is being timed. */
     const char *options = hist_device_is_clrt(&site->lab->device) ? "-hk-hot" : "";
@@ -119,13 +118,19 @@ static int build(struct hk_node *node) {
         note_build_failure(program, error);
     program->outcome.build_ns = hk_now_ns() - start;
     site->lab->listener.on_progress();
-    return error ? FAILURE : 0;
+    return !error;
+}
+
+static int run_build(struct hk_node *node) {
+    return build(HK_CONTAINER_OF(node, struct program, node)) ? 0 : FAILURE;
 }
 
 static struct program *program_of(struct hist_site *site, const struct hist_design *design,
                                   const struct hist_identity *identity) {
-    static const struct hk_node_ops ops = {.run = build};
-    struct program_key key = {.space = design->space};
+    static const struct hk_node_ops ops = {.run = run_build};
+    struct program_key key;
+    memset(&key, 0, sizeof key); /* Its bytes are hashed. */
+    memcpy(key.space, design->space->name, strnlen(design->space->name, sizeof key.space));
     memcpy(key.code, identity->code, sizeof key.code);
     struct program *program;
     HASH_FIND(hh, site->programs, &key, sizeof key, program);
@@ -295,7 +300,7 @@ void hist_lab_try(struct hist_lab *lab, const struct hist_design *designs, unsig
 uint64_t hist_lab_time_reading(struct hist_lab *lab) {
     struct program program = {.site = site_of(lab, 0), .source = TEMPLATE_READ};
     const unsigned items = lab->device.type & CL_DEVICE_TYPE_CPU ? 1 : HK_MIN(lab->device.max_items, 1024);
-    const bool is_built = build(&program.node) == 0;
+    const bool is_built = build(&program);
     uint64_t best_ns = 0;
     for (unsigned groups = lab->device.units; groups <= 8 * lab->device.units && is_built; groups *= 2) {
         struct hist_launcher launcher;

@@ -140,14 +140,15 @@ static const struct hk_command command = {
                    "Every run is verified against a count on the host. VALUES is a value, or a list such as 1,4..16.",
     .modes =
         (const struct hk_mode[]){
-            [HIST_NO_MODE] = {NULL, "COMMAND", "a command: devices, list, generate, input, run, sweep or report", 1, 0},
-            [HIST_DEVICES] = {"devices", "", "no operands"},
-            [HIST_LIST] = {"list", "[KNOB=VALUES...]", "knobs", 0, SIZE_MAX},
-            [HIST_GENERATE] = {"generate", "[KNOB=VALUES...]", "knobs", 0, SIZE_MAX},
-            [HIST_INPUT] = {"input", "", "no operands"},
-            [HIST_RUN] = {"run", "[KNOB=VALUE...]", "knobs", 0, SIZE_MAX},
-            [HIST_SWEEP] = {"sweep", "--out DIR [KNOB=VALUES...]", "knobs", 0, SIZE_MAX},
-            [HIST_REPORT] = {"report", "DIR...", "the directory of a sweep", 1, SIZE_MAX},
+            [HIST_NO_MODE] = {NULL, "COMMAND", "a command: devices, list, generate, input, run, sweep or report",
+                              .least = 1},
+            [HIST_DEVICES] = {"devices", "", .wanted = "no operands"},
+            [HIST_LIST] = {"list", "[KNOB=VALUES...]", "knobs", .most = SIZE_MAX},
+            [HIST_GENERATE] = {"generate", "[KNOB=VALUES...]", "knobs", .most = SIZE_MAX},
+            [HIST_INPUT] = {"input", "", .wanted = "no operands"},
+            [HIST_RUN] = {"run", "[KNOB=VALUE...]", "knobs", .most = SIZE_MAX},
+            [HIST_SWEEP] = {"sweep", "--out DIR [KNOB=VALUES...]", "knobs", .most = SIZE_MAX},
+            [HIST_REPORT] = {"report", "DIR...", "the directory of a sweep", 1, .most = SIZE_MAX},
             {},
         },
     .groups =

@@ -85,12 +85,13 @@ static void write_heading(const struct report *report) {
 
 static void write_figures(const struct report *report, uint64_t best_ns) {
     const uint64_t reading_ns = report->store->conditions.reading_ns;
+    const uint64_t median_ns = report->distinct[report->distinct_count / 2].ns;
     fprintf(report->page, "<div class='figures'><div><b>%.2f GB/s</b>the best design</div>\n", speed(report, best_ns));
     if (reading_ns)
         fprintf(report->page, "<div><b>%.1f%%</b>of the read bandwidth, %.2f GB/s</div>\n",
                 percent_of_reading(report, best_ns), speed(report, reading_ns));
     fprintf(report->page, "<div><b>%.2f&times;</b>the median design</div></div>\n",
-            (double)report->distinct[report->distinct_count / 2].ns / (double)best_ns);
+            (double)median_ns / (double)best_ns);
 }
 
 static void write_designs(const struct report *report, bool only_front, unsigned most) {
@@ -195,7 +196,8 @@ static unsigned write_outcomes(const struct report *report) {
 
 int hist_report(const struct hist_options *options) {
     struct hist_store store = {};
-    for (size_t i = 0; i < options->operands.count; i++)
+    hist_store_load(&store, options->operands.words[0]);
+    for (size_t i = 1; i < options->operands.count; i++)
         hist_store_load(&store, options->operands.words[i]);
     const char *directory = options->out ? options->out : options->operands.words[0];
     if (!hist_make_directory(directory))

@@ -27,7 +27,7 @@ static int knob_of(const struct hist_space *space, const char *word) {
 }
 
 static const char *guess_space(char *const *words, unsigned word_count) {
-    const struct hist_space *best = hist_spaces[0];
+    const struct hist_space *best = &hist_spector;
     unsigned most_known = 0;
     for (struct hist_space *const *space = hist_spaces; *space; space++) {
         unsigned known = 0;

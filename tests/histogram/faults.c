@@ -80,9 +80,10 @@ EXPORT cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel k
 /* FAULT_CLOCK=N makes every launch take N nanoseconds. */
 EXPORT cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info param_name, size_t param_value_size,
                                       void *param_value, size_t *param_value_size_ret) {
-    if (!getenv("FAULT_CLOCK"))
+    const char *duration = getenv("FAULT_CLOCK");
+    if (!duration)
         return NEXT(clGetEventProfilingInfo)(event, param_name, param_value_size, param_value, param_value_size_ret);
-    *(cl_ulong *)param_value = param_name == CL_PROFILING_COMMAND_START ? 0 : strtoull(getenv("FAULT_CLOCK"), NULL, 10);
+    *(cl_ulong *)param_value = param_name == CL_PROFILING_COMMAND_START ? 0 : strtoull(duration, NULL, 10);
     return CL_SUCCESS;
 }
 

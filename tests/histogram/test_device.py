@@ -93,8 +93,8 @@ class Sweeps(Case):
         faults = ["SYNTAX", "BUILD_CRASH", "CRASH", "ERROR", "MISCOUNT"]
         rows = self.sweep(*SMALL_SWEEP, "NUM_HIST=1..6", status=2,
                           **{f"FAULT_{name}": with_tables(i + 1) for i, name in enumerate(faults)})
-        self.assertEqual([row["STATUS"] for row in rows],
-                         "unbuilt unbuilt failed failed correct failed failed failed wrong wrong correct correct".split())
+        self.assertEqual(" ".join(row["STATUS"] for row in rows),
+                         "unbuilt unbuilt failed failed correct failed failed failed wrong wrong correct correct")
         self.assertEqual(self.sweep(*SMALL_SWEEP, "NUM_HIST=1..6", status=2), rows)
         t4 = json.loads((self.directory / "out/results.t4.json").read_text())
         self.assertEqual({result["invalidity"] for result in t4["results"]},
