@@ -37,5 +37,5 @@ const struct dev_checker *chk_start(const struct chk_options *options) {
 }
 
 /* Exported, so that a debugger finds it in a stripped command. */
-[[gnu::visibility("default"), gnu::noipa]] void chk_found(void) {
+[[gnu::visibility("default"), gnu::noinline]] void chk_found(void) {
 }
