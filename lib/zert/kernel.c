@@ -127,13 +127,13 @@ static ze_result_t set_argument(struct zert_kernel *kernel, uint32_t index, size
         dev_args_set_local(&kernel->values, index, size);
     } else if (arg->kind != KC_ARG_VALUE) {
         return set_reference(kernel, index, size, value);
-    } else if (size != arg->size) {
+    } else if (!size || size > arg->size) {
         return refuse_arg(kernel, index, ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE, "argSize is %zu, not %u", size,
                           arg->size);
-    } else if (value) {
-        dev_args_set_value(&kernel->values, index, value);
-    } else {
-        memset(kernel->values.block + arg->offset, 0, arg->size);
+    } else { /* The conformance tests give an int for a size_t, and expect zeros in the rest. */
+        unsigned char *place = memset(kernel->values.block + arg->offset, 0, arg->size);
+        if (value)
+            memcpy(place, value, size);
     }
     mark_set(kernel, index, NULL);
     return ZE_RESULT_SUCCESS;

@@ -111,7 +111,7 @@ static void bad_arguments_are_refused([[maybe_unused]] void **state) {
     ze_kernel_handle_t kernel = new_kernel(module, "add");
     assert_ze_error(zeKernelCreate(module, &(ze_kernel_desc_t){.pKernelName = "none"}, &kernel), INVALID_KERNEL_NAME);
     assert_ze_error(zeKernelSetArgumentValue(kernel, 2, sizeof(int), &(int){}), INVALID_KERNEL_ARGUMENT_INDEX);
-    assert_ze_error(zeKernelSetArgumentValue(kernel, 1, 1, &(char){}), INVALID_KERNEL_ARGUMENT_SIZE);
+    assert_ze_error(zeKernelSetArgumentValue(kernel, 1, sizeof(long), &(long){}), INVALID_KERNEL_ARGUMENT_SIZE);
     assert_ze_error(zeKernelSetGroupSize(kernel, 1 << 16, 1 << 16, 1), INVALID_GROUP_SIZE_DIMENSION);
     set_pointer(kernel, 0, NULL);
     const ze_group_count_t all = {UINT32_MAX, UINT32_MAX, UINT32_MAX};
