@@ -9,6 +9,7 @@ enum {
     HK_ZE_QUEUE_FLAG_IN_ORDER = 1 << 1,
     HK_ZE_LIST_FLAG_IN_ORDER = 1 << 3,
     HK_ZE_POOL_FLAG_MAPPED_TIMESTAMP = 1 << 3,
+    HK_ZE_READ_ONLY_ENFORCED = 2,
     HK_ZE_TIMESTAMPS_KERNEL = 1 << 0,
     HK_ZE_TIMESTAMPS_SYNCHRONIZED = 1 << 1,
 };
@@ -28,8 +29,9 @@ enum hk_ze_counter_based_flag {
 enum hk_ze_structure_type {
     HK_ZE_STRUCTURE_TIMESTAMP_PROPERTIES = 0x10011, /* struct hk_ze_flags_desc, in a device's pNext. */
     HK_ZE_STRUCTURE_MAX_GROUP_SIZE = 0x10013,
-    HK_ZE_STRUCTURE_COUNTER_BASED_POOL = 0x20014, /* struct hk_ze_flags_desc, in a pool's pNext. */
-    HK_ZE_STRUCTURE_INIT_DRIVER_TYPE = 0x20021,   /* struct hk_ze_flags_desc. */
+    HK_ZE_STRUCTURE_READ_ONLY_PROPERTIES = 0x10015, /* struct hk_ze_flags_desc, in a device's pNext. */
+    HK_ZE_STRUCTURE_COUNTER_BASED_POOL = 0x20014,   /* struct hk_ze_flags_desc, in a pool's pNext. */
+    HK_ZE_STRUCTURE_INIT_DRIVER_TYPE = 0x20021,     /* struct hk_ze_flags_desc. */
     HK_ZE_STRUCTURE_COOPERATIVE = 0x20036,
     HK_ZE_STRUCTURE_MAPPED_SYSTEM_MEMORY = 0x20037,
     HK_ZE_STRUCTURE_COUNTER_BASED_EVENT = 0x2003a,

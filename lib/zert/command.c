@@ -5,9 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Looking at events and signaling one take about this long, which limits how much of a long list runs in one call. */
-enum { OVERHEAD_NS = 20 };
-
 ze_result_t zert_command_init(struct zert_command *command, const struct zert_work *work, HK_ZE_EVENTS) {
     if (signal && !zert_find(signal, &zert_event_type))
         return zert_bad_handle(&zert_event_type, signal);
@@ -21,30 +18,6 @@ ze_result_t zert_command_init(struct zert_command *command, const struct zert_wo
                                      .wait_count = wait_count,
                                      .waits = (struct zert_event *const *)waits};
     return ZE_RESULT_SUCCESS;
-}
-
-uint64_t zert_command_cost_ns(const struct zert_command *command) {
-    const struct zert_work_ops *ops = command->work.ops;
-    if (!ops)
-        return OVERHEAD_NS;
-    const uint64_t ns = ops->cost_ns ? ops->cost_ns(command->work.payload) : ZERT_COST_UNKNOWN;
-    return ns == ZERT_COST_UNKNOWN ? ns : HK_MAX(ns, (uint64_t)OVERHEAD_NS);
-}
-
-void zert_command_run(const struct zert_command *command, struct zert_context *context, const struct zert_step *step,
-                      struct zert_track *track) {
-    const struct zert_work *work = &command->work;
-    const bool timed = command->signal && command->signal->timed;
-    ze_kernel_timestamp_data_t times = {.kernelStart = timed || track ? hk_now_ns() : 0};
-    if (work->ops && work->ops->run(work->payload) != ZE_RESULT_SUCCESS)
-        atomic_store_explicit(&context->lost, true, memory_order_relaxed);
-    if (timed)
-        times.kernelEnd = hk_now_ns();
-    if (track && work->ops)
-        hk_trace_span(&(struct hk_span){"command", work->name ?: work->ops->name, NULL, times.kernelStart},
-                      &track->spans);
-    if (command->signal)
-        zert_event_signal(command->signal, step, times);
 }
 
 static void free_command(struct zert_command *command) {

@@ -5,7 +5,11 @@
 #include "core/trace.h"
 #include "zert/event.h"
 
-enum { ZERT_COST_UNKNOWN = 0, ZERT_COST_TRIVIAL = 1 };
+enum {
+    ZERT_COST_UNKNOWN = 0,
+    ZERT_COST_TRIVIAL = 1,
+    ZERT_COST_OVERHEAD = 20, /* Of any command, which limits how much of a long list runs within a call. */
+};
 
 /* Only `name` and `run` are required. */
 struct zert_work_ops {
@@ -57,12 +61,31 @@ struct zert_track {
 /* Checks the events of a call, and gives the command that names them. */
 ze_result_t zert_command_init(struct zert_command *command, const struct zert_work *work, HK_ZE_EVENTS);
 
-uint64_t zert_command_cost_ns(const struct zert_command *command);
+static inline uint64_t zert_command_cost_ns(const struct zert_command *command) {
+    const struct zert_work_ops *ops = command->work.ops;
+    if (!ops)
+        return ZERT_COST_OVERHEAD;
+    const uint64_t ns = ops->cost_ns ? ops->cost_ns(command->work.payload) : ZERT_COST_UNKNOWN;
+    return ns == ZERT_COST_UNKNOWN ? ns : HK_MAX(ns, (uint64_t)ZERT_COST_OVERHEAD);
+}
 
 /* Does the work and signals, without a look at the waits. `step` is as for zert_event_signal, and `track` is NULL
  * unless HK_TRACE is set. */
-void zert_command_run(const struct zert_command *command, struct zert_context *context, const struct zert_step *step,
-                      struct zert_track *track);
+static inline void zert_command_run(const struct zert_command *command, struct zert_context *context,
+                                    const struct zert_step *step, struct zert_track *track) {
+    const struct zert_work *work = &command->work;
+    const bool timed = command->signal && command->signal->timed;
+    ze_kernel_timestamp_data_t times = {.kernelStart = timed || track ? hk_now_ns() : 0};
+    if (work->ops && work->ops->run(work->payload) != ZE_RESULT_SUCCESS)
+        atomic_store_explicit(&context->lost, true, memory_order_relaxed);
+    if (timed)
+        times.kernelEnd = hk_now_ns();
+    if (track && work->ops)
+        hk_trace_span(&(struct hk_span){"command", work->name ?: work->ops->name, NULL, times.kernelStart},
+                      &track->spans);
+    if (command->signal)
+        zert_event_signal(command->signal, step, times);
+}
 
 /* An empty one, with one internal reference. NULL if there is no memory. */
 struct zert_script *zert_script_create(struct zert_context *context);

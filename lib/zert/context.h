@@ -8,6 +8,7 @@
 struct zert_context {
     struct hk_object base;
     struct dev_allocations allocations;
+    _Atomic uint64_t frees; /* While it stays the same, so does the extent of a pointer into an allocation. */
     struct zert_reservations reservations;
     /* A command failed after its call had returned. Later ones still run, so that nothing waits for ever. */
     atomic_bool lost;

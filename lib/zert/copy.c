@@ -145,10 +145,6 @@ static ze_result_t array_side(struct zert_context *context, struct array array, 
                               struct side *side) {
     const size_t row_pitch = array.row_pitch ?: extent.row_bytes;
     const size_t slice_pitch = array.slice_pitch ?: row_pitch * extent.rows;
-    if ((extent.rows > 1 && row_pitch < extent.row_bytes) ||
-        (extent.slices > 1 && slice_pitch < row_pitch * extent.rows))
-        return zert_fail(ZE_RESULT_ERROR_INVALID_SIZE, "the pitches of %s (%zu, %zu) make its rows or slices overlap",
-                         array.name, row_pitch, slice_pitch);
     const unsigned __int128 start = array.origin[0] + ((unsigned __int128)array.origin[1] * row_pitch) +
                                     ((unsigned __int128)array.origin[2] * slice_pitch);
     unsigned __int128 end = 0;
@@ -196,14 +192,26 @@ ze_result_t zert_CommandListAppendMemoryCopyRegion(ze_command_list_handle_t hand
     return append_copy(list, target, source, extent, signal, wait_count, waits);
 }
 
+/* What a region says of an axis that the image lacks does not count. */
+static void read_region(const ze_image_region_t *region, enum dev_image_type type, size_t origin[3], size_t sizes[3]) {
+    const uint32_t starts[] = {region->originX, region->originY, region->originZ};
+    const uint32_t lengths[] = {region->width, region->height, region->depth};
+    const size_t *limits = dev_image_limits(type);
+    for (int axis = 0; axis < 1 + (limits[1] > 0) + (limits[2] > 0); axis++) {
+        origin[axis] = starts[axis];
+        sizes[axis] = lengths[axis];
+    }
+}
+
 /* A NULL region is the whole image. */
 static ze_result_t image_side(ze_image_handle_t handle, const ze_image_region_t *region, struct side *side,
                               struct dev_box *extent) {
     ZERT_OBJECT(image, handle);
     const struct dev_pixels pixels = dev_image_pixels(&image->layout, image->type, image->pixel_bytes);
-    const size_t *origin = region ? (size_t[]){region->originX, region->originY, region->originZ} : (size_t[3]){};
-    const size_t *sizes =
-        region ? (size_t[]){region->width, HK_MAX(region->height, 1U), HK_MAX(region->depth, 1U)} : pixels.sizes;
+    size_t origin[3] = {};
+    size_t sizes[] = {pixels.sizes[0], pixels.sizes[1], pixels.sizes[2]};
+    if (region)
+        read_region(region, image->type, origin, sizes);
     const int axis = dev_pixels_find_bad_axis(&pixels, origin, sizes);
     if (axis >= 0)
         return zert_fail(ZE_RESULT_ERROR_INVALID_SIZE,

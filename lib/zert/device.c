@@ -16,6 +16,8 @@ enum {
     MEMORY_BUS_BITS = 64,
     /* Any number of queues progress independently, whatever their indices. Applications make one for each index. */
     QUEUES_PER_GROUP = 4,
+    RUNS_KERNELS =
+        ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE | ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS,
     IEEE_754 = ZE_DEVICE_FP_FLAG_DENORM | ZE_DEVICE_FP_FLAG_INF_NAN | ZE_DEVICE_FP_FLAG_ROUND_TO_NEAREST |
                ZE_DEVICE_FP_FLAG_ROUND_TO_ZERO | ZE_DEVICE_FP_FLAG_ROUND_TO_INF | ZE_DEVICE_FP_FLAG_FMA,
     EVERY_FLOAT_ATOMIC = ZE_DEVICE_FP_ATOMIC_EXT_FLAG_GLOBAL_LOAD_STORE | ZE_DEVICE_FP_ATOMIC_EXT_FLAG_GLOBAL_ADD |
@@ -94,6 +96,9 @@ ze_result_t zert_DeviceGetProperties(ze_device_handle_t device, ze_device_proper
     struct hk_ze_flags_desc *timestamps = hk_ze_find_next(properties->pNext, HK_ZE_STRUCTURE_TIMESTAMP_PROPERTIES);
     if (timestamps)
         timestamps->flags = HK_ZE_TIMESTAMPS_KERNEL | HK_ZE_TIMESTAMPS_SYNCHRONIZED;
+    struct hk_ze_flags_desc *read_only = hk_ze_find_next(properties->pNext, HK_ZE_STRUCTURE_READ_ONLY_PROPERTIES);
+    if (read_only)
+        read_only->flags = HK_ZE_READ_ONLY_ENFORCED;
     return ZE_RESULT_SUCCESS;
 }
 
@@ -129,8 +134,7 @@ ze_result_t zert_DeviceGetCommandQueueGroupProperties(ze_device_handle_t device,
     ZERT_TRY(check_query(device, count));
     for (uint32_t i = zert_list_room(count, groups, ZERT_GROUP_COUNT); i--;)
         ZERT_DESCRIBE(&groups[i],
-                      .flags = ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY |
-                               (i == ZERT_COMPUTE_GROUP ? ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE : 0),
+                      .flags = ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY | (i == ZERT_COMPUTE_GROUP ? RUNS_KERNELS : 0),
                       .maxMemoryFillPatternSize = DEV_MAX_PATTERN_SIZE, .numQueues = QUEUES_PER_GROUP);
     return ZE_RESULT_SUCCESS;
 }

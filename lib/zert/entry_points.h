@@ -34,6 +34,7 @@
     X(CommandList, command_list, AppendWaitOnEvents) X(CommandList, command_list, AppendEventReset)                   \
     X(CommandList, command_list, AppendQueryKernelTimestamps) X(CommandList, command_list, AppendLaunchKernel)        \
     X(CommandList, command_list, AppendLaunchKernelIndirect)                                                          \
+    X(CommandList, command_list, AppendLaunchCooperativeKernel)                                                       \
     X(CommandList, command_list, AppendLaunchMultipleKernelsIndirect)                                                 \
     X(Fence, fence, Create) X(Fence, fence, Destroy) X(Fence, fence, HostSynchronize) X(Fence, fence, QueryStatus)    \
     X(Fence, fence, Reset)                                                                                            \
@@ -55,7 +56,7 @@
     X(Kernel, kernel, Create) X(Kernel, kernel, Destroy) X(Kernel, kernel, SetCacheConfig)                            \
     X(Kernel, kernel, SetGroupSize) X(Kernel, kernel, SuggestGroupSize) X(Kernel, kernel, SetArgumentValue)           \
     X(Kernel, kernel, SetIndirectAccess) X(Kernel, kernel, GetIndirectAccess) X(Kernel, kernel, GetSourceAttributes)  \
-    X(Kernel, kernel, GetProperties) X(Kernel, kernel, GetName)
+    X(Kernel, kernel, GetProperties) X(Kernel, kernel, GetName) X(Kernel, kernel, SuggestMaxCooperativeGroupCount)
 
 /* Those that are named otherwise, as X(name, table, the table's name in ze_ddi.h, member). */
 #define ZERT_IRREGULAR_CALLS(X)                                                                                       \

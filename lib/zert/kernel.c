@@ -100,6 +100,18 @@ static ze_result_t set_image(struct zert_kernel *kernel, uint32_t index, const v
     return ZE_RESULT_SUCCESS;
 }
 
+/* Applications set the same pointers before each launch, and looking one up costs a good part of a small launch. */
+static ze_result_t set_pointer(struct zert_kernel *kernel, uint32_t index, const void *pointer) {
+    struct zert_kernel_arg *arg = &kernel->args[index];
+    const uint64_t frees = kernel->context->frees;
+    if (!arg->is_set || arg->pointer != pointer || arg->frees != frees)
+        dev_args_set_pointer(&kernel->values, index, pointer, &kernel->context->allocations);
+    mark_set(kernel, index, NULL);
+    arg->pointer = pointer;
+    arg->frees = frees;
+    return ZE_RESULT_SUCCESS;
+}
+
 /* For a pointer, an image or a sampler. A NULL `value` stands for a NULL pointer, whatever the size. */
 static ze_result_t set_reference(struct zert_kernel *kernel, uint32_t index, size_t size, const void *value) {
     const void *reference = NULL;
@@ -111,12 +123,10 @@ static ze_result_t set_reference(struct zert_kernel *kernel, uint32_t index, siz
     const uint32_t kind = kernel->values.kernel->args[index].kind;
     if (kind == KC_ARG_IMAGE)
         return set_image(kernel, index, reference);
-    if (kind == KC_ARG_SAMPLER) {
-        ZERT_OBJECT(sampler, reference);
-        dev_args_set_value(&kernel->values, index, &sampler->bits);
-    } else {
-        dev_args_set_pointer(&kernel->values, index, reference, &kernel->context->allocations);
-    }
+    if (kind != KC_ARG_SAMPLER)
+        return set_pointer(kernel, index, reference);
+    ZERT_OBJECT(sampler, reference);
+    dev_args_set_value(&kernel->values, index, &sampler->bits);
     mark_set(kernel, index, NULL);
     return ZE_RESULT_SUCCESS;
 }

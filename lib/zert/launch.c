@@ -108,12 +108,29 @@ ze_result_t zert_CommandListAppendLaunchKernel(ze_command_list_handle_t handle, 
     return zert_list_append(list, &work, signal, wait_count, waits);
 }
 
+/* The groups of a kernel that polls memory are claimed one at a time, so each worker can hold one. */
+ze_result_t zert_KernelSuggestMaxCooperativeGroupCount(ze_kernel_handle_t handle, uint32_t *count) {
+    ZERT_OBJECT(kernel, handle);
+    return ZERT_ANSWER(count, hk_pool_size());
+}
+
+ze_result_t zert_CommandListAppendLaunchCooperativeKernel(ze_command_list_handle_t handle, ze_kernel_handle_t kernel,
+                                                          const ze_group_count_t *groups, HK_ZE_EVENTS) {
+    ZERT_REQUIRE(groups);
+    if ((unsigned __int128)groups->groupCountX * groups->groupCountY * groups->groupCountZ > hk_pool_size())
+        return zert_fail(ZE_RESULT_ERROR_INVALID_ARGUMENT, "a cooperative launch can have at most %u groups",
+                         hk_pool_size());
+    return zert_CommandListAppendLaunchKernel(handle, kernel, groups, signal, wait_count, waits);
+}
+
 ze_result_t zert_CommandListAppendLaunchKernelWithParameters(ze_command_list_handle_t handle, ze_kernel_handle_t kernel,
                                                              const ze_group_count_t *groups, const void *next,
                                                              HK_ZE_EVENTS) {
-    for (const struct hk_ze_cooperative_desc *link = next; link; link = link->pNext)
-        if ((uint32_t)link->stype != HK_ZE_STRUCTURE_COOPERATIVE || link->cooperative)
-            return zert_unsupported("a cooperative launch, or another extension of a launch,");
+    const struct hk_ze_cooperative_desc *desc = next;
+    if (desc && ((uint32_t)desc->stype != HK_ZE_STRUCTURE_COOPERATIVE || desc->pNext))
+        return zert_unsupported("the extension in pNext");
+    if (desc && desc->cooperative)
+        return zert_CommandListAppendLaunchCooperativeKernel(handle, kernel, groups, signal, wait_count, waits);
     return zert_CommandListAppendLaunchKernel(handle, kernel, groups, signal, wait_count, waits);
 }
 

@@ -71,6 +71,15 @@ ze_result_t zert_CommandListReset(ze_command_list_handle_t handle) {
     return ZE_RESULT_SUCCESS;
 }
 
+/* The conformance tests expect success, but it is a fault that nothing else would show. */
+static ze_result_t drop_command(const struct zert_list *list) {
+    static atomic_flag said;
+    if (!atomic_flag_test_and_set(&said))
+        hk_log("command list %p is closed, so what is appended to it will not run (said only once)",
+               (const void *)list);
+    return ZE_RESULT_SUCCESS;
+}
+
 ze_result_t zert_list_append(struct zert_list *list, const struct zert_work *work, HK_ZE_EVENTS) {
     struct zert_command command;
     ZERT_TRY(zert_command_init(&command, work, signal, wait_count, waits));
@@ -79,10 +88,8 @@ ze_result_t zert_list_append(struct zert_list *list, const struct zert_work *wor
         zert_submit_command(&submission, &command);
         return zert_submission_end(&submission);
     }
-    if (list->closed) { /* The conformance tests expect success. */
-        hk_debug(HK_DEBUG_API, "command list %p is closed, so the command is dropped", (void *)list);
-        return ZE_RESULT_SUCCESS;
-    }
+    if (list->closed)
+        return drop_command(list);
     if (!list->script && !(list->script = zert_script_create(list->context)))
         return zert_no_memory();
     return zert_script_add(list->script, &command);

@@ -87,10 +87,16 @@ static ze_result_t refuse_to_free(const void *pointer) {
     return zert_fail(ZE_RESULT_ERROR_INVALID_ARGUMENT, "ptr (%p) starts no allocation of this context", pointer);
 }
 
+static bool free_allocation(struct zert_context *context, void *base) {
+    const bool found = dev_allocations_remove(&context->allocations, base);
+    context->frees++;
+    return found;
+}
+
 ze_result_t zert_MemFree(ze_context_handle_t handle, void *pointer) {
     ZERT_OBJECT(context, handle);
     ZERT_REQUIRE(pointer);
-    return dev_allocations_remove(&context->allocations, pointer) ? ZE_RESULT_SUCCESS : refuse_to_free(pointer);
+    return free_allocation(context, pointer) ? ZE_RESULT_SUCCESS : refuse_to_free(pointer);
 }
 
 struct deferred_free {
@@ -105,7 +111,7 @@ static void free_now(void *data, [[maybe_unused]] int status) {
     struct dev_allocations *allocations = &deferred->context->allocations;
     if (dev_allocations_find(allocations, deferred->allocation.base, &current) &&
         current.flags == deferred->allocation.flags)
-        dev_allocations_remove(allocations, current.base);
+        free_allocation(deferred->context, current.base);
     hk_object_unref(&deferred->context->base);
     free(deferred);
 }

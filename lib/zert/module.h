@@ -16,6 +16,8 @@ struct zert_module {
 
 struct zert_kernel_arg {
     bool is_set;
+    const void *pointer; /* As last looked up, when the context had had this many frees. */
+    uint64_t frees;
     struct zert_image *image; /* Held, or NULL. */
 };
 

@@ -3,6 +3,9 @@
 /* Applications write "for ever" as UINT64_MAX - 1 or INT64_MAX too. This is over a century. */
 #define ENDLESS_NS (UINT64_C(1) << 62)
 
+/* The system wakes a sleeper up to about this late, so the end of a time-out is spent awake. */
+enum { OVERSLEEP_NS = 250000 };
+
 static struct hk_type step_type = {.name = "step", .size = sizeof(struct zert_step)};
 
 struct zert_step *zert_step_create(const struct hk_node_ops *ops) {
@@ -20,6 +23,12 @@ void zert_step_retire(struct hk_node *node) {
 }
 
 bool zert_step_wait(struct zert_step *step, uint64_t timeout_ns) {
-    struct hk_node *node = &step->node;
-    return (timeout_ns >= ENDLESS_NS ? hk_node_wait(node) : hk_node_wait_for(node, timeout_ns)) != HK_PENDING;
+    if (timeout_ns >= ENDLESS_NS)
+        return hk_node_wait(&step->node) != HK_PENDING;
+    const uint64_t deadline_ns = hk_now_ns() + timeout_ns;
+    if (timeout_ns > OVERSLEEP_NS)
+        hk_node_wait_for(&step->node, timeout_ns - OVERSLEEP_NS);
+    for (struct hk_spin spin = {}; !zert_step_is_done(step) && hk_now_ns() < deadline_ns;)
+        hk_spin(&spin);
+    return zert_step_is_done(step);
 }

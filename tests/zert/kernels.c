@@ -106,6 +106,27 @@ static void an_indirect_launch_reads_its_sizes_when_it_runs([[maybe_unused]] voi
     assert_memory_equal(cells, ((int[]){111, 11, 1, 0}), 4 * sizeof *cells);
 }
 
+static void the_groups_of_a_cooperative_launch_can_wait_for_each_other([[maybe_unused]] void **state) {
+    ze_kernel_handle_t kernel = new_kernel(new_module("kernel void meet(global atomic_uint *arrived) {"
+                                                      "    atomic_fetch_add(arrived, 1);"
+                                                      "    while (atomic_load(arrived) < get_num_groups(0)) {}"
+                                                      "}"),
+                                           "meet");
+    uint32_t *arrived = new_memory(sizeof *arrived);
+    set_pointer(kernel, 0, arrived);
+    const uint32_t most = ZE_GET(uint32_t, zeKernelSuggestMaxCooperativeGroupCount, kernel);
+    ze_command_list_handle_t list = new_immediate_list(ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS);
+    for (int round = 0; round < 5; round++) {
+        *arrived = 0;
+        assert_ze(
+            zeCommandListAppendLaunchCooperativeKernel(list, kernel, &(ze_group_count_t){most, 1, 1}, NULL, 0, NULL));
+        assert_int_equal(*arrived, most);
+    }
+    assert_ze_error(
+        zeCommandListAppendLaunchCooperativeKernel(list, kernel, &(ze_group_count_t){most, 2, 1}, NULL, 0, NULL),
+        INVALID_ARGUMENT);
+}
+
 static void bad_arguments_are_refused([[maybe_unused]] void **state) {
     ze_module_handle_t module = new_module(source);
     ze_kernel_handle_t kernel = new_kernel(module, "add");
@@ -229,6 +250,7 @@ int test_kernels(void) {
         cmocka_unit_test(a_kernel_sees_its_range),
         cmocka_unit_test(a_required_size_and_local_memory_hold),
         cmocka_unit_test(an_indirect_launch_reads_its_sizes_when_it_runs),
+        cmocka_unit_test(the_groups_of_a_cooperative_launch_can_wait_for_each_other),
         cmocka_unit_test(bad_arguments_are_refused),
         cmocka_unit_test(a_failed_build_leaves_a_log),
         cmocka_unit_test(a_native_binary_is_a_module_with_variables_of_its_own),
