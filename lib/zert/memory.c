@@ -53,7 +53,10 @@ static ze_result_t allocate(ze_context_handle_t handle, const struct request *re
     const struct dev_allocation allocation = {
         .size = request->size, .kind = request->kind, .flags = ++last_id, .device = request->device};
     /* The specification wants a power of two, but its conformance tests pass others. */
-    *out = dev_allocations_add(&context->allocations, allocation, __builtin_stdc_bit_ceil(request->alignment));
+    size_t alignment = 1;
+    while (alignment < request->alignment)
+        alignment *= 2;
+    *out = dev_allocations_add(&context->allocations, allocation, alignment);
     return *out ? ZE_RESULT_SUCCESS : zert_no_memory();
 }
 

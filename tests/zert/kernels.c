@@ -1,9 +1,12 @@
 /* Modules, kernels and launches. */
 #include "support.h"
 
+#include <err.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char source[] =
     "global int variable = 40;"
@@ -213,10 +216,11 @@ static void linked_modules_share_functions_and_variables([[maybe_unused]] void *
 
 static void spirv_takes_specialisation_constants([[maybe_unused]] void **state) {
     uint8_t code[4096];
-    FILE *file = fopen(CONSTANT_MODULE, "rbe");
-    assert_non_null(file);
-    const size_t size = fread(code, 1, sizeof code, file);
-    fclose(file);
+    const int file = open(CONSTANT_MODULE, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        err(EXIT_FAILURE, CONSTANT_MODULE);
+    const size_t size = read(file, code, sizeof code);
+    close(file);
     const ze_module_constants_t constants = {1, &(uint32_t){7}, &(const void *){&(int){99}}};
     for (int specialised = 0; specialised < 2; specialised++) {
         const ze_module_desc_t desc = {.inputSize = size,
