@@ -62,7 +62,7 @@ static ze_result_t read_format(const ze_image_desc_t *desc, struct dev_format *o
     ZERT_REQUIRE_AT_MOST(format->type, ZE_IMAGE_FORMAT_TYPE_FLOAT);
     const ze_srgb_ext_desc_t *srgb = hk_ze_find_next(desc->pNext, ZE_STRUCTURE_TYPE_SRGB_EXT_DESC);
     const struct layout layout = format->layout < HK_COUNT(layouts) ? layouts[format->layout] : (struct layout){};
-    for (const struct order *order = orders; order < orders + HK_COUNT(orders); order++) {
+    for (const struct order *order = orders; layout.types && order < orders + HK_COUNT(orders); order++) {
         if (order->channels != layout.channels || !swizzle_matches(format, order))
             continue;
         *out = (struct dev_format){srgb && srgb->sRGB ? order->srgb : order->plain, layout.types[format->type]};

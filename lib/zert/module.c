@@ -206,7 +206,8 @@ static enum dev_status link_modules(struct zert_module *const *modules, uint32_t
     if (!needed)
         return DEV_OK;
     for (uint32_t i = 0; i < count; i++) {
-        if (modules[i]->in_use && modules[i]->executable->info->global_variable_bytes)
+        const struct dev_program *own = modules[i]->executable;
+        if (own && modules[i]->in_use && own->info->global_variable_bytes)
             return dev_fail(log, DEV_BAD_PROGRAM,
                             "module %u has variables, and so must be linked before its kernels or variables are used",
                             i);
