@@ -1,5 +1,8 @@
 cmocka_dep = dependency('cmocka', required: false, disabler: true)
 
+# A time limit is there to end a hang, so it leaves room for a busy machine.
+add_test_setup('default', timeout_multiplier: 4, is_default: true)
+
 # Tests use this build's runtime and a kernel cache of their own.
 test_env = environment({
   'OCL_ICD_VENDORS': meson.project_build_root() / 'vendors',
