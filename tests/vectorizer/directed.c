@@ -41,6 +41,9 @@ static const struct pattern {
     {"one_branch_leads_to_both_entries_of_a_cycle",
      "int fuel = 3; if (h & 1) goto second; first: h = h * 33 + in[i]; if (fuel-- > 0) goto first;"
      "second: h = h * 33 + 28; if (n > 3 && fuel-- > 0) goto first; h += fuel;"},
+    {"indices_that_pass_through_32_bits",
+     "for (size_t k = i; (int)k < 900; k = (long)(int)k + 120) h += in[(int)k + 3] + in[(uint)(k + 0x100000000)];"
+     "uint back = n / 9; if ((uint)i >= back) h += in[(uint)i - back]; row[1] = (long)(int)(h + 0x7fffff00ul) >> 20;"},
     {"empty_array", "uint none[0]; uint some[5] = {h}; some[h % 5] += none != 0; h += some[in[i] % 5];"},
     {"page_aligned_array", "uint a[5] __attribute__((aligned(4096))) = {h}; a[h % 5] += 3;"
                            "volatile size_t address = (size_t)a; h = a[in[i] % 5] + address % 4096;"},

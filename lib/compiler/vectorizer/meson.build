@@ -20,6 +20,7 @@ kc_vectorizer_sources = files(
   'emit_vector.c',
   'entry.c',
   'flow.c',
+  'indices.c',
   'inline.c',
   'ir.c',
   'lower.c',

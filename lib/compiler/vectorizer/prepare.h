@@ -19,6 +19,9 @@ uint32_t kc_specialise(const struct kc_ir *ir, LLVMValueRef kernel, const struct
 /* Lowers or drops the intrinsics that have no vector form, and fixes whether a multiply-add is fused. */
 void kc_lower_intrinsics(const struct kc_ir *ir, LLVMValueRef kernel);
 
+/* Needs and keeps: the simple form. InstCombine would undo it. */
+void kc_narrow_indices(const struct kc_ir *ir, LLVMValueRef kernel);
+
 /* Marks loads and stores with the objects that they can and cannot reach. */
 void kc_mark_disjoint_accesses(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args);
 /* Whether those marks keep two accesses apart. */

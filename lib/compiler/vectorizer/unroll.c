@@ -5,7 +5,7 @@
 
 #include <llvm-c/DebugInfo.h>
 
-enum { MAX_IDLY_UNROLLED_SIZE = 12 };
+enum { MAX_IDLY_UNROLLED_SIZE = 12, MIN_TILE_WORK = 64 };
 
 void kc_request_unrolling(const struct kc_ir *ir, LLVMValueRef latch, unsigned count) {
     static const char name[] = "llvm.loop.unroll.count";
@@ -44,8 +44,37 @@ static bool has_barrier(const struct kc_flow *flow, int header) {
     return false;
 }
 
-/* A loop over tiles: the work is in an inner loop between its barriers. */
+/* Whether some private array is indexed by a variable, which unrolling may turn into registers. */
+static bool indexes_private_array(const struct kc_flow *flow, int header) {
+    for (int node = header; node < flow->nodes[header].end; node++)
+        if (flow->nodes[node].block)
+            KC_EACH_INSTR (instr, flow->nodes[node].block)
+                if (kc_opcode(instr) == LLVMGetElementPtr && LLVMIsAAllocaInst(kc_spir_base_of(instr)))
+                    return true;
+    return false;
+}
+
+/* As opposed to the doubling or halving distance of a reduction, whose every value makes simpler code. */
+static bool counts_evenly(const struct kc_flow *flow, int header) {
+    bool adds = false;
+    KC_EACH_PHI (phi, flow->nodes[header].block) {
+        KC_EACH_USE (use, phi) {
+            LLVMOpcode opcode = kc_opcode(LLVMGetUser(use));
+            bool is_next =
+                LLVMGetIncomingValue(phi, 0) == LLVMGetUser(use) || LLVMGetIncomingValue(phi, 1) == LLVMGetUser(use);
+            if (is_next && (opcode == LLVMShl || opcode == LLVMLShr || opcode == LLVMAShr || opcode == LLVMSDiv))
+                return false;
+            adds |= is_next && opcode == LLVMAdd && LLVMIsAConstant(LLVMGetOperand(LLVMGetUser(use), 1));
+        }
+    }
+    return adds;
+}
+
+/* A loop over tiles: the work between its barriers is an inner loop, or was one. */
 static bool walks_tiles(const struct kc_flow *flow, int header) {
+    if (flow->nodes[header].subtree_size > MIN_TILE_WORK && counts_evenly(flow, header) &&
+        !indexes_private_array(flow, header))
+        return has_barrier(flow, header);
     for (int node = header + 1; node < flow->nodes[header].end; node++)
         if (kc_is_header(flow, node) && !has_barrier(flow, node))
             return has_barrier(flow, header);

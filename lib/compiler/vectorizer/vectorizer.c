@@ -75,6 +75,8 @@ static void clean_scalar_code(const struct kc_ir *ir, LLVMValueRef kernel, const
         kc_mark_disjoint_accesses(ir, kernel, args);
     optimise_scalar_code(ir, kernel);
     kc_drop_idle_checks(ir, kernel);
+    if (is_hot)
+        kc_narrow_indices(ir, kernel);
 }
 
 static void explain(const struct kc_ir *ir, const struct kc_plan *plan, const struct kc_regions *regions,

@@ -1,0 +1,104 @@
+/* LLVM writes an index that passes through 32 bits as masks and shifts of 64, whose lanes are linear only under guards
+ * that often fail. These rewrites bring the 32-bit arithmetic back. */
+#include "compiler/vectorizer/flow.h"
+#include "compiler/vectorizer/prepare.h"
+
+enum { HALF_BITS = 32, MAX_DEPTH = 4 };
+
+static bool has_constant(LLVMValueRef instr, LLVMOpcode opcode, int64_t wanted) {
+    int64_t constant;
+    return kc_opcode(instr) == opcode && kc_constant_value(LLVMGetOperand(instr, 1), &constant) && constant == wanted;
+}
+
+/* The low 32 bits of an i64, with its sums done in 32 bits too. */
+static LLVMValueRef low_half(const struct kc_ir *ir, LLVMValueRef value, int depth) {
+    LLVMOpcode opcode = kc_opcode(value);
+    if ((opcode == LLVMSExt || opcode == LLVMZExt) && LLVMTypeOf(LLVMGetOperand(value, 0)) == ir->i32)
+        return LLVMGetOperand(value, 0);
+    if (!depth || (opcode != LLVMAdd && opcode != LLVMSub))
+        return LLVMBuildTrunc(ir->builder, value, ir->i32, "");
+    LLVMValueRef left = low_half(ir, LLVMGetOperand(value, 0), depth - 1);
+    return LLVMBuildBinOp(ir->builder, opcode, left, low_half(ir, LLVMGetOperand(value, 1), depth - 1), "");
+}
+
+/* Takes apart `x << 32` or `(x << 32) + (c << 32)`. Returns x, or NULL. */
+static LLVMValueRef raised_value(LLVMValueRef value, int64_t *addend) {
+    *addend = 0;
+    if (kc_opcode(value) == LLVMAdd && kc_constant_value(LLVMGetOperand(value, 1), addend) && !(uint32_t)*addend)
+        value = LLVMGetOperand(value, 0);
+    *addend >>= HALF_BITS;
+    return has_constant(value, LLVMShl, HALF_BITS) ? LLVMGetOperand(value, 0) : NULL;
+}
+
+static void restore_extension(const struct kc_ir *ir, LLVMValueRef instr) {
+    LLVMPositionBuilderBefore(ir->builder, instr);
+    if (has_constant(instr, LLVMAnd, UINT32_MAX)) {
+        kc_replace(instr, LLVMBuildZExt(ir->builder, low_half(ir, LLVMGetOperand(instr, 0), MAX_DEPTH), ir->i64, ""));
+        return;
+    }
+    /* A lesser shift has the index scaled to bytes. */
+    int64_t shift;
+    int64_t addend;
+    if (kc_opcode(instr) != LLVMAShr || !kc_constant_value(LLVMGetOperand(instr, 1), &shift) ||
+        (uint64_t)shift > HALF_BITS)
+        return;
+    LLVMValueRef source = raised_value(LLVMGetOperand(instr, 0), &addend);
+    if (!source)
+        return;
+    LLVMValueRef index = LLVMBuildAdd(ir->builder, low_half(ir, source, MAX_DEPTH), kc_int(ir->i32, addend), "");
+    kc_replace(instr, LLVMBuildMul(ir->builder, LLVMBuildSExt(ir->builder, index, ir->i64, ""),
+                                   kc_int(ir->i64, INT64_C(1) << (HALF_BITS - shift)), ""));
+}
+
+static void narrow_phi(const struct kc_ir *ir, LLVMValueRef phi) {
+    struct kc_list users = kc_users(ir, phi);
+    for (unsigned i = 0; i < users.count; i++)
+        if (kc_opcode(users.items[i]) != LLVMTrunc || LLVMTypeOf(users.items[i]) != ir->i32)
+            return;
+    LLVMPositionBuilderBefore(ir->builder, phi);
+    LLVMValueRef narrow = LLVMBuildPhi(ir->builder, ir->i32, "");
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+        LLVMBasicBlockRef from = LLVMGetIncomingBlock(phi, i);
+        LLVMPositionBuilderBefore(ir->builder, LLVMGetBasicBlockTerminator(from));
+        LLVMValueRef value = low_half(ir, LLVMGetIncomingValue(phi, i), MAX_DEPTH);
+        LLVMAddIncoming(narrow, &value, &from, 1);
+    }
+    for (unsigned i = 0; i < users.count; i++)
+        kc_replace(users.items[i], narrow);
+}
+
+static bool subtracts(LLVMValueRef value) {
+    int64_t addend;
+    return kc_opcode(value) == LLVMSub ||
+           (kc_opcode(value) == LLVMAdd && kc_constant_value(LLVMGetOperand(value, 1), &addend) && addend < 0);
+}
+
+/* In `if (i >= d) x = a[i - d]`, an unsigned index wraps in the idle lanes and a signed one does not. Within a small
+ * object they are equal. */
+static void sign_differences(const struct kc_ir *ir, LLVMValueRef gep) {
+    for (int i = 1; i < LLVMGetNumOperands(gep); i++) {
+        LLVMValueRef index = LLVMGetOperand(gep, i);
+        LLVMValueRef source = kc_opcode(index) == LLVMZExt ? LLVMGetOperand(index, 0) : NULL;
+        if (!source || LLVMTypeOf(source) != ir->i32 || !subtracts(source))
+            continue;
+        LLVMPositionBuilderBefore(ir->builder, gep);
+        LLVMSetOperand(gep, i, LLVMBuildSExt(ir->builder, source, LLVMTypeOf(index), ""));
+        LLVMGEPSetNoWrapFlags(gep, LLVMGEPFlagInBounds | LLVMGEPFlagNUSW);
+    }
+}
+
+void kc_narrow_indices(const struct kc_ir *ir, LLVMValueRef kernel) {
+    struct kc_list instrs = kc_instructions(ir, kernel);
+    for (unsigned i = 0; i < instrs.count; i++)
+        if (LLVMTypeOf(instrs.items[i]) == ir->i64)
+            restore_extension(ir, instrs.items[i]);
+    kc_simplify(ir, kernel, "instsimplify,adce");
+    KC_EACH_BLOCK (block, kernel)
+        KC_EACH_PHI (phi, block)
+            if (LLVMTypeOf(phi) == ir->i64)
+                narrow_phi(ir, phi);
+    KC_EACH_INSTRUCTION (instr, kernel)
+        if (kc_opcode(instr) == LLVMGetElementPtr && LLVMIsInBounds(instr) && (ir->variant->flags & KC_SMALL_BUFFERS))
+            sign_differences(ir, instr);
+    kc_simplify(ir, kernel, "early-cse,adce");
+}
