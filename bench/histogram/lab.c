@@ -3,6 +3,7 @@
 #include "lab.h"
 
 #include "core/dag.h"
+#include "core/park.h"
 #include "source.h"
 #include "templates.h"
 
@@ -52,6 +53,24 @@ struct trial {
     struct hist_result result;
     uint64_t bins[HIST_BINS];
 };
+
+/* The pool still touches a node just after its successors have been released, so none is freed until this is zero. */
+static _Atomic uint32_t nodes_in_pool;
+
+static void submit_to_pool(struct hk_node *node) {
+    nodes_in_pool++;
+    hk_node_submit(node, HK_RUN_POOL);
+}
+
+static void leave_pool([[maybe_unused]] struct hk_node *node) {
+    if (--nodes_in_pool == 0)
+        hk_unpark(&nodes_in_pool);
+}
+
+static void wait_for_empty_pool(void) {
+    for (uint32_t count; (count = nodes_in_pool);)
+        hk_park(&nodes_in_pool, count, HK_FOREVER);
+}
 
 static struct hist_site *site_of(struct hist_lab *lab, unsigned units) {
     for (struct hist_site *site = lab->sites; site; site = site->next)
@@ -127,7 +146,7 @@ static int run_build(struct hk_node *node) {
 
 static struct program *program_of(struct hist_site *site, const struct hist_design *design,
                                   const struct hist_identity *identity) {
-    static const struct hk_node_ops ops = {.run = run_build};
+    static const struct hk_node_ops ops = {.run = run_build, .retire = leave_pool};
     struct program_key key;
     memset(&key, 0, sizeof key); /* Its bytes are hashed. */
     memcpy(key.space, design->space->name, strnlen(design->space->name, sizeof key.space));
@@ -144,7 +163,7 @@ static struct program *program_of(struct hist_site *site, const struct hist_desi
     };
     HASH_ADD(hh, site->programs, key, sizeof key, program);
     hk_node_init(&program->node, &ops);
-    hk_node_submit(&program->node, HK_RUN_POOL);
+    submit_to_pool(&program->node);
     return program;
 }
 
@@ -232,7 +251,7 @@ static void follow(struct hk_node *node, struct hk_node *predecessor, enum hk_ed
 }
 
 static void start_building(struct trial *trial, const struct hist_design *design, struct hk_node *all_built) {
-    static const struct hk_node_ops ops = {.run = launch_first};
+    static const struct hk_node_ops ops = {.run = launch_first, .retire = leave_pool};
     struct hist_result *result = &trial->result;
     if (!hist_device_fits(&trial->lab->device, design, result->detail, sizeof result->detail)) {
         result->status = HIST_UNFIT;
@@ -252,7 +271,7 @@ static void start_building(struct trial *trial, const struct hist_design *design
     hk_node_init(&trial->first_launch, &ops);
     follow(&trial->first_launch, &trial->program->node, HK_EDGE_NEEDS);
     follow(all_built, &trial->first_launch, HK_EDGE_ORDERS);
-    hk_node_submit(&trial->first_launch, HK_RUN_POOL);
+    submit_to_pool(&trial->first_launch);
 }
 
 static void finish(struct trial *trial) {
@@ -283,6 +302,7 @@ void hist_lab_try(struct hist_lab *lab, const struct hist_design *designs, unsig
         start_building(&trials[i], &designs[i], &all_built);
     }
     hk_node_submit(&all_built, HK_RUN_CALLER);
+    wait_for_empty_pool();
     lab->listener.on_built();
 
     for (struct trial *trial = trials; trial < trials + count; trial++) {
