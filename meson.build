@@ -68,6 +68,7 @@ if build_clrt
   subdir('lib/clrt')
   subdir('vendors')
   subdir('bench/runtime')
+  subdir('bench/outside')
 endif
 if build_clrt and build_findings
   subdir('lib/check')

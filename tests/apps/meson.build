@@ -10,3 +10,7 @@ test('pyopencl', system_python, args: files('test_pyopencl.py'),
   env: test_env, depends: runtime_under_test, suite: 'apps', timeout: 120)
 test('benchmark results', runtime_bench, args: ['--rounds', '0', 'kernels', 'call', 'build'],
   depends: runtime_under_test, suite: 'apps', timeout: 180)
+raced = executable('raced', 'raced.c', dependencies: opencl_dep)
+test('race of outside programs', system_python,
+  args: [files('test_race.py', '../../bench/outside/race.py'), meson.project_build_root(), raced],
+  env: test_env, depends: [runtime_under_test, kernel_timer], suite: 'apps')
