@@ -44,6 +44,11 @@ static const struct pattern {
     {"indices_that_pass_through_32_bits",
      "for (size_t k = i; (int)k < 900; k = (long)(int)k + 120) h += in[(int)k + 3] + in[(uint)(k + 0x100000000)];"
      "uint back = n / 9; if ((uint)i >= back) h += in[(uint)i - back]; row[1] = (long)(int)(h + 0x7fffff00ul) >> 20;"},
+    {"lanes_at_constant_distances",
+     "h += in[i / 2] + in[(lid & 3) * 64 + (lid >> 2)] + in[(i ^ 5) + n] + in[(lid + 3 >> 1 | 2) + (i & ~6)];"
+     "h += in[900 - (i >> 1) * 3] + in[(lid - 8 >> 2) + 9] + ((global const uchar *)in)[i / 4 + (i & 1)];"
+     "tile[(lid & 32) + (lid & 24) + (lid & 1) * 4 + (lid >> 1 & 3)] = h; barrier(CLK_LOCAL_MEM_FENCE);"
+     "h = h * 33 + tile[lid / 4 * 3]; out[(i & ~7) * 48 + (i & 1) * 192 + (i >> 1 & 3) * 48 + 1] = h;"},
     {"empty_array", "uint none[0]; uint some[5] = {h}; some[h % 5] += none != 0; h += some[in[i] % 5];"},
     {"page_aligned_array", "uint a[5] __attribute__((aligned(4096))) = {h}; a[h % 5] += 3;"
                            "volatile size_t address = (size_t)a; h = a[in[i] % 5] + address % 4096;"},

@@ -2,6 +2,9 @@
  * not even a barrier can change the memory. */
 #include "compiler/vectorizer/prepare.h"
 
+#define HIDDEN_NOALIAS "hetkit.noalias"
+#define ALL_SCOPES "hetkit.scopes"
+
 enum { MAX_SCOPES = 64, MAX_MERGE_DEPTH = 4 };
 
 struct scopes {
@@ -81,9 +84,42 @@ void kc_mark_disjoint_accesses(const struct kc_ir *ir, LLVMValueRef kernel, cons
     KC_EACH_VARIABLE (variable, ir->module)
         if (kc_spir_space_of(variable) == KC_SPIR_LOCAL)
             add_scope(&scopes, variable, true);
+    LLVMAddNamedMetadataOperand(
+        ir->module, ALL_SCOPES,
+        LLVMMetadataAsValue(ir->context, LLVMMDNodeInContext2(ir->context, scopes.all, scopes.count)));
     KC_EACH_INSTRUCTION (instr, kernel)
         if (kc_access_pointer(instr) && !LLVMIsAtomic(instr))
             mark_access(&scopes, instr);
+}
+
+static const struct {
+    const char *real, *hidden;
+} kinds[] = {{"alias.scope", "hetkit.scope"}, {"noalias", HIDDEN_NOALIAS}};
+
+static void copy_list(const struct kc_ir *ir, LLVMValueRef from, const char *from_kind, LLVMValueRef to,
+                      const char *to_kind) {
+    LLVMValueRef list = kc_get_metadata(ir, from, from_kind);
+    if (list)
+        kc_set_metadata(ir, to, to_kind, LLVMValueAsMetadata(list));
+}
+
+void kc_copy_scopes(const struct kc_ir *ir, LLVMValueRef from, LLVMValueRef to) {
+    for (size_t i = 0; i < HK_COUNT(kinds); i++)
+        copy_list(ir, from, kinds[i].real, to, kinds[i].hidden);
+}
+
+void kc_mark_outside_objects(const struct kc_ir *ir, LLVMValueRef access) {
+    if (!LLVMGetNamedMetadataNumOperands(ir->module, ALL_SCOPES))
+        return;
+    LLVMValueRef list;
+    LLVMGetNamedMetadataOperands(ir->module, ALL_SCOPES, &list);
+    kc_set_metadata(ir, access, HIDDEN_NOALIAS, LLVMValueAsMetadata(list));
+}
+
+void kc_reveal_scopes(const struct kc_ir *ir) {
+    KC_EACH_INSTRUCTION (instr, LLVMGetNamedFunction(ir->module, KC_ENTRY_SYMBOL))
+        for (size_t i = 0; kc_access_pointer(instr) && i < HK_COUNT(kinds); i++)
+            copy_list(ir, instr, kinds[i].hidden, instr, kinds[i].real);
 }
 
 static unsigned read_scopes(const struct kc_ir *ir, LLVMValueRef access, const char *kind, LLVMValueRef *scopes) {

@@ -4,6 +4,7 @@
 #include "compiler/vectorizer/cost.h"
 
 #include "compiler/cpu.h"
+#include "compiler/vectorizer/pattern.h"
 #include "compiler/vectorizer/query.h"
 
 #include <math.h>
@@ -81,6 +82,10 @@ static struct price access_price(const struct model *model, LLVMValueRef instr, 
         return (struct price){(kc_spir_space_of(pointer) == KC_SPIR_LOCAL ? each : 1) * registers, 7};
     if (is_linear && (distance == size || (!is_store && distance <= 4 * size)))
         return (struct price){registers * (double)distance / (double)size * (each + (0.4 * log2(fields + 1))), 12};
+    const struct kc_pattern *pattern = is_linear ? NULL : kc_pattern_of(model->shapes, pointer);
+    if (pattern && !is_store && kc_pattern_is_dense(pattern, model->lanes, size / fields))
+        return (struct price){2 * registers, 10};
+    is_linear |= pattern != NULL;
     if (size % 16 == 0)
         return (struct price){(model->lanes * (is_linear ? 0.25 : 0.8)) + (registers * ((2 * each) + 1)), 16};
     double per_lane = (is_linear ? 0.7 : 1.1) + (is_store ? 0.5 : 0);

@@ -1,5 +1,6 @@
 /* A home holds a value in all the forms of its shape: the base, the two guards, then the parts. */
 #include "compiler/vectorizer/emit.h"
+#include "compiler/vectorizer/prepare.h"
 
 enum { BASE_FIELD, GUARD_FIELD, WRAP_GUARD_FIELD, GUARDED_SCALAR_FIELDS };
 
@@ -66,7 +67,7 @@ void kc_home_write(struct kc_emitter *emitter, const struct kc_home *home, LLVMV
                 fresh = LLVMBuildSelect(emitter->builder,
                                         field < scalar_fields(home->shape) ? kc_any(emitter, lanes) : lanes, fresh,
                                         kc_load(emitter->ir, type, address, alignment), "");
-            kc_store(emitter->ir, fresh, address, alignment);
+            kc_mark_outside_objects(emitter->ir, kc_store(emitter->ir, fresh, address, alignment));
         }
     }
 }
@@ -80,6 +81,7 @@ void kc_home_read(struct kc_emitter *emitter, const struct kc_home *home, LLVMVa
             LLVMTypeRef type = home->field_types[field];
             fields[field] = kc_load(emitter->ir, type, home->addresses[(row * home->field_count) + field],
                                     kc_home_alignment(emitter, type));
+            kc_mark_outside_objects(emitter->ir, fields[field]);
             if (field >= scalars && kc_part_type(home->type, field - scalars) == emitter->ir->i1)
                 fields[field] = kc_release_mask(emitter, fields[field]);
         }

@@ -2,6 +2,8 @@
  * become gathers, or one access for each lane. An inactive lane touches nothing but the arena. */
 #include "compiler/cpu.h"
 #include "compiler/vectorizer/emit.h"
+#include "compiler/vectorizer/pattern.h"
+#include "compiler/vectorizer/prepare.h"
 
 #include <stdlib.h>
 
@@ -53,6 +55,8 @@ static LLVMValueRef load_vector(const struct access *access, LLVMValueRef pointe
         return call_masked(access, "llvm.masked.load", type, NULL, pointer, mask);
     LLVMValueRef load = kc_load(access->emitter->ir, type, pointer, access->alignment);
     LLVMSetVolatile(load, LLVMGetVolatile(access->instr));
+    if (!access->is_local || !access->mask)
+        kc_copy_scopes(access->emitter->ir, access->instr, load);
     return load;
 }
 
@@ -83,11 +87,15 @@ static void store_vector(const struct access *access, LLVMValueRef pointer, LLVM
         value = LLVMBuildSelect(emitter->builder, mask, value,
                                 load_vector(access, pointer, LLVMGetVectorSize(LLVMTypeOf(value)), NULL), "");
     /* Unless it is volatile, LLVM turns a blend and a store into a masked store, which takes several times as long. */
-    if (access->streams)
+    if (access->streams) {
         store_past_caches(access, pointer, value);
-    else
-        LLVMSetVolatile(kc_store(emitter->ir, value, pointer, access->alignment),
-                        mask || LLVMGetVolatile(access->instr));
+        return;
+    }
+    LLVMValueRef store = kc_store(emitter->ir, value, pointer, access->alignment);
+    LLVMSetVolatile(store, mask || LLVMGetVolatile(access->instr));
+    /* A blend also rewrites what lies beside the object. */
+    if (!mask)
+        kc_copy_scopes(emitter->ir, access->instr, store);
 }
 
 static LLVMValueRef reversed(const struct kc_emitter *emitter, LLVMValueRef vector) {
@@ -380,12 +388,56 @@ static LLVMValueRef *access_exchanged(const struct access *access, struct kc_exc
     return merge_results(access, &fork, fields, access_in_loop(access));
 }
 
+/* The lanes of a load that lie close together come from whole vectors. */
+static LLVMValueRef *access_at_offsets(const struct access *access, const struct kc_pattern *pattern) {
+    struct kc_emitter *emitter = access->emitter;
+    const struct kc_ir *ir = emitter->ir;
+    struct kc_addresses addresses = kc_addresses_of(emitter, access->pointer, access->row);
+    LLVMValueRef first = addresses.offsets
+                             ? kc_apply_offsets(emitter, &addresses, kc_extract_part(ir, addresses.offsets, 0))
+                             : kc_extract_part(ir, addresses.base, 0);
+    emitter->stats.interleaved++;
+    if (access->stored || !kc_pattern_is_dense(pattern, emitter->lanes, access->element_size)) {
+        LLVMValueRef pointers[KC_MAX_LANES] = {};
+        for (unsigned lane = 0; lane < emitter->lanes; lane++)
+            pointers[lane] = kc_offset_pointer(ir, first, kc_int(ir->i64, pattern->offsets[lane]));
+        return access_lanes(access, pointers);
+    }
+    LLVMValueRef window = load_vector(access, kc_offset_pointer(ir, first, kc_int(ir->i64, pattern->least)),
+                                      ((pattern->most - pattern->least) / access->element_size) + access->fields, NULL);
+    LLVMValueRef *fields = kc_new_parts(emitter, access->type);
+    for (unsigned field = 0; field < access->fields; field++) {
+        int picks[KC_MAX_LANES];
+        for (unsigned lane = 0; lane < emitter->lanes; lane++)
+            picks[lane] = (int)(((pattern->offsets[lane] - pattern->least) / access->element_size) + field);
+        fields[field] = kc_shuffle(emitter, window, NULL, picks, emitter->lanes);
+    }
+    return fields;
+}
+
+static LLVMValueRef *access_patterned(const struct access *access, const struct kc_pattern *pattern) {
+    struct kc_emitter *emitter = access->emitter;
+    const struct kc_ir *ir = emitter->ir;
+    if (!pattern->needs_aligned_group)
+        return access_at_offsets(access, pattern);
+    LLVMValueRef origin = emitter->queries[KC_GROUP_ORIGIN + emitter->plan->lane_dim];
+    LLVMValueRef low_bits = LLVMBuildAnd(ir->builder, origin, kc_int(ir->i64, emitter->lanes - 1), "");
+    struct kc_fork fork = kc_if(ir, LLVMBuildIsNull(ir->builder, low_bits, ""), true);
+    LLVMValueRef *fields = access_at_offsets(access, pattern);
+    kc_else(ir, &fork);
+    return merge_results(access, &fork, fields, access_scattered(access));
+}
+
 static LLVMValueRef *access_any(const struct access *access) {
     struct kc_emitter *emitter = access->emitter;
     struct kc_exchange exchange = kc_exchange_of(emitter->shapes, access->instr);
     if (exchange.index)
         return access_exchanged(access, exchange);
     struct kc_shape shape = kc_shape_of(emitter->shapes, access->pointer);
+    const struct kc_pattern *pattern =
+        shape.kind == KC_VARYING && !access->mask ? kc_pattern_of(emitter->shapes, access->pointer) : NULL;
+    if (pattern)
+        return access_patterned(access, pattern);
     struct kc_row forms = kc_row_of(emitter, access->pointer, access->row);
     /* If an index wrapped between two active lanes, they would be 4 GiB apart and not both in the buffer. */
     bool cannot_wrap = !access->mask && (emitter->ir->variant->flags & KC_SMALL_BUFFERS);

@@ -25,6 +25,7 @@ kc_vectorizer_sources = files(
   'ir.c',
   'lower.c',
   'merge.c',
+  'pattern.c',
   'plan.c',
   'prepare.c',
   'private.c',

@@ -24,6 +24,12 @@ void kc_narrow_indices(const struct kc_ir *ir, LLVMValueRef kernel);
 
 /* Marks loads and stores with the objects that they can and cannot reach. */
 void kc_mark_disjoint_accesses(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args);
+/* The next two marks are for the instruction scheduler, and stay hidden until kc_reveal_scopes. With them, LICM would
+ * hoist more vectors than there are registers. */
+void kc_copy_scopes(const struct kc_ir *ir, LLVMValueRef from, LLVMValueRef to);
+/* Marks an access to memory that is the compiler's own. */
+void kc_mark_outside_objects(const struct kc_ir *ir, LLVMValueRef access);
+void kc_reveal_scopes(const struct kc_ir *ir);
 /* Whether those marks keep two accesses apart. */
 bool kc_are_disjoint(const struct kc_ir *ir, LLVMValueRef a, LLVMValueRef b);
 

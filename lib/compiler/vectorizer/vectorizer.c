@@ -142,6 +142,8 @@ void kc_vectorize(struct kc_job *job, LLVMValueRef kernel, const struct kc_arg_i
         kc_unbranch_accesses(&ir);
         kc_run_passes(job, ir.module, "function(simplifycfg)");
     }
+    if (variant->flags & KC_HOT)
+        kc_reveal_scopes(&ir);
     kc_reveal_masks(&ir);
     /* When it finds out late that a mask is empty, LLVM's x86 back end can turn a load of no lanes into one of all. */
     kc_run_passes(job, ir.module, "function(instsimplify)");
