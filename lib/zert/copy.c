@@ -203,7 +203,7 @@ static void read_region(const ze_image_region_t *region, enum dev_image_type typ
     }
 }
 
-/* A NULL region is the whole image. */
+/* A NULL region is the whole image. An empty one makes a command that only waits and signals. */
 static ze_result_t image_side(ze_image_handle_t handle, const ze_image_region_t *region, struct side *side,
                               struct dev_box *extent) {
     ZERT_OBJECT(image, handle);
@@ -212,12 +212,14 @@ static ze_result_t image_side(ze_image_handle_t handle, const ze_image_region_t 
     size_t sizes[] = {pixels.sizes[0], pixels.sizes[1], pixels.sizes[2]};
     if (region)
         read_region(region, image->type, origin, sizes);
+    *side = (struct side){pixels.view, image};
+    *extent = dev_linear_box(0);
+    if (!sizes[0] || !sizes[1] || !sizes[2])
+        return ZE_RESULT_SUCCESS;
     const int axis = dev_pixels_find_bad_axis(&pixels, origin, sizes);
     if (axis >= 0)
-        return zert_fail(ZE_RESULT_ERROR_INVALID_SIZE,
-                         "on axis %d, %zu pixels from %zu are none, or outside the image's %zu", axis, sizes[axis],
-                         origin[axis], pixels.sizes[axis]);
-    side->image = image;
+        return zert_fail(ZE_RESULT_ERROR_INVALID_SIZE, "on axis %d, %zu pixels from %zu are outside the image's %zu",
+                         axis, sizes[axis], origin[axis], pixels.sizes[axis]);
     dev_pixels_select(&pixels, origin, sizes, &side->view, extent);
     return ZE_RESULT_SUCCESS;
 }

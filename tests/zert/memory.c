@@ -138,6 +138,12 @@ static void random_boxes_are_copied_byte_for_byte([[maybe_unused]] void **state)
     assert_ze_error(zeCommandListAppendImageCopyToMemory(list, source, image, &(ze_image_region_t){1, 0, 0, SIDE, 1, 1},
                                                          NULL, 0, NULL),
                     INVALID_SIZE);
+    ze_event_handle_t done = new_event();
+    char untouched = 0;
+    assert_ze(zeCommandListAppendImageCopyToMemory(list, &untouched, image, &(ze_image_region_t){0, 0, 0, 1, 0, 1},
+                                                   done, 0, NULL));
+    assert_ze(zeEventQueryStatus(done));
+    assert_int_equal(untouched, 0);
     assert_ze(zeImageDestroy(image));
 }
 
