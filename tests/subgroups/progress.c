@@ -116,6 +116,38 @@ static void a_spin_lock_admits_one_item_at_a_time(void **state) {
            group_size);
 }
 
+/* The only portable way to use sub-group functions under a lock: one item takes it for its whole sub-group. */
+static void a_sub_group_holds_a_lock_as_one(void **state) {
+    expect(state,
+           "LOCAL_WORDS;\n"
+           "if (sub_group_elect())\n"
+           "    while (atomic_exchange(shared, 1)) {}\n"
+           "sub_group_barrier(CLK_LOCAL_MEM_FENCE);\n"
+           "int sum = atomic_load(words) + sub_group_reduce_add(1);\n"
+           "sub_group_barrier(CLK_LOCAL_MEM_FENCE);\n"
+           "if (sub_group_elect()) {\n"
+           "    atomic_store(words, sum);\n"
+           "    atomic_store(shared, 0);\n"
+           "}\n"
+           "barrier(CLK_LOCAL_MEM_FENCE);\n"
+           "*out = atomic_load(words);\n",
+           group_size);
+}
+
+static void the_holder_of_a_lock_is_active_alone_inside_its_loop(void **state) {
+    expect(state,
+           "LOCAL_WORDS;\n"
+           "for (bool done = false; !done;)\n"
+           "    if (!atomic_exchange(shared, 1)) {\n"
+           "        atomic_store(words, atomic_load(words) + sub_group_non_uniform_reduce_add(1));\n"
+           "        atomic_store(shared, 0);\n"
+           "        done = true;\n"
+           "    }\n"
+           "barrier(CLK_LOCAL_MEM_FENCE);\n"
+           "*out = atomic_load(words);\n",
+           group_size);
+}
+
 static void a_ticket_lock_admits_one_item_at_a_time(void **state) {
     expect(state,
            COUNT_UNDER("int ticket = atomic_fetch_add(guard, 1); while (atomic_load(guard + 1) != ticket) {}",
@@ -210,6 +242,8 @@ int main(void) {
         cmocka_unit_test(lanes_stay_in_step_in_a_loop_after_waiting),
         cmocka_unit_test(a_sub_group_waits_as_one_for_the_next),
         cmocka_unit_test(a_spin_lock_admits_one_item_at_a_time),
+        cmocka_unit_test(a_sub_group_holds_a_lock_as_one),
+        cmocka_unit_test(the_holder_of_a_lock_is_active_alone_inside_its_loop),
         cmocka_unit_test(a_ticket_lock_admits_one_item_at_a_time),
         cmocka_unit_test(a_semaphore_admits_one_item_at_a_time),
         cmocka_unit_test(a_look_back_scan_crosses_sub_groups_and_groups),
