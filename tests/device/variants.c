@@ -199,15 +199,28 @@ static void a_hot_variant_takes_over_in_the_middle_of_a_launch(void **state) {
 }
 
 /* The launch is not run, so its memory need not exist. */
-static bool streams(struct subject *subject, uint64_t items, size_t bytes) {
+static uint32_t promises(struct subject *subject, uint64_t items, size_t bytes, size_t distance) {
     const void *nowhere = NULL;
     for (uint32_t i = 0; i < 2; i++)
-        dev_args_set_memory(&subject->args, i, &nowhere, (struct dev_extent){.start = i * bytes, .size = bytes});
+        dev_args_set_memory(&subject->args, i, &nowhere, (struct dev_extent){.start = i * distance, .size = bytes});
     struct dev_launch launch;
     char *reason = NULL;
     const struct dev_range range = {.work_dim = 1, .global_size = {items, 1, 1}};
     assert_int_equal(dev_launch_init(&launch, &subject->args, &range, &reason), DEV_OK);
-    return launch.code->variant.flags & KC_EXCEEDS_CACHE;
+    return launch.code->variant.flags;
+}
+
+static void buffers_that_share_one_byte_are_not_disjoint(void **state) {
+    (void)state;
+    struct subject *subject = open_subject("spin", "-hk-hot");
+    assert_true(promises(subject, ITEMS, 4096, 4096) & KC_DISJOINT_BUFFERS);
+    assert_false(promises(subject, ITEMS, 4096, 4095) & KC_DISJOINT_BUFFERS);
+    assert_false(promises(subject, ITEMS, 4096, 4) & KC_DISJOINT_BUFFERS);
+    close_subject(subject);
+}
+
+static bool streams(struct subject *subject, uint64_t items, size_t bytes) {
+    return promises(subject, items, bytes, bytes) & KC_EXCEEDS_CACHE;
 }
 
 static void launches_that_exceed_the_cache_have_their_own_variant(void **state) {
@@ -241,6 +254,7 @@ int main(void) {
         IN_SCRATCH(hk_quick_never_makes_a_hot_variant),
         IN_SCRATCH(a_hot_variant_in_the_cache_is_used_from_the_first_launch),
         IN_SCRATCH(a_hot_variant_takes_over_in_the_middle_of_a_launch),
+        IN_SCRATCH(buffers_that_share_one_byte_are_not_disjoint),
         IN_SCRATCH(launches_that_exceed_the_cache_have_their_own_variant),
         IN_SCRATCH(a_launch_that_would_compile_has_no_known_cost),
     };
