@@ -41,8 +41,9 @@ struct kc_code_info {
     uint32_t step_extent[3]; /* The box of work-items in one step. All 0: consecutive linear ids. */
     uint32_t lanes;
     uint32_t rows;
-    uint32_t ignored_words; /* A bit for each known word of the variant that the code does not rely on. */
-    uint32_t lane_dim;      /* Memory is best walked along it. */
+    uint32_t ignored_words;    /* A bit for each known word of the variant that the code does not rely on. */
+    uint16_t lane_dim;         /* Memory is best walked along it. */
+    uint16_t suits_any_extent; /* It relies on no local size, and is as good for any other first extent_hint. */
     uint32_t
         item_cost; /* Rough cycles per work-item; UINT32_MAX if it has a loop or a long call, which nothing bounds. */
 };

@@ -104,18 +104,20 @@ static struct dev_code *find_base(struct dev_variants *variants, const struct de
     return NULL;
 }
 
-static bool was_tuned_for(const struct kc_variant *variant, const struct dev_facts *facts) {
-    return !((variant->flags ^ facts->flags) & KC_EXCEEDS_CACHE) &&
-           memcmp(variant->extent_hint, facts->extent_hint, sizeof facts->extent_hint) == 0;
+static bool was_tuned_for(const struct dev_code *code, const struct dev_facts *facts) {
+    for (int dim = code->info.suits_any_extent ? 1 : 0; dim < 3; dim++)
+        if (code->variant.extent_hint[dim] != facts->extent_hint[dim])
+            return false;
+    return !((code->variant.flags ^ facts->flags) & KC_EXCEEDS_CACHE);
 }
 
 /* Code that was tuned for another kind of launch is right but may be slow, so only the last variant serves those. */
 static struct dev_code *find_hot(struct dev_variants *variants, const struct dev_facts *facts) {
     unsigned count = atomic_load_explicit(&variants->hot.count, memory_order_acquire);
     for (unsigned i = 0; i < count; i++) {
-        const struct kc_variant *variant = &variants->hot.codes[i]->variant;
-        if ((i == DEV_MAX_VARIANTS - 1 || was_tuned_for(variant, facts)) && keeps_promises(variant, facts))
-            return variants->hot.codes[i];
+        struct dev_code *code = variants->hot.codes[i];
+        if ((i == DEV_MAX_VARIANTS - 1 || was_tuned_for(code, facts)) && keeps_promises(&code->variant, facts))
+            return code;
     }
     return NULL;
 }
@@ -159,8 +161,10 @@ static struct kc_variant next_hot_variant(const struct dev_kernel *kernel, const
     return variant;
 }
 
-static void drop_ignored_words(struct dev_code *code) {
+static void drop_ignored_promises(struct dev_code *code) {
     struct kc_variant *variant = &code->variant;
+    if (code->info.suits_any_extent)
+        memset(variant->local_size, 0, sizeof variant->local_size);
     uint32_t count = variant->known_word_count;
     variant->known_word_count = 0;
     for (uint32_t i = 0; i < count; i++)
@@ -176,7 +180,7 @@ static enum dev_status add_variant(struct dev_kernel *kernel, struct dev_variant
     if (status)
         return status;
     (*out)->variant.flags &= ~checks; /* They are no promise. */
-    drop_ignored_words(*out);
+    drop_ignored_promises(*out);
     (*out)->final = (variant.flags & (KC_HOT | KC_DEBUG)) || kernel->program->tuning.tier == DEV_TIER_QUICK;
     list->codes[list->count] = *out;
     list->count++;

@@ -10,17 +10,34 @@
 enum { ITEMS = 1000 };
 #define AN_HOUR_NS UINT64_C(3600000000000)
 
-static const char source[] = "kernel void shift(global int *out, global const int *in, int step) {\n"
-                             "    size_t i = get_global_id(0);\n"
-                             "    int sum = in[i] + get_local_id(0);\n"
-                             "    out[i] = 0;\n"
-                             "    out[i] = sum + in[i] + i * step;\n"
-                             "}\n"
-                             "kernel void spin(global int *out, global const int *in, int step) {\n"
-                             "    size_t i = get_global_id(0);\n"
-                             "    for (int n = 0; n < in[i]; n++)\n"
-                             "        out[i] = out[i] * 3u + step;\n"
-                             "}\n";
+static const char source[] =
+    "kernel void shift(global int *out, global const int *in, int step) {\n"
+    "    size_t i = get_global_id(0);\n"
+    "    int sum = in[i] + get_local_id(0);\n"
+    "    out[i] = 0;\n"
+    "    out[i] = sum + in[i] + i * step;\n"
+    "}\n"
+    "kernel void spin(global int *out, global const int *in, int step) {\n"
+    "    size_t i = get_global_id(0);\n"
+    "    for (int n = 0; n < in[i]; n++)\n"
+    "        out[i] = out[i] * 3u + step;\n"
+    "}\n"
+    "#define TALLY(name, extra) kernel void name(global int *out, global const int *in, int step) {"
+    "    int table[99999];"
+    "    for (int n = 0; n < 99; n++)"
+    "        table[n] = n + step;"
+    "    local int shared[1000];"
+    "    shared[get_global_id(0)] = table[in[get_global_id(0)] % 99];"
+    "    barrier(CLK_LOCAL_MEM_FENCE);"
+    "    out[get_global_id(0)] = shared[get_global_id(0)] + extra;"
+    "}\n"
+    "TALLY(tally, 0) TALLY(tally_by_size, get_local_size(0))\n"
+    "kernel void churn(global uint *out, global const int *in, int step) {\n"
+    "    uint hash = get_global_id(0) + get_group_id(0);\n"
+    "    for (int n = 0; n < 999; n++)\n"
+    "        hash = hash * hash + step;\n"
+    "    out[get_global_id(0)] = hash;\n"
+    "}\n";
 
 struct subject {
     struct dev_program *program;
@@ -157,6 +174,34 @@ static void variants_are_bounded_and_the_last_is_general(void **state) {
     close_subject(subject);
 }
 
+/* Returns how many hot variants two local sizes have taken. */
+static unsigned run_tallies(const char *name, bool adds_size) {
+    struct subject *subject = open_subject(name, "-hk-hot");
+    for (uint64_t group = 2; group <= 100; group += 98) {
+        struct dev_launch launch = prepare(subject, (struct shift){.step = 5, .group = group});
+        assert_int_equal(dev_launch_run(&launch, NULL), DEV_OK);
+        for (int i = 0; i < ITEMS; i++)
+            assert_int_equal(subject->out[i], (i % 99) + 5 + (adds_size ? group : 0));
+    }
+    unsigned count = subject->variants->hot.count;
+    close_subject(subject);
+    return count;
+}
+
+static void code_of_one_lane_serves_every_local_size_unless_it_asks(void **state) {
+    (void)state;
+    assert_int_equal(run_tallies("tally", false), 1);
+    assert_int_equal(run_tallies("tally_by_size", true), 2);
+}
+
+static void one_lane_for_want_of_room_does_not_serve_larger_groups(void **state) {
+    (void)state;
+    struct subject *subject = open_subject("churn", "-hk-hot");
+    assert_int_equal(prepare(subject, (struct shift){.group = 1}).code->info.lanes, 1);
+    assert_true(prepare(subject, (struct shift){.group = 100}).code->info.lanes > 1);
+    close_subject(subject);
+}
+
 static void hk_quick_never_makes_a_hot_variant(void **state) {
     (void)state;
     struct subject *subject = open_subject("shift", "-hk-quick");
@@ -251,6 +296,8 @@ int main(void) {
         IN_SCRATCH(an_integer_that_changes_is_not_fixed_again),
         IN_SCRATCH(an_integer_that_is_only_added_is_not_fixed),
         IN_SCRATCH(variants_are_bounded_and_the_last_is_general),
+        IN_SCRATCH(code_of_one_lane_serves_every_local_size_unless_it_asks),
+        IN_SCRATCH(one_lane_for_want_of_room_does_not_serve_larger_groups),
         IN_SCRATCH(hk_quick_never_makes_a_hot_variant),
         IN_SCRATCH(a_hot_variant_in_the_cache_is_used_from_the_first_launch),
         IN_SCRATCH(a_hot_variant_takes_over_in_the_middle_of_a_launch),

@@ -49,6 +49,9 @@ static const struct pattern {
      "h += in[900 - (i >> 1) * 3] + in[(lid - 8 >> 2) + 9] + ((global const uchar *)in)[i / 4 + (i & 1)];"
      "tile[(lid & 32) + (lid & 24) + (lid & 1) * 4 + (lid >> 1 & 3)] = h; barrier(CLK_LOCAL_MEM_FENCE);"
      "h = h * 33 + tile[lid / 4 * 3]; out[(i & ~7) * 48 + (i & 1) * 192 + (i >> 1 & 3) * 48 + 1] = h;"},
+    {"expected_and_unexpected_branches",
+     "for (int k = 0; k < n; k++) { if (__builtin_expect(in[i + k] % 5 == 0, 0)) row[k] += h;"
+     "h = __builtin_expect(k + get_group_id(0) != 7, 1) ? h * 33 : in[h % 99]; }"},
     {"empty_array", "uint none[0]; uint some[5] = {h}; some[h % 5] += none != 0; h += some[in[i] % 5];"},
     {"page_aligned_array", "uint a[5] __attribute__((aligned(4096))) = {h}; a[h % 5] += 3;"
                            "volatile size_t address = (size_t)a; h = a[in[i] % 5] + address % 4096;"},

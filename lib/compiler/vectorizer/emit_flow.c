@@ -210,7 +210,11 @@ static void take_edge(const struct walk *walk, int from, int to, const struct wa
 static void branch_uniformly(const struct walk *walk, int node, LLVMValueRef condition, const struct waiting *waiting) {
     struct kc_emitter *emitter = walk->emitter;
     LLVMBasicBlockRef sides[2] = {kc_new_block(emitter->ir, "taken"), kc_new_block(emitter->ir, "not.taken")};
-    LLVMBuildCondBr(emitter->builder, condition, sides[0], sides[1]);
+    LLVMValueRef branch = LLVMBuildCondBr(emitter->builder, condition, sides[0], sides[1]);
+    LLVMValueRef weights =
+        kc_get_metadata(emitter->ir, LLVMGetBasicBlockTerminator(walk->flow->nodes[node].block), "prof");
+    if (weights)
+        kc_set_metadata(emitter->ir, branch, "prof", LLVMValueAsMetadata(weights));
     for (int side = 0; side < 2; side++) {
         LLVMPositionBuilderAtEnd(emitter->builder, sides[side]);
         take_edge(walk, node, walk->flow->nodes[node].successors[side], waiting);

@@ -58,7 +58,7 @@ static struct kc_plan plan_along(const struct kc_ir *ir, unsigned lane_dim, unsi
     unsigned layer_dim = lane_dim == 0 ? 1 : 0;
     if (extent_of(ir, layer_dim) == 1 && lane_dim != 2)
         layer_dim = 2;
-    return (struct kc_plan){lanes, 1, 1, lane_dim, layer_dim, false, false};
+    return (struct kc_plan){lanes, 1, 1, lane_dim, layer_dim, .linear_ids = false};
 }
 
 static unsigned widest_dimension(const struct kc_ir *ir) {
@@ -178,25 +178,49 @@ static bool has_loop(const struct kc_ir *ir, LLVMValueRef kernel) {
     return false;
 }
 
-static struct kc_plan best_plan(const struct kc_ir *ir, LLVMValueRef kernel, struct facts facts) {
+static void consider_dimension(const struct kc_ir *ir, LLVMValueRef kernel, struct facts facts, unsigned dim,
+                               struct choice *best) {
+    struct kc_ir trial;
+    LLVMValueRef copy = open_trial(ir, kernel, &trial);
+    prepare_for_lanes(&trial, copy, facts, plan_along(ir, dim, kc_native_lanes(ir)));
+    consider_vectors(&trial, copy, dim, best);
+    LLVMDisposeModule(trial.module);
+}
+
+static bool is_one_item(const struct kc_plan *plan) {
+    return plan->lanes * kc_rows(plan) == 1;
+}
+
+/* Whether a plan of one work-item would still win if dimension 0 had room for the widest step. */
+static bool wins_with_more_room(const struct kc_ir *ir, LLVMValueRef kernel, struct facts facts, struct choice best) {
+    if (extent_of(ir, 0) >= KC_MAX_LANES)
+        return true;
+    struct kc_variant variant = *ir->variant;
+    variant.local_size[0] = variant.extent_hint[0] = KC_MAX_LANES;
+    const struct kc_ir roomy = kc_ir_open(ir->job, ir->module, &variant);
+    consider_dimension(&roomy, kernel, facts, 0, &best);
+    return is_one_item(&best.plan);
+}
+
+static struct kc_plan best_plan(const struct kc_ir *ir, LLVMValueRef kernel, struct facts facts,
+                                bool may_serve_others) {
     struct choice best = {.cycles = INFINITY};
     consider_rows(ir, kernel, plan_along(ir, widest_dimension(ir), 1), &best);
-    for (unsigned dim = 0; dim < 3; dim++) {
-        if (extent_of(ir, dim) == 1)
-            continue;
-        struct kc_ir trial;
-        LLVMValueRef copy = open_trial(ir, kernel, &trial);
-        prepare_for_lanes(&trial, copy, facts, plan_along(ir, dim, kc_native_lanes(ir)));
-        consider_vectors(&trial, copy, dim, &best);
-        LLVMDisposeModule(trial.module);
-    }
-    if (facts.size < MAX_EMITTED_SIZE && has_loop(ir, kernel))
+    for (unsigned dim = 0; dim < 3; dim++)
+        if (extent_of(ir, dim) > 1)
+            consider_dimension(ir, kernel, facts, dim, &best);
+    if (!has_loop(ir, kernel))
+        return best.plan;
+    if (facts.size < MAX_EMITTED_SIZE)
         consider_loop_vectors(ir, kernel, &best);
+    /* Beside a work-item's own loop, a constant number of work-items gains nothing. */
+    best.plan.suits_any_extent =
+        may_serve_others && is_one_item(&best.plan) && wins_with_more_room(ir, kernel, facts, best);
     return best.plan;
 }
 
 static struct kc_plan pick_plan(const struct kc_ir *ir, LLVMValueRef kernel, struct facts facts,
-                                unsigned sub_group_size) {
+                                unsigned sub_group_size, bool may_serve_others) {
     const struct kc_variant *variant = ir->variant;
     if (sub_group_size)
         return (struct kc_plan){sub_group_size, 1, 1, 0, 1, .linear_ids = true};
@@ -204,12 +228,13 @@ static struct kc_plan pick_plan(const struct kc_ir *ir, LLVMValueRef kernel, str
         return fixed_plan(ir, facts);
     if (kc_retries_exchange(ir, kernel))
         return plan_along(ir, 0, 1);
-    return variant->flags & KC_HOT ? best_plan(ir, kernel, facts) : fixed_plan(ir, facts);
+    return variant->flags & KC_HOT ? best_plan(ir, kernel, facts, may_serve_others) : fixed_plan(ir, facts);
 }
 
-struct kc_plan kc_choose_plan(const struct kc_ir *ir, LLVMValueRef kernel, unsigned sub_group_size) {
+struct kc_plan kc_choose_plan(const struct kc_ir *ir, LLVMValueRef kernel, unsigned sub_group_size,
+                              bool may_serve_others) {
     struct facts facts = survey(ir, kernel);
-    struct kc_plan plan = pick_plan(ir, kernel, facts, sub_group_size);
+    struct kc_plan plan = pick_plan(ir, kernel, facts, sub_group_size, may_serve_others);
     if (plan.lanes > 1)
         prepare_for_lanes(ir, kernel, facts, plan);
     else if (plan.vectorizes_loops)

@@ -12,6 +12,7 @@ struct kc_plan {
     unsigned lane_dim, layer_dim;
     bool vectorizes_loops; /* One lane, and LLVM runs rounds of its loops together instead. */
     bool linear_ids;       /* The group is one line, in order of linear id. */
+    bool suits_any_extent; /* One work-item at a time, which is best however many there are along dimension 0. */
 };
 
 #define KC_PLAN_FORMAT "%u lanes x %u along dimension %u, x %u along dimension %u%s"
@@ -27,9 +28,10 @@ static inline unsigned kc_rows(const struct kc_plan *plan) {
 unsigned kc_native_lanes(const struct kc_ir *ir);
 
 /* Weighs the ways to run the kernel, and scalarizes its vector types unless one lane is best. A `sub_group_size`
- * other than 0 dictates the lanes.
+ * other than 0 dictates the lanes. Only with `may_serve_others` can the plan suit any extent.
  * Needs and keeps: the simple form. */
-struct kc_plan kc_choose_plan(const struct kc_ir *ir, LLVMValueRef kernel, unsigned sub_group_size);
+struct kc_plan kc_choose_plan(const struct kc_ir *ir, LLVMValueRef kernel, unsigned sub_group_size,
+                              bool may_serve_others);
 
 /* For kc_code_info. */
 uint32_t kc_item_cost(const struct kc_ir *ir, LLVMValueRef kernel);

@@ -112,6 +112,22 @@ static LLVMValueRef sub_group_query(const struct kc_ir *ir, int what, unsigned s
                                      : bounded_query(ir, what, 0, KC_MAX_GROUP_ITEMS);
 }
 
+bool kc_depends_on_local_size(const struct kc_ir *ir, LLVMValueRef kernel) {
+    unsigned required = 0;
+    kc_spir_metadata(ir->job, kernel, "reqd_work_group_size", &required);
+    if (required || (ir->variant->flags & KC_CHECKED))
+        return true;
+    KC_EACH_INSTRUCTION (instr, kernel) {
+        int64_t what;
+        if (!kc_calls(instr, KC_PUBLIC_QUERY) || !kc_constant_value(LLVMGetOperand(instr, 0), &what))
+            continue;
+        what -= what % 3;
+        if (what == KC_LOCAL_ID || what == KC_LOCAL_SIZE || what == KC_ENQUEUED_LOCAL_SIZE)
+            return true;
+    }
+    return false;
+}
+
 unsigned kc_refine_queries(const struct kc_ir *ir, LLVMValueRef kernel) {
     unsigned size = sub_group_size(ir, kernel);
     bool sees_sub_group = false;

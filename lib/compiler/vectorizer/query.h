@@ -39,6 +39,10 @@ int kc_query_of(LLVMValueRef value);
 /* An i64, or a pointer. A constant if the variant fixes it. */
 LLVMValueRef kc_build_query(const struct kc_ir *ir, int what);
 
+/* Whether the kernel requires a local size, or asks for something that follows from it.
+ * Needs: to run before kc_refine_queries. */
+bool kc_depends_on_local_size(const struct kc_ir *ir, LLVMValueRef kernel);
+
 /* Replaces the library's queries by those of kc_build_query. Needs: built-ins inlined and their constants folded.
  * Returns the size of a sub-group, or 0 if the kernel cannot tell. */
 unsigned kc_refine_queries(const struct kc_ir *ir, LLVMValueRef kernel);

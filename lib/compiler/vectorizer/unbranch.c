@@ -1,5 +1,5 @@
 /* In scalar code, `if (table[i] > limit) flags[i] = 1;` spends its time on mispredicted branches. Here the accesses
- * always happen, and go to a spare word when the condition is false. */
+ * always happen, and go to a spare word when the condition is false. A branch with weights is foreseeable. */
 #include "compiler/vectorizer/unbranch.h"
 
 #include "compiler/vectorizer/shape.h"
@@ -79,7 +79,7 @@ void kc_unbranch_accesses(const struct kc_ir *ir) {
     KC_EACH_FUNCTION (function, ir->module) {
         KC_EACH_BLOCK (block, function) {
             LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
-            if (kc_opcode(branch) != LLVMBr || !LLVMIsConditional(branch) ||
+            if (kc_opcode(branch) != LLVMBr || !LLVMIsConditional(branch) || kc_get_metadata(ir, branch, "prof") ||
                 !is_fresh_data(LLVMGetCondition(branch), block, MAX_DEPTH))
                 continue;
             for (unsigned side = 0; side < 2; side++)

@@ -9,7 +9,7 @@
 #include "compiler/vectorizer/unroll.h"
 #include "core/env.h"
 
-#define INLINE_PASSES "function(sroa),always-inline,globaldce,function(sroa,instsimplify)"
+#define INLINE_PASSES "function(sroa),always-inline,globaldce,function(sroa,instsimplify,lower-expect)"
 #define DEBUG_INLINE_PASSES "always-inline,globaldce,function(instsimplify)"
 #define DEBUG_SCALAR_PASSES "simplifycfg<no-speculate-blocks>"
 #define DEBUG_VECTOR_PASSES "globaldce,function(mem2reg,adce)"
@@ -97,9 +97,11 @@ static const char *vector_passes(const struct kc_ir *ir) {
 
 void kc_vectorize(struct kc_job *job, LLVMValueRef kernel, const struct kc_arg_info *args,
                   const struct kc_variant *variant) {
-    const struct kc_ir ir = kc_ir_open(job, LLVMGetGlobalParent(kernel), variant);
+    struct kc_variant relied_on = *variant;
+    const struct kc_ir ir = kc_ir_open(job, LLVMGetGlobalParent(kernel), &relied_on);
     struct kc_debug *debug = kc_is_debugged(&ir) ? kc_debug_create(&ir, kernel) : NULL;
     struct kc_list callees = inline_callees(&ir, kernel, args);
+    bool may_serve_others = !kc_depends_on_local_size(&ir, kernel);
     unsigned sub_group_size = kc_refine_queries(&ir, kernel);
     uint32_t ignored_words = kc_specialise(&ir, kernel, args);
     clean_callees(&ir, &callees);
@@ -112,7 +114,9 @@ void kc_vectorize(struct kc_job *job, LLVMValueRef kernel, const struct kc_arg_i
         made.accumulators = kc_privatise_atomics(&ir, kernel, args);
     if (made.accumulators.count)
         kc_simplify(&ir, kernel, TIDY_PASSES);
-    made.plan = kc_choose_plan(&ir, kernel, sub_group_size);
+    made.plan = kc_choose_plan(&ir, kernel, sub_group_size, may_serve_others);
+    if (made.plan.suits_any_extent)
+        memset(relied_on.local_size, 0, sizeof relied_on.local_size);
     made.private_layout = kc_place_private_memory(&ir, kernel, made.plan.lanes);
     if (made.plan.linear_ids)
         kc_use_line_ids(&ir, kernel);
@@ -129,6 +133,7 @@ void kc_vectorize(struct kc_job *job, LLVMValueRef kernel, const struct kc_arg_i
         kc_spir_allow_flushing(LLVMGetNamedFunction(ir.module, KC_ENTRY_SYMBOL));
     info.item_cost = item_cost;
     info.ignored_words = ignored_words;
+    info.suits_any_extent = made.plan.suits_any_extent;
     kc_define_data(&ir, KC_CODE_INFO_SYMBOL, &info, sizeof info);
     explain(&ir, &made.plan, &made.regions, &stats);
     for (unsigned i = 0; i < made.regions.count; i++)
