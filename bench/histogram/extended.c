@@ -15,10 +15,12 @@
     X(LOADS_IN_FLIGHT, HIST_IN_CODE, "loads made before any is counted", "1", "2", "4", "8")                         \
     X(ACCESS, HIST_IN_CODE, "a contiguous chunk for each work-item, or a stride of the grid", "chunk", "strided")    \
     X(RUNS, HIST_IN_CODE, "count loads whose bytes are all equal with one addition", "0", "1")                       \
+    X(ASCII, HIST_IN_CODE, "count loads whose bytes are all below 128 as pairs, in 32-bit counters", "0", "1")       \
     X(MERGE, HIST_IN_CODE, "by a second kernel, or by global atomics", "kernel", "atomic")                           \
     X(GROUPS_PER_UNIT, HIST_AT_LAUNCH, "work-groups for each compute unit", "1", "2", "4")
 
 enum { KNOBS(HIST_KNOB_INDEX) };
+enum { ASCII_TABLE_BYTES = sizeof(uint32_t) * 128 * HIST_BINS };
 static const struct hist_knob knobs[] = {KNOBS(HIST_KNOB_ROW)};
 
 static void judge(const struct hist_design *design, struct hist_verdict *verdict) {
@@ -44,8 +46,9 @@ static void judge(const struct hist_design *design, struct hist_verdict *verdict
     hist_require(verdict, !hist_is(design, LAYOUT, "by_bin") || tables > 1, "LAYOUT=by_bin needs NUM_HIST above 1");
     hist_require(verdict, !hist_is(design, ACCESS, "strided") || items > 1,
                  "ACCESS=strided needs NUM_WORK_ITEMS above 1");
-    hist_require(verdict, !hist_number(design, RUNS) || (items == 1 && width * loads >= 8),
-                 "RUNS=1 needs NUM_WORK_ITEMS=1, and SIMD times LOADS_IN_FLIGHT of at least 8");
+    hist_require(verdict,
+                 (!hist_number(design, RUNS) && !hist_number(design, ASCII)) || (items == 1 && width * loads >= 8),
+                 "RUNS=1 and ASCII=1 need NUM_WORK_ITEMS=1, and SIMD times LOADS_IN_FLIGHT of at least 8");
 }
 
 struct method {
@@ -68,7 +71,7 @@ static struct hist_plan plan(const struct hist_design *design, unsigned device_u
     const bool is_shared = hist_is(design, METHOD, "atomic");
     const bool adds_to_bins = hist_is(design, MERGE, "atomic");
     const unsigned tallies = is_shared ? groups : groups * items;
-    const unsigned tally_bytes = method_of(design).tally_bytes;
+    const unsigned tally_bytes = method_of(design).tally_bytes + (hist_number(design, ASCII) * ASCII_TABLE_BYTES);
     return (struct hist_plan){
         .items = items,
         .groups = groups,
@@ -81,7 +84,10 @@ static struct hist_plan plan(const struct hist_design *design, unsigned device_u
 }
 
 static void write_kernels(const struct hist_design *design, FILE *source) {
-    fprintf(source, "%s\n%s\n%s", TEMPLATE_BATCH, method_of(design).text, TEMPLATE_COUNT);
+    fprintf(source, "%s\n%s\n", TEMPLATE_BATCH, method_of(design).text);
+    if (hist_number(design, ASCII))
+        fputs(TEMPLATE_ASCII "\n", source);
+    fputs(TEMPLATE_COUNT, source);
     if (hist_is(design, MERGE, "kernel"))
         fputs("\n" TEMPLATE_MERGE_BY_BIN, source);
 }

@@ -2,8 +2,8 @@
 fs = import('fs')
 templates = configuration_data()
 foreach path : [
-  'kernels/batch.cl', 'kernels/count.cl', 'kernels/merge_alone.cl', 'kernels/merge_by_bin.cl', 'kernels/pairs.cl',
-  'kernels/planes.cl', 'kernels/read.cl', 'kernels/spector.cl', 'kernels/tables.cl', 'report.css',
+  'kernels/ascii.cl', 'kernels/batch.cl', 'kernels/count.cl', 'kernels/merge_alone.cl', 'kernels/merge_by_bin.cl',
+  'kernels/pairs.cl', 'kernels/planes.cl', 'kernels/read.cl', 'kernels/spector.cl', 'kernels/tables.cl', 'report.css',
 ]
   text = fs.read(path).replace('\\', '\\\\').replace('"', '\\"').replace('\n', '\\n')
   templates.set('TEMPLATE_' + fs.stem(path).to_upper(), '"' + text + '"')

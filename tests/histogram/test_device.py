@@ -18,7 +18,7 @@ SAMPLE = [
     "METHOD=private NUM_HIST=4 SIMD=1 LOADS_IN_FLIGHT=8 RUNS=1 MERGE=atomic",
     "METHOD=atomic NUM_HIST=32 LAYOUT=by_bin SIMD=16 LOADS_IN_FLIGHT=2 ACCESS=strided MERGE=atomic",
     "METHOD=atomic NUM_HIST=2 NUM_WORK_ITEMS=256 SIMD=8 GROUPS_PER_UNIT=2",
-    "METHOD=pairs SIMD=8 LOADS_IN_FLIGHT=2 RUNS=1",
+    "METHOD=pairs SIMD=8 LOADS_IN_FLIGHT=2 RUNS=1 ASCII=1",
     "METHOD=planes SIMD=64 MERGE=atomic",
 ]
 # Each value of NUM_HIST is one program, launched with one group and with two.
@@ -26,8 +26,10 @@ SMALL_SWEEP = "--size 5000 HIST_SIZE=257 NUM_WORK_ITEMS=1 NUM_WORK_GROUPS=1,2 CO
 
 
 def awkward_bytes(length):
-    """Noise, runs of one byte, and enough of one pair to overflow an 8-bit counter."""
-    return (random.Random(1).randbytes(3000) + b"\xff" * 3000 + b"\0\x80" * 3000 + bytes(3000)).ljust(length)[:length]
+    """Noise, ASCII, runs of one byte, and enough of one pair to overflow an 8-bit counter."""
+    noise = random.Random(1).randbytes(2000)
+    text = bytes(byte & 127 for byte in noise[:1000])
+    return (noise + text + b"\xff" * 3000 + b"\0\x80" * 3000 + bytes(3000)).ljust(length)[:length]
 
 
 def counts_of(data):

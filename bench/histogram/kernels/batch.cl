@@ -15,9 +15,18 @@ typedef ulong8 load_t;
 typedef union {
     load_t loads[LOADS_IN_FLIGHT];
     uchar bytes[BATCH_BYTES];
-    ushort pairs[(BATCH_BYTES + 1) / 2];
+    uint words[(BATCH_BYTES + 3) / 4];
     ulong longs[(BATCH_BYTES + 7) / 8];
 } batch_t;
+
+/* Bytes are shifted out of words: NVIDIA's compiler makes slow code of a vector that is read as an array of bytes. */
+static size_t byte_of(const batch_t *batch, uint i) {
+    return SIMD == 1 ? batch->bytes[i] : batch->words[i / 4] >> i % 4 * 8 & 255;
+}
+
+static size_t pair_of(const batch_t *batch, uint i) {
+    return SIMD == 1 ? batch->bytes[2 * i] | batch->bytes[2 * i + 1] << 8 : batch->words[i / 2] >> i % 2 * 16 & 65535;
+}
 
 /* A tally is the counters of a method. SHARERS work-items share one, and this is number SHARER of them. */
 #ifdef METHOD_ATOMIC

@@ -14,6 +14,10 @@ static bool is_run(const batch_t *batch) {
 
 /* Counts the loads at, at + step and so on, below `end`. */
 static void add_loads(TALLY_SPACE tally_t *tally, global const load_t *loads, uint at, uint step, uint end) {
+#if ASCII
+    ascii_t ascii;
+    clear_ascii(&ascii);
+#endif
     batch_t batch;
     for (; at + (LOADS_IN_FLIGHT - 1) * step < end; at += LOADS_IN_FLIGHT * step) {
 #pragma unroll
@@ -21,12 +25,21 @@ static void add_loads(TALLY_SPACE tally_t *tally, global const load_t *loads, ui
             batch.loads[i] = (loads + at)[i * step];
 #if RUNS
         if (is_run(&batch)) {
-            add_bytes(tally, batch.bytes[0], BATCH_BYTES);
+            add_bytes(tally, byte_of(&batch, 0), BATCH_BYTES);
+            continue;
+        }
+#endif
+#if ASCII
+        if (is_ascii(&batch)) {
+            add_ascii(&ascii, &batch);
             continue;
         }
 #endif
         add_batch(tally, &batch);
     }
+#if ASCII
+    move_ascii(tally, &ascii);
+#endif
 
     /* A last batch is padded with zeros, which are then taken off again. */
     if (LOADS_IN_FLIGHT > 1 && at < end) {

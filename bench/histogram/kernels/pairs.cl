@@ -24,7 +24,7 @@ static void add_bytes(tally_t *tally, uchar byte, uint amount) {
 static void add_batch(tally_t *tally, batch_t *batch) {
 #pragma unroll
     for (uint i = 0; i < BATCH_BYTES / 2; i++) {
-        const ushort pair = batch->pairs[i];
+        const size_t pair = pair_of(batch, i);
         if (RARELY(++tally->pairs[pair] == 0)) {
             add_bytes(tally, pair & 255, 256);
             add_bytes(tally, pair >> 8, 256);

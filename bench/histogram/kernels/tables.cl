@@ -26,7 +26,7 @@ static void add_bytes(local tally_t *tally, uchar byte, uint amount) {
 static void add_batch(local tally_t *tally, batch_t *batch) {
 #pragma unroll
     for (uint i = 0; i < BATCH_BYTES; i++)
-        add_bytes(tally, batch->bytes[i], 1);
+        add_bytes(tally, byte_of(batch, i), 1);
 }
 #else
 static void add_bytes(tally_t *tally, uchar byte, uint amount) {
@@ -37,7 +37,7 @@ static void add_bytes(tally_t *tally, uchar byte, uint amount) {
 static void add_batch(tally_t *tally, batch_t *batch) {
 #pragma unroll
     for (uint i = 0; i < BATCH_BYTES; i++)
-        tally->COUNTER(i % NUM_HIST, (size_t)batch->bytes[i])++;
+        tally->COUNTER(i % NUM_HIST, byte_of(batch, i))++;
 }
 #endif
 
