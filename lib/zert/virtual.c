@@ -55,11 +55,11 @@ static ze_result_t check_pages(const void *start, size_t size) {
     return ZE_RESULT_SUCCESS;
 }
 
-ze_result_t zert_VirtualMemQueryPageSize(ze_context_handle_t handle, ze_device_handle_t device, size_t size,
-                                         size_t *page_size) {
+ze_result_t zert_VirtualMemQueryPageSize(ze_context_handle_t handle, ze_device_handle_t device,
+                                         [[maybe_unused]] size_t size, size_t *page_size) {
     ZERT_OBJECT(context, handle);
     ZERT_TRY(zert_check_device(device));
-    return size ? ZERT_ANSWER(page_size, getpagesize()) : zert_fail(ZE_RESULT_ERROR_UNSUPPORTED_SIZE, "size is 0");
+    return ZERT_ANSWER(page_size, getpagesize());
 }
 
 ze_result_t zert_PhysicalMemCreate(ze_context_handle_t handle, ze_device_handle_t device, ze_physical_mem_desc_t *desc,

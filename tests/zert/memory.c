@@ -148,7 +148,7 @@ static void random_boxes_are_copied_byte_for_byte([[maybe_unused]] void **state)
 }
 
 static void physical_memory_shows_through_each_mapping([[maybe_unused]] void **state) {
-    const size_t page = ZE_GET(size_t, zeVirtualMemQueryPageSize, context, device, 1);
+    const size_t page = ZE_GET(size_t, zeVirtualMemQueryPageSize, context, device, 0);
     char *range = ZE_GET(void *, zeVirtualMemReserve, context, NULL, 4 * page);
     ze_physical_mem_handle_t physical = ZE_GET(ze_physical_mem_handle_t, zePhysicalMemCreate, context, device,
                                                &(ze_physical_mem_desc_t){.size = 2 * page});
