@@ -7,7 +7,7 @@
 
 #include "device/checker.h"
 
-/* For the tool's table of kinds. */
+/* For the tool's table of kinds. The second is for one whose kernels can meet a map. */
 // clang-format off
 #define CHK_KINDS                                                                                       \
     {"invalid-read", "A kernel reads outside a buffer, array or image, or reads write-only memory."},   \
@@ -16,8 +16,8 @@
     {"barrier-divergence", "The work-items of a group do not all come to the same barrier."},           \
     {"async-copy", "The work-items of a group disagree on an asynchronous copy, or do not await it."},  \
     {"data-race", "Two work-items access the same bytes, one of them writing, in no defined order."},   \
-    {"uninitialized", "A value that was never set decides a branch or an address, or becomes output."}, \
-    {"mapped-buffer", "A command uses a memory object that the host has mapped."}
+    {"uninitialized", "A value that was never set decides a branch or an address, or becomes output."}
+#define CHK_MAP_KIND {"mapped-buffer", "A command uses a memory object that the host has mapped."}
 // clang-format on
 
 struct chk_options {

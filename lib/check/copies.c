@@ -22,7 +22,7 @@ struct operation {
     struct call call;
     uint64_t event;  /* That a copy gave; 0 for a wait. */
     uint64_t copied; /* Elements. */
-    uint32_t arrivals;
+    uint32_t arrivals, first_item;
     bool is_pending;
 };
 
@@ -44,10 +44,15 @@ static struct operation *arrive(struct chk_worker *worker, const struct call *ca
     struct chk_copies *copies = worker->copies = worker->copies ?: CHK_NEW(struct chk_copies, 1);
     size_t index = copies->next[item]++;
     if (index < copies->count) {
-        copies->operations[index].arrivals++;
-        if (!copies->diverged && memcmp(&copies->operations[index].call, call, sizeof *call) != 0) {
+        struct operation *operation = &copies->operations[index];
+        operation->arrivals++;
+        if (!copies->diverged && memcmp(&operation->call, call, sizeof *call) != 0) {
             copies->diverged = true;
-            complain(worker, CHK_COPY_DIFFERS, call->site, item);
+            chk_faults_add(worker->launch, &(struct chk_event){CHK_COPY_DIFFERS,
+                                                               {chk_side_of(worker, call->site, worker->group, item),
+                                                                chk_side_of(worker, operation->call.site, worker->group,
+                                                                            operation->first_item)},
+                                                               .value = 0});
         }
         return NULL;
     }
@@ -56,7 +61,7 @@ static struct operation *arrive(struct chk_worker *worker, const struct call *ca
         copies->operations =
             hk_allocated(reallocarray(copies->operations, copies->capacity, sizeof *copies->operations));
     }
-    copies->operations[copies->count] = (struct operation){*call, .arrivals = 1};
+    copies->operations[copies->count] = (struct operation){*call, .arrivals = 1, .first_item = item};
     return &copies->operations[copies->count++];
 }
 

@@ -97,17 +97,28 @@ void chk_faults_add(struct chk_launch *launch, const struct chk_event *event) {
     }
 }
 
+/* Returns whether the event is to be reported. Once a group has diverged, its counts are wrong at every later barrier.
+ * If none of its work-items is missing, then some are at another barrier, and one of those is about to complain too. */
+static bool judge_divergence(struct chk_worker *worker, struct chk_event *event) {
+    if (!worker->group_diverged) {
+        worker->group_diverged = true;
+        worker->awaits_dissenter = (int32_t)event->value >= 0;
+        worker->divergence = event->sides[0];
+        return !worker->awaits_dissenter;
+    }
+    if (!worker->awaits_dissenter || event->sides[0].site == worker->divergence.site)
+        return false;
+    worker->awaits_dissenter = false;
+    event->problem = CHK_BARRIERS_DIFFER;
+    event->sides[1] = worker->divergence;
+    return true;
+}
+
 void chk_fault(struct kc_check_state *state, uint64_t site, uint64_t object, uint64_t value, uint64_t limit, uint64_t x,
                uint64_t y, uint64_t z) {
     struct chk_worker *worker = chk_worker_of(state);
-    if (worker->launch->sites[site].kind == KC_SITE_BARRIER) {
-        /* Once a group has diverged, its counts are wrong at every later barrier. */
-        if (worker->group_diverged)
-            return;
-        worker->group_diverged = true;
-    }
-    chk_faults_add(worker->launch, &(struct chk_event){.sides = {{site, .id = {x, y, z}}},
-                                                       .object = chk_object(worker, object),
-                                                       .value = value,
-                                                       .limit = limit});
+    struct chk_event event = {
+        .sides = {{site, .id = {x, y, z}}}, .object = chk_object(worker, object), .value = value, .limit = limit};
+    if (worker->launch->sites[site].kind != KC_SITE_BARRIER || judge_divergence(worker, &event))
+        chk_faults_add(worker->launch, &event);
 }

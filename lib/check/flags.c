@@ -45,7 +45,7 @@ const struct hk_flag chk_report_flags[] = {
 const struct hk_flag chk_device_flags[] = {
     {"build-options", HK_TEXT, FIELD(build_options), "TEXT", "pass options to the OpenCL C compiler",
      .variable = "OCLGRIND_BUILD_OPTIONS", .once = true},
-    {"dump-spir", HK_SWITCH, FIELD(dump_ir), .help = "print the compiler's IR on stderr",
+    {"dump-spir", HK_SWITCH, FIELD(dump_ir), .help = "save each program as .cl, .ll and .bc under $TMPDIR",
      .variable = "OCLGRIND_DUMP_SPIR"},
     {"num-threads", HK_WHOLE, FIELD(threads), "N", "use N worker threads", .least = 1, .most = MAX_THREADS,
      .variable = "OCLGRIND_NUM_THREADS"},
@@ -57,8 +57,8 @@ const struct hk_flag chk_device_flags[] = {
      .most = MAX_COUNT, .variable = "OCLGRIND_CONSTANT_MEM_SIZE"},
     {"local-mem-size", HK_WHOLE, FIELD(local_bytes), "BYTES", "the same for local memory", .least = 1,
      .most = MAX_COUNT, .variable = "OCLGRIND_LOCAL_MEM_SIZE"},
-    {"compute-units", HK_WHOLE, FIELD(compute_units), "N", .least = 1, .most = MAX_COUNT,
-     .variable = "OCLGRIND_COMPUTE_UNITS"},
+    {"compute-units", HK_WHOLE, FIELD(compute_units), "N", "give the device N compute units", .least = 1,
+     .most = MAX_THREADS, .variable = "OCLGRIND_COMPUTE_UNITS"},
     /* No precompiled header is read from disk here. */
     {"disable-pch", .type = HK_IGNORED},
     {"pch-dir", HK_IGNORED, .value = "DIRECTORY"},
@@ -86,7 +86,7 @@ bool chk_flags_apply(const struct chk_flags *flags) {
         set_variable("HK_THREADS", hk_format("%" PRIu64, flags->threads));
     if (flags->dump_ir) {
         const char *debug = getenv("HK_DEBUG");
-        set_variable("HK_DEBUG", debug && *debug ? hk_format("%s,ir", debug) : hk_format("ir"));
+        set_variable("HK_DEBUG", debug && *debug ? hk_format("%s,spir", debug) : hk_format("spir"));
     }
     return !flags->log || hk_output_empty(flags->log);
 }

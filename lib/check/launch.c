@@ -47,8 +47,8 @@ static void find_shadows(struct chk_launch *launch) {
     for (size_t i = 0; i < launch->object_count; i++) {
         struct kc_check_object *object = &launch->objects[i];
         object->shadow = object->start ? chk_memory_shadow(chk_extent_of(object)) : NULL;
-        /* The code keeps no shadow of an image, which may lie over a buffer. */
-        if (object->shadow && launch->what.kernel->args[i].kind == KC_ARG_IMAGE && chk_may_write(launch, i))
+        if (object->shadow && (launch->what.table->flags & KC_TABLE_HIDES_PIXELS) && chk_image_of(launch, i) &&
+            chk_may_write(launch, i))
             memset(object->shadow, 0, object->size);
         if (!object->shadow)
             blank_bytes = HK_MAX(blank_bytes, object->size);
@@ -164,7 +164,7 @@ static void begin_group(struct chk_worker *worker, uint64_t group) {
     const struct chk_launch *launch = worker->launch;
     struct kc_check_state *state = &worker->state;
     worker->group = group;
-    worker->group_diverged = false;
+    worker->group_diverged = worker->awaits_dissenter = false;
     memset(state->arrivals, 0, sizeof state->arrivals);
     memset(state->fences, 0, sizeof state->fences);
     for (size_t i = 0; chk_options.uninitialized && i < launch->object_count; i++)
@@ -208,6 +208,7 @@ void chk_launch_end(struct chk_launch *launch) {
         destroy_worker(worker);
     }
     chk_races_close(launch);
+    chk_others_destroy(launch);
     free(launch->blank_shadow);
     free(launch->zeros);
     free(launch->objects);

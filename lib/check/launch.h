@@ -3,6 +3,7 @@
 
 #include "check/check.h"
 #include "cli/tool.h"
+#include "compiler/image.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -18,6 +19,7 @@ KC_CHECK_CALLS(CHK_DECLARE_CALL)
 enum chk_problem {
     CHK_AS_THE_SITE_SAYS,
     CHK_RACE,
+    CHK_BARRIERS_DIFFER,
     CHK_UNSET_COPIED,
     CHK_COPY_DIFFERS,
     CHK_COPY_SKIPPED,
@@ -33,7 +35,7 @@ struct chk_side {
 
 struct chk_event {
     enum chk_problem problem;
-    struct chk_side sides[2]; /* A race has two, the later first. */
+    struct chk_side sides[2]; /* A race or a disagreement has two, the later first. */
     struct kc_check_object object;
     uint64_t value, limit;
 };
@@ -47,6 +49,19 @@ struct chk_fault {
     uint64_t reported_count;
     struct chk_fault *next;
 };
+
+/* Memory that a launch reaches only through a stored pointer. Its number is its address, with CHK_OTHER_BIT. */
+struct chk_other {
+    struct kc_check_object object;
+    struct chk_watch *watch; /* NULL unless it is watched for races. */
+    unsigned char *blank_shadow;
+};
+
+static constexpr uint64_t CHK_OTHER_BIT = UINT64_C(1) << 63;
+
+static inline const struct chk_other *chk_other_of(uint64_t number) {
+    return (const struct chk_other *)(number ^ CHK_OTHER_BIT);
+}
 
 struct chk_launch {
     struct dev_checked_launch what;
@@ -67,6 +82,7 @@ struct chk_launch {
 
     pthread_mutex_t lock;
     struct chk_worker *idle_workers;
+    void *others; /* A tree of struct chk_other. */
     struct chk_launch *prev, *next;
 };
 
@@ -77,6 +93,8 @@ struct chk_worker {
     const struct dev_checked_call *call;
     uint64_t group;
     bool group_diverged;
+    bool awaits_dissenter; /* The group has split among barriers, and only `divergence` is known yet. */
+    struct chk_side divergence;
     struct chk_races *races;
     struct chk_copies *copies;
     struct chk_pointers *pointers;
@@ -132,12 +150,18 @@ void chk_memory_check_maps(const struct chk_launch *launch);
 /* pointers.c */
 struct kc_check_object chk_object(const struct chk_worker *worker, uint64_t number);
 void chk_pointers_destroy(struct chk_pointers *pointers);
+void chk_others_destroy(struct chk_launch *launch);
+
+/* pixels.c. NULL unless the object is an image. */
+const struct kc_image *chk_image_of(const struct chk_launch *launch, uint64_t object);
 
 /* races.c */
 void chk_races_open(struct chk_launch *launch);
 void chk_races_close(struct chk_launch *launch);
 void chk_races_begin_group(struct chk_worker *worker);
 void chk_races_destroy(struct chk_worker *worker);
+struct chk_watch *chk_watch_create(const struct chk_launch *launch, uint64_t size);
+void chk_watch_destroy(struct chk_watch *watch);
 
 /* copies.c */
 void chk_copies_end_group(struct chk_worker *worker);

@@ -14,9 +14,6 @@ struct stray {
 struct chk_pointers {
     void *objects; /* A tree of struct kc_check_object, by address. */
     struct stray *strays;
-    /* Allocations that are no arguments. Their numbers follow those of the table. */
-    struct kc_check_object *others;
-    size_t other_count;
 };
 
 static const struct kc_check_object no_object = {.number = KC_NO_OBJECT};
@@ -28,10 +25,9 @@ static struct chk_pointers *pointers_of(struct chk_worker *worker) {
 }
 
 struct kc_check_object chk_object(const struct chk_worker *worker, uint64_t number) {
-    size_t count = worker->launch->object_count;
-    if (number == KC_NO_OBJECT)
-        return no_object;
-    return number < count ? worker->state.objects[number] : worker->pointers->others[number - count];
+    if (number & CHK_OTHER_BIT)
+        return chk_other_of(number)->object;
+    return number == KC_NO_OBJECT ? no_object : worker->state.objects[number];
 }
 
 static int compare_objects(const void *left, const void *right) {
@@ -97,29 +93,55 @@ static struct dev_extent find_memory(const struct chk_worker *worker, uint64_t p
         return worker->launch->what.variables;
     struct dev_extent memory = chk_memory_find(pointer);
     /* The host too may hand over a pointer to just past the end. */
-    if (!memory.size)
-        memory = chk_memory_find(pointer - 1);
-    return !memory.size && worker->launch->reaches_host ? chk_memory_find_host(pointer) : memory;
+    return memory.size ? memory : chk_memory_find(pointer - 1);
 }
 
-static const struct kc_check_object *add_other(struct chk_worker *worker, struct dev_extent memory) {
-    struct chk_pointers *pointers = worker->pointers;
-    for (size_t i = 0; i < pointers->other_count; i++)
-        if (pointers->others[i].start == memory.start && pointers->others[i].size == memory.size)
-            return keep(pointers, &pointers->others[i]);
-    pointers->others =
-        hk_allocated(reallocarray(pointers->others, pointers->other_count + 1, sizeof *pointers->others));
-    struct kc_check_object *object = &pointers->others[pointers->other_count];
-    *object = (struct kc_check_object){
-        .number = worker->launch->object_count + pointers->other_count++,
+static int compare_others(const void *left, const void *right) {
+    const struct kc_check_object *a = left;
+    const struct kc_check_object *b = right;
+    return a->start == b->start ? (a->size > b->size) - (a->size < b->size)
+                                : (a->start > b->start) - (a->start < b->start);
+}
+
+static struct chk_other *create_other(const struct chk_launch *launch, struct dev_extent memory, bool is_watched) {
+    struct chk_other *other = CHK_NEW(struct chk_other, 1);
+    unsigned char *shadow = chk_memory_shadow(memory);
+    if (chk_options.uninitialized && !shadow)
+        shadow = other->blank_shadow = CHK_NEW(unsigned char, memory.size);
+    other->watch = is_watched ? chk_watch_create(launch, memory.size) : NULL;
+    other->object = (struct kc_check_object){
+        .number = (uintptr_t)other | CHK_OTHER_BIT,
         .readable = memory.denies_reads ? 0 : memory.size,
         .writable = memory.denies_writes ? 0 : memory.size,
-        .flags = KC_OBJECT_GLOBAL,
-        .shadow = chk_options.uninitialized ? CHK_NEW(unsigned char, memory.size) : NULL,
+        .flags = KC_OBJECT_GLOBAL | (is_watched ? KC_OBJECT_WATCHED : 0),
+        .shadow = shadow,
         .start = memory.start,
         .size = memory.size,
     };
-    return keep(pointers, object);
+    return other;
+}
+
+/* All workers share it, so that they see each other's accesses. */
+static const struct kc_check_object *add_other(struct chk_worker *worker, struct dev_extent memory, bool is_watched) {
+    struct chk_launch *launch = worker->launch;
+    pthread_mutex_lock(&launch->lock);
+    void **node =
+        tfind(&(struct kc_check_object){.start = memory.start, .size = memory.size}, &launch->others, compare_others);
+    node = node ?: hk_allocated(tsearch(create_other(launch, memory, is_watched), &launch->others, compare_others));
+    const struct chk_other *other = *node;
+    pthread_mutex_unlock(&launch->lock);
+    return keep(worker->pointers, &other->object);
+}
+
+static void destroy_other(void *entry) {
+    struct chk_other *other = entry;
+    chk_watch_destroy(other->watch);
+    free(other->blank_shadow);
+    free(other);
+}
+
+void chk_others_destroy(struct chk_launch *launch) {
+    tdestroy(launch->others, destroy_other);
 }
 
 const struct kc_check_object *chk_locate(struct kc_check_state *state, uint64_t pointer) {
@@ -136,7 +158,11 @@ const struct kc_check_object *chk_locate(struct kc_check_state *state, uint64_t 
         if (state->objects[i].start && holds(chk_extent_of(&state->objects[i]), pointer))
             return &state->objects[i];
     struct dev_extent memory = pointer ? find_memory(worker, pointer) : (struct dev_extent){};
-    return memory.size ? add_other(worker, memory) : &no_object;
+    if (memory.size)
+        return add_other(worker, memory, chk_options.data_races && !memory.denies_writes);
+    /* A mapping is not watched, since it may also hold the private memory that work-items use in turn. */
+    memory = pointer && worker->launch->reaches_host ? chk_memory_find_host(pointer) : memory;
+    return memory.size ? add_other(worker, memory, false) : &no_object;
 }
 
 void chk_pointers_destroy(struct chk_pointers *pointers) {
@@ -148,9 +174,6 @@ void chk_pointers_destroy(struct chk_pointers *pointers) {
         next = stray->hh.next;
         free(stray);
     }
-    for (size_t i = 0; i < pointers->other_count; i++)
-        free(pointers->others[i].shadow);
     tdestroy(pointers->objects, free);
-    free(pointers->others);
     free(pointers);
 }

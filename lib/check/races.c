@@ -1,15 +1,18 @@
-/* Finds races from the order that the kernel asks for, not from the order in which it happened to run. Each word or
- * byte that may be written keeps a few earlier accesses, chosen so that one of them races with a later access if any
- * does.
+/* Finds races from the order that the kernel asks for, not from the order in which it happened to run. Each piece
+ * of memory that may be written keeps a few earlier accesses, chosen so that one of them races with a later access if
+ * any does.
  *
  * Each group has a clock, which ticks at whatever orders accesses. A fence publishes what its group has done so far, to
  * any work-item that has seen the result of an atomic. That ignores which atomic it was, and so errs toward silence. */
 #include "check/launch.h"
+#include "device/memory/format.h"
 
 #include <sched.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { RECORDS = 3, MAX_PEERS = 2, ITEM_BITS = 13, WORD_SHIFT = 2, LOCKS = 1024, CELLS_PER_LOCK = 64 };
+enum { RECORDS = 3, MAX_PEERS = 2, ITEM_BITS = 13, LARGEST_GRAIN = 8, LOCKS = 1024, CELLS_PER_LOCK = 64 };
+enum { LEAST_MAPPED_BYTES = 128 << 10, DENSE_CELLS_PER_ITEM = 256 };
 static_assert(CHK_WHOLE_GROUP < 1 << ITEM_BITS && KC_MAX_CHECK_SITES <= 1 << (32 - ITEM_BITS));
 
 struct record {
@@ -24,18 +27,18 @@ struct cell {
 };
 
 /* Arguments that overlap share their cells. */
-struct watch {
+struct chk_watch {
     struct cell *cells;
-    uint64_t bias; /* The offset of the object within what the cells cover. */
+    uint64_t bias;      /* The offset of the object within what the cells cover. */
+    size_t owned_bytes; /* Of the cells; 0 if another watch frees them. */
     unsigned shift;
-    bool owns_cells;
     enum kc_fence fence;
 };
 
 enum manner { READS = 0, WRITES = 1, ATOMIC = 2 };
 
 struct chk_shared_races {
-    struct watch *watches;
+    struct chk_watch *watches;
     uint8_t *manners;           /* For each site. */
     _Atomic uint32_t *released; /* For each group, the time of its last fence. */
 };
@@ -48,7 +51,7 @@ struct item {
 };
 
 struct chk_races {
-    struct watch *watches;
+    struct chk_watch *watches;
     uint32_t group, now;
     uint32_t fenced[KC_FENCE_COUNT]; /* The time of the last barrier. */
     uint64_t fences_seen[KC_FENCE_COUNT];
@@ -60,7 +63,7 @@ struct chk_races {
 /* An access on its way through the cells. */
 struct access {
     struct chk_worker *worker;
-    const struct watch *watch;
+    const struct chk_watch *watch;
     struct record record;
     enum manner manner;
     uint64_t object;
@@ -75,18 +78,47 @@ static enum manner manner_of(enum kc_site_kind kind) {
     return (writes ? WRITES : READS) | (kind == KC_SITE_ATOMIC_READ || kind == KC_SITE_ATOMIC_WRITE ? ATOMIC : 0);
 }
 
-static struct watch new_watch(uint64_t size, bool is_narrow, enum kc_fence fence) {
-    unsigned shift = is_narrow ? 0 : WORD_SHIFT;
-    return (struct watch){CHK_NEW(struct cell, (size >> shift) + 1), 0, shift, true, fence};
+/* Fresh pages cost nothing until they are touched. Where a launch is large enough to touch most of them, faults on
+ * small ones would cost more than the watching. */
+static struct cell *new_cells(const struct chk_launch *launch, size_t bytes) {
+    if (bytes < LEAST_MAPPED_BYTES)
+        return hk_allocated(calloc(1, bytes));
+    void *cells = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    hk_allocated(cells == MAP_FAILED ? NULL : cells);
+    const uint64_t *items = launch->what.range->global_size;
+    if (items[0] * items[1] * items[2] >= bytes / sizeof(struct cell) / DENSE_CELLS_PER_ITEM)
+        madvise(cells, bytes, MADV_HUGEPAGE);
+    return cells;
 }
 
-static bool is_buffer(const struct chk_launch *launch, size_t argument) {
-    enum kc_arg_kind kind = launch->what.kernel->args[argument].kind;
-    return (kind == KC_ARG_GLOBAL || kind == KC_ARG_CONSTANT) && launch->objects[argument].size;
+static void free_cells(const struct chk_watch *watch) {
+    if (watch->owned_bytes >= LEAST_MAPPED_BYTES)
+        munmap(watch->cells, watch->owned_bytes);
+    else if (watch->owned_bytes)
+        free(watch->cells);
+}
+
+static struct chk_watch new_watch(const struct chk_launch *launch, uint64_t size, uint64_t grains,
+                                  enum kc_fence fence) {
+    unsigned shift = __builtin_ctzll(grains | LARGEST_GRAIN);
+    size_t bytes = ((size >> shift) + 1) * sizeof(struct cell);
+    return (struct chk_watch){new_cells(launch, bytes), 0, bytes, shift, fence};
+}
+
+struct chk_watch *chk_watch_create(const struct chk_launch *launch, uint64_t size) {
+    struct chk_watch *watch = CHK_NEW(struct chk_watch, 1);
+    *watch = new_watch(launch, size, launch->what.table->grains, KC_FENCE_GLOBAL);
+    return watch;
+}
+
+void chk_watch_destroy(struct chk_watch *watch) {
+    if (watch)
+        free_cells(watch);
+    free(watch);
 }
 
 static bool lies_in(const struct chk_launch *launch, size_t argument, struct dev_extent span) {
-    return is_buffer(launch, argument) && dev_extents_overlap(span, chk_extent_of(&launch->objects[argument]));
+    return launch->objects[argument].start && dev_extents_overlap(span, chk_extent_of(&launch->objects[argument]));
 }
 
 /* An argument's memory, with all that overlaps it directly or in a chain. */
@@ -106,24 +138,33 @@ static struct dev_extent shared_span(const struct chk_launch *launch, size_t arg
     return span;
 }
 
+static uint64_t grains_of(const struct chk_launch *launch, size_t argument) {
+    const struct kc_image *image = chk_image_of(launch, argument);
+    if (!image)
+        return launch->variables[argument].grains;
+    return dev_format_pixel_bytes(dev_image_format(image)) | image->row_pitch | image->slice_pitch;
+}
+
 static void watch_buffers(struct chk_launch *launch, struct dev_extent span) {
-    size_t count = launch->what.kernel->info->arg_count;
-    bool is_written = false;
-    bool is_narrow = false;
-    for (size_t i = 0; i < count; i++) {
-        is_written |= lies_in(launch, i, span) && chk_may_write(launch, i);
-        is_narrow |= lies_in(launch, i, span) &&
-                     (launch->variables[i].is_narrow || (launch->objects[i].start - span.start) % sizeof(uint32_t));
+    const struct kc_kernel_info *kernel = launch->what.kernel->info;
+    bool is_written = kernel->flags & KC_KERNEL_LOADS_POINTERS;
+    uint64_t grains = 0;
+    for (size_t i = 0; i < kernel->arg_count; i++) {
+        if (!lies_in(launch, i, span))
+            continue;
+        is_written |= chk_may_write(launch, i);
+        grains |= grains_of(launch, i) | (launch->objects[i].start - span.start);
     }
     if (!is_written)
         return;
-    struct watch watch = new_watch(span.size, is_narrow, KC_FENCE_GLOBAL);
-    for (size_t i = 0; i < count; i++) {
+    struct chk_watch watch = new_watch(launch, span.size, grains, KC_FENCE_GLOBAL);
+    for (size_t i = 0; i < kernel->arg_count; i++) {
         if (!lies_in(launch, i, span))
             continue;
         watch.bias = launch->objects[i].start - span.start;
+        watch.fence = chk_image_of(launch, i) ? KC_FENCE_IMAGE : KC_FENCE_GLOBAL;
         launch->races->watches[i] = watch;
-        watch.owns_cells = false;
+        watch.owned_bytes = 0;
     }
 }
 
@@ -136,7 +177,7 @@ static uint64_t count_groups(const struct dev_range *range) {
 
 void chk_races_open(struct chk_launch *launch) {
     struct chk_shared_races *races = launch->races = CHK_NEW(struct chk_shared_races, 1);
-    races->watches = CHK_NEW(struct watch, launch->object_count);
+    races->watches = CHK_NEW(struct chk_watch, launch->object_count);
     races->manners = CHK_NEW(uint8_t, launch->site_count);
     for (size_t i = 0; i < launch->site_count; i++)
         races->manners[i] = manner_of(launch->sites[i].kind);
@@ -145,25 +186,25 @@ void chk_races_open(struct chk_launch *launch) {
     for (size_t i = 0; i < launch->object_count; i++) {
         const struct kc_check_variable *variable = &launch->variables[i];
         if (i >= launch->what.kernel->info->arg_count && variable->space == KC_IN_GLOBAL)
-            races->watches[i] = new_watch(variable->size, variable->is_narrow, KC_FENCE_GLOBAL);
-        else if (i < launch->what.kernel->info->arg_count && is_buffer(launch, i) && !races->watches[i].cells)
+            races->watches[i] = new_watch(launch, variable->size, variable->grains, KC_FENCE_GLOBAL);
+        else if (launch->objects[i].start && !races->watches[i].cells)
             watch_buffers(launch, shared_span(launch, i));
         if (races->watches[i].cells || variable->space == KC_IN_LOCAL)
             launch->objects[i].flags |= KC_OBJECT_WATCHED;
     }
 }
 
-static void free_watches(struct watch *watches, size_t count, enum kc_fence fence) {
+static void free_watches(struct chk_watch *watches, size_t count, bool of_local_memory) {
     for (size_t i = 0; i < count; i++)
-        if (watches[i].owns_cells && watches[i].fence == fence)
-            free(watches[i].cells);
+        if ((watches[i].fence == KC_FENCE_LOCAL) == of_local_memory)
+            free_cells(&watches[i]);
     free(watches);
 }
 
 void chk_races_close(struct chk_launch *launch) {
     if (!launch->races)
         return;
-    free_watches(launch->races->watches, launch->object_count, KC_FENCE_GLOBAL);
+    free_watches(launch->races->watches, launch->object_count, false);
     free(launch->races->manners);
     free((void *)launch->races->released);
     free(launch->races);
@@ -171,11 +212,12 @@ void chk_races_close(struct chk_launch *launch) {
 
 static struct chk_races *create_races(const struct chk_launch *launch) {
     struct chk_races *races = CHK_NEW(struct chk_races, 1);
-    races->watches = CHK_NEW(struct watch, launch->object_count);
+    races->watches = CHK_NEW(struct chk_watch, launch->object_count);
     for (size_t i = 0; i < launch->object_count; i++)
-        races->watches[i] = launch->variables[i].space == KC_IN_LOCAL
-                                ? new_watch(launch->objects[i].size, launch->variables[i].is_narrow, KC_FENCE_LOCAL)
-                                : launch->races->watches[i];
+        races->watches[i] =
+            launch->variables[i].space == KC_IN_LOCAL
+                ? new_watch(launch, launch->objects[i].size, launch->variables[i].grains, KC_FENCE_LOCAL)
+                : launch->races->watches[i];
     return races;
 }
 
@@ -189,7 +231,7 @@ void chk_races_begin_group(struct chk_worker *worker) {
 
 void chk_races_destroy(struct chk_worker *worker) {
     if (worker->races)
-        free_watches(worker->races->watches, worker->launch->object_count, KC_FENCE_LOCAL);
+        free_watches(worker->races->watches, worker->launch->object_count, true);
     free(worker->races);
 }
 
@@ -201,7 +243,10 @@ static struct item *item_of(struct chk_races *races, uint32_t number) {
 }
 
 static uint64_t barriers_passed(const struct chk_worker *worker) {
-    return HK_MAX(worker->state.fences[KC_FENCE_LOCAL], worker->state.fences[KC_FENCE_GLOBAL]);
+    uint64_t count = 0;
+    for (enum kc_fence fence = 0; fence < KC_FENCE_COUNT; fence++)
+        count = HK_MAX(count, worker->state.fences[fence]);
+    return count;
 }
 
 static bool is_published(const struct access *access, struct record earlier) {
@@ -232,7 +277,7 @@ static bool is_ordered(const struct access *access, struct record earlier) {
 [[gnu::cold, gnu::noinline]] static void report(const struct access *access, const struct cell *cell,
                                                 struct record earlier) {
     struct chk_worker *worker = access->worker;
-    const struct watch *watch = access->watch;
+    const struct chk_watch *watch = access->watch;
     chk_faults_add(worker->launch, &(struct chk_event){
                                        CHK_RACE,
                                        {chk_side_of(worker, access->record.site, worker->group, access->record.item),
@@ -286,7 +331,7 @@ static void unlock(atomic_bool *held) {
 }
 
 /* Returns the lock that is then held, if any. */
-static atomic_bool *exchange_lock(atomic_bool *held, const struct watch *watch, const struct cell *cell) {
+static atomic_bool *exchange_lock(atomic_bool *held, const struct chk_watch *watch, const struct cell *cell) {
     if (watch->fence == KC_FENCE_LOCAL)
         return NULL;
     atomic_bool *wanted = &locks[(uintptr_t)cell / (CELLS_PER_LOCK * sizeof *cell) % LOCKS].is_held;
@@ -302,7 +347,7 @@ static atomic_bool *exchange_lock(atomic_bool *held, const struct watch *watch, 
                                                                uint64_t object, uint64_t item) {
     struct chk_worker *worker = chk_worker_of(state);
     struct chk_races *races = worker->races;
-    const struct watch *watch = &races->watches[object];
+    const struct chk_watch *watch = object & CHK_OTHER_BIT ? chk_other_of(object)->watch : &races->watches[object];
     if (races->fences_seen[watch->fence] != state->fences[watch->fence]) {
         races->fences_seen[watch->fence] = state->fences[watch->fence];
         races->fenced[watch->fence] = ++races->now;
@@ -319,7 +364,7 @@ static void acquire(struct chk_worker *worker, uint64_t item) {
 void chk_unless_access(uint64_t, struct kc_check_state *state, uint64_t site, uint64_t object, uint64_t offset,
                        uint64_t item, uint64_t size) {
     const struct access access = open_access(state, site, object, item);
-    const struct watch *watch = access.watch;
+    const struct chk_watch *watch = access.watch;
     if ((access.manner & ATOMIC) && (access.worker->launch->sites[site].flags & KC_SITE_ACQUIRES))
         acquire(access.worker, item);
     atomic_bool *lock = NULL;
@@ -331,11 +376,18 @@ void chk_unless_access(uint64_t, struct kc_check_state *state, uint64_t site, ui
     unlock(lock);
 }
 
+[[gnu::always_inline]] static inline void write_piece(const struct access *access, struct cell *cell, unsigned char *to,
+                                                      const unsigned char *from, size_t size, bool overlaps) {
+    visit(access, cell, memcmp(to, from, size) == 0);
+    if (!overlaps)
+        memcpy(to, from, size);
+}
+
 /* Writes the bytes too, ahead of the kernel, so that the next lane's can be compared with them. */
 void chk_unless_copy(uint64_t, struct kc_check_state *state, uint64_t site, uint64_t object, uint64_t offset,
                      uint64_t item, uint64_t size, unsigned char *to, const unsigned char *from) {
     const struct access access = open_access(state, site, object, item);
-    const struct watch *watch = access.watch;
+    const struct chk_watch *watch = access.watch;
     bool overlaps = dev_extents_overlap((struct dev_extent){.start = (uintptr_t)to, .size = size},
                                         (struct dev_extent){.start = (uintptr_t)from, .size = size});
     atomic_bool *lock = NULL;
@@ -344,11 +396,13 @@ void chk_unless_copy(uint64_t, struct kc_check_state *state, uint64_t site, uint
         struct cell *cell = &watch->cells[position >> watch->shift];
         piece = HK_MIN(((position | ((1U << watch->shift) - 1)) + 1) - position, size - done);
         lock = exchange_lock(lock, watch, cell);
-        bool is_word = piece == sizeof(uint32_t); /* A known size spares the calls. */
-        visit(&access, cell,
-              is_word ? !memcmp(to + done, from + done, sizeof(uint32_t)) : !memcmp(to + done, from + done, piece));
-        if (!overlaps)
-            is_word ? memcpy(to + done, from + done, sizeof(uint32_t)) : memcpy(to + done, from + done, piece);
+        /* A known size spares two calls. */
+        if (piece == sizeof(uint32_t))
+            write_piece(&access, cell, to + done, from + done, sizeof(uint32_t), overlaps);
+        else if (piece == sizeof(uint64_t))
+            write_piece(&access, cell, to + done, from + done, sizeof(uint64_t), overlaps);
+        else
+            write_piece(&access, cell, to + done, from + done, piece, overlaps);
     }
     unlock(lock);
 }

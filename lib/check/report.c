@@ -1,5 +1,6 @@
 /* Puts a fault into words. */
 #include "check/launch.h"
+#include "device/memory/format.h"
 #include "findings/finding.h"
 
 #include <inttypes.h>
@@ -46,6 +47,8 @@ static const char *kind_of(const struct report *report) {
         break;
     case CHK_RACE:
         return "data-race";
+    case CHK_BARRIERS_DIFFER:
+        return "barrier-divergence";
     case CHK_UNSET_COPIED:
         return "uninitialized";
     default:
@@ -80,11 +83,22 @@ static struct words name_of(const struct chk_launch *launch, const struct kc_che
     return number < launch->what.kernel->info->arg_count ? say("argument %zu", number) : say("an unnamed variable");
 }
 
+static struct words pixel_at(const struct kc_image *image, uint64_t offset) {
+    uint64_t z = image->depth > 1 ? offset / image->slice_pitch : 0;
+    offset -= z * image->slice_pitch;
+    uint64_t y = image->height > 1 ? offset / image->row_pitch : 0;
+    offset -= y * image->row_pitch;
+    return say("pixel " ID_FORMAT, offset / dev_format_pixel_bytes(dev_image_format(image)), y, z);
+}
+
 /* The event's value as an offset, in the source's terms if it can be. */
 static struct words position(const struct report *report, uint32_t element_size) {
     const struct kc_check_variable *variable = variable_of(report);
     const char *name = variable ? report->launch->strings + variable->name : "";
     int64_t offset = (int64_t)report->event->value;
+    const struct kc_image *image = chk_image_of(report->launch, report->event->object.number);
+    if (image)
+        return say("%s of %s", pixel_at(image, offset).text, name_of(report->launch, variable).text);
     if (*name && element_size && offset % element_size == 0)
         return say("%s[%" PRId64 "]", name, offset / element_size);
     return say("byte %" PRId64 " of %s", offset, name_of(report->launch, variable).text);
@@ -218,8 +232,6 @@ static void describe_race(const struct report *report) {
 
 static struct words barrier_summary(const struct chk_event *event) {
     int64_t missing = -(int64_t)(int32_t)event->value;
-    if (missing <= 0)
-        return say("the work-items of a group come to different barriers");
     return say("only %" PRIu64 " of a group's %" PRIu64 " work-items come to a barrier", event->limit - missing,
                event->limit);
 }
@@ -235,8 +247,10 @@ static void describe_site(const struct report *report) {
         break;
     case KC_SITE_ARRAY_READ:
     case KC_SITE_ARRAY_WRITE:
-        add_summary(report, say("%s at index %" PRId64 " of an array of %" PRIu64 " within %s", verb_of(site),
-                                (int64_t)event->value, event->limit, name.text));
+        add_summary(report, say("%s at index %" PRId64 " of %s", verb_of(site), (int64_t)event->value,
+                                site->flags & KC_SITE_OF_VECTOR
+                                    ? say("a vector of %" PRIu64, event->limit).text
+                                    : say("an array of %" PRIu64 " within %s", event->limit, name.text).text));
         add_object(report, 0);
         break;
     case KC_SITE_IMAGE_READ:
@@ -260,7 +274,8 @@ static void describe_site(const struct report *report) {
 }
 
 static void describe(const struct report *report) {
-    static const char *const copy_problems[] = {
+    static const char *const problems[] = {
+        [CHK_BARRIERS_DIFFER] = "the work-items of a group come to different barriers",
         [CHK_COPY_DIFFERS] = "the work-items of a group make different copies or waits",
         [CHK_COPY_SKIPPED] = "only some work-items of a group make a copy or a wait",
         [CHK_NOT_AWAITED] = "a group ends without waiting for a copy",
@@ -274,7 +289,9 @@ static void describe(const struct report *report) {
     else if (problem == CHK_UNSET_COPIED)
         describe_unset(report);
     else
-        add_summary(report, say("%s", copy_problems[problem]));
+        add_summary(report, say("%s", problems[problem]));
+    if (problem == CHK_BARRIERS_DIFFER || problem == CHK_COPY_DIFFERS)
+        add_side(report, &report->event->sides[1], "and by");
 }
 
 static uint64_t hash_text(const char *text, uint64_t seed) {

@@ -29,7 +29,7 @@ struct kc_check_object {
     uint64_t size;
 };
 
-enum kc_fence { KC_FENCE_LOCAL, KC_FENCE_GLOBAL, KC_FENCE_COUNT }; /* The bits of cl_mem_fence_flags. */
+enum kc_fence { KC_FENCE_LOCAL, KC_FENCE_GLOBAL, KC_FENCE_IMAGE, KC_FENCE_COUNT }; /* The bits of cl_mem_fence_flags. */
 
 /* What kc_launch.check_state points to. It belongs to one thread. */
 struct kc_check_state {
@@ -67,7 +67,7 @@ enum kc_site_kind {
     KC_SITE_WAIT,
 };
 
-enum kc_site_flags { KC_SITE_ACQUIRES = 1 << 0 };
+enum kc_site_flags { KC_SITE_ACQUIRES = 1 << 0, KC_SITE_OF_VECTOR = 1 << 1 };
 
 struct kc_check_site {
     uint16_t kind;
@@ -90,7 +90,7 @@ struct kc_check_variable {
     uint32_t place;
     uint8_t space;  /* enum kc_check_space */
     uint8_t origin; /* 0 if it has none. */
-    bool is_narrow; /* Some access to it is not of whole, aligned 32-bit words. */
+    uint8_t grains; /* The bitwise or of the sizes and alignments of its accesses, which its lowest bit divides. */
 };
 
 enum kc_check_space { KC_IN_PRIVATE, KC_IN_GLOBAL, KC_IN_CONSTANT, KC_IN_LOCAL };
@@ -105,14 +105,16 @@ struct kc_check_instruction {
 enum kc_check_list { KC_SITES, KC_PLACES, KC_VARIABLES, KC_INSTRUCTIONS, KC_STRINGS, KC_CHECK_LIST_COUNT };
 
 enum kc_table_flags {
-    KC_TABLE_MEETS = 1 << 0,    /* The work-items of a group meet, at barriers or copies. */
-    KC_TABLE_RELEASES = 1 << 1, /* It has a fence, or an atomic that includes one. */
+    KC_TABLE_MEETS = 1 << 0,        /* The work-items of a group meet, at barriers or copies. */
+    KC_TABLE_RELEASES = 1 << 1,     /* It has a fence, or an atomic that includes one. */
+    KC_TABLE_HIDES_PIXELS = 1 << 2, /* It may write an image without telling the checker. */
 };
 
 /* All variants of a kernel number its sites, objects and blocks alike. */
 struct kc_check_table {
     uint64_t largest_access;
-    uint32_t flags;
+    uint16_t flags;
+    uint16_t grains; /* As for a variable, of the accesses that may be to any object. */
     uint32_t block_count;
     struct {
         uint32_t offset, bytes;
@@ -126,7 +128,9 @@ struct kc_check_table {
 #define KC_CHECK_CALLS(X) \
     X(fault)              \
     X(remember)           \
-    X(locate) X(copy) X(wait) X(sub_group_barrier) X(unless_release) X(unless_access) X(unless_store) X(unless_copy)
+    X(locate)             \
+    X(copy)               \
+    X(wait) X(sub_group_barrier) X(unless_release) X(unless_access) X(unless_store) X(unless_copy) X(unless_pixel)
 
 typedef void kc_check_fault_fn(struct kc_check_state *state, uint64_t site, uint64_t object, uint64_t value,
                                uint64_t limit, uint64_t x, uint64_t y, uint64_t z);
@@ -152,3 +156,6 @@ typedef void kc_check_unless_store_fn(uint64_t unused, struct kc_check_state *st
 typedef void kc_check_unless_copy_fn(uint64_t unused, struct kc_check_state *state, uint64_t site, uint64_t object,
                                      uint64_t offset, uint64_t item, uint64_t size, unsigned char *to,
                                      const unsigned char *from);
+/* A pixel is about to be written, with four channels of 32 bits. */
+typedef void kc_check_unless_pixel_fn(uint64_t unused, struct kc_check_state *state, uint64_t site, uint64_t object,
+                                      uint64_t offset, uint64_t item, uint64_t red_green, uint64_t blue_alpha);

@@ -1,6 +1,7 @@
 /* From OpenCL C to the portable IR. */
 #include "compiler/bounds.h"
 #include "compiler/clang.h"
+#include "compiler/dump.h"
 #include "compiler/extensions.h"
 #include "compiler/options.h"
 #include "compiler/spir.h"
@@ -160,6 +161,7 @@ void kc_run_compile(struct kc_job *job, const void *request) {
     expect_file_size(job, "the source", source->size);
     LLVMModuleRef module =
         run_clang(job, source, memmem(source->text, source->size, INTEL_PREFIX, strlen(INTEL_PREFIX)));
+    kc_dump_program(job, source, module);
     if (!module)
         kc_end(job, KC_BAD_PROGRAM);
 

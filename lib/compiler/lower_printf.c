@@ -112,7 +112,7 @@ static LLVMValueRef writer_for(struct lowering *lowering, LLVMValueRef call) {
     LLVMValueRef writer = kc_map_get(&lowering->writers, type);
     if (writer)
         return writer;
-    writer = LLVMAddFunction(lowering->module, "kc.printf", type);
+    writer = LLVMAddFunction(lowering->module, KC_PRINTF_WRITER, type);
     kc_map_add(job, &lowering->writers, type, writer);
     LLVMSetLinkage(writer, LLVMInternalLinkage);
     for (size_t i = 0; i < sizeof attributes / sizeof *attributes; i++)

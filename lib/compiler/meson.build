@@ -57,6 +57,7 @@ kc_sources = files(
   'clang.cpp',
   'codegen.c',
   'compile.c',
+  'dump.c',
   'emit.c',
   'gdb.c',
   'info.c',

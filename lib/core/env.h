@@ -8,6 +8,7 @@
     X(API, "api", "the reason for each failing API call")                                 \
     X(CACHE, "cache", "hits, misses and evictions of the kernel cache")                   \
     X(IR, "ir", "LLVM IR after each stage of the compiler")                               \
+    X(SPIR, "spir", "save each source with its IR, as text and bitcode, under $TMPDIR")   \
     X(ASM, "asm", "the assembly of each compiled kernel")                                 \
     X(VERIFY, "verify", "verify the IR after each stage of the compiler")                 \
     X(VECTORIZE, "vectorize", "each kernel's vector width, its kinds of access, and why") \

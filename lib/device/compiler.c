@@ -98,7 +98,7 @@ bool dev_compiler_identify(struct dev_hash *build) {
     find_module_once();
     *build = module_file.build;
     return module_file.identified && !hk_debug_enabled(HK_DEBUG_IR) && !hk_debug_enabled(HK_DEBUG_ASM) &&
-           !hk_debug_enabled(HK_DEBUG_VERIFY);
+           !hk_debug_enabled(HK_DEBUG_VERIFY) && !hk_debug_enabled(HK_DEBUG_SPIR);
 }
 
 static enum dev_status open_module(const struct kc_module **module, char **reason) {

@@ -73,6 +73,17 @@ CASE(array_in_a_structure) {
     b[I] = one.last;
 }
 
+CASE(subscripts_of_vectors) {
+    int4 own = 1;
+    own[I % 5] = 2;                      /* invalid-write */
+    b[I] = own[I - 1];                   /* invalid-read */
+    b[I] = ((global int2 *)a)[0][I % 3]; /* invalid-read */
+}
+
+CASE(wild_string) {
+    printf("%.0s%%%p%s", "fine", a + 1000, (constant char *)"" + (a[I] << 30)); /* invalid-read */
+}
+
 CASE(structure_copy) {
     body one = ((global body *)a)[I]; /* invalid-read */
     b[I] = one.last;
@@ -94,6 +105,13 @@ CASE(barrier_in_a_loop) {
         barrier(CLK_LOCAL_MEM_FENCE); /* barrier-divergence */
 }
 
+CASE(two_barriers) {
+    if (L == 3)
+        barrier(CLK_LOCAL_MEM_FENCE); /* barrier-divergence */
+    else
+        barrier(CLK_LOCAL_MEM_FENCE); /* barrier-divergence */
+}
+
 CASE(group_function_in_a_branch) {
     if (L < 8)
         b[I] = work_group_reduce_add(1); /* barrier-divergence */
@@ -102,6 +120,13 @@ CASE(group_function_in_a_branch) {
 CASE(copy_that_differs) {
     event_t event = async_work_group_copy(tile, a, L == 3 ? 1 : 16, 0); /* async-copy */
     wait_group_events(1, &event);
+}
+
+CASE(copy_by_one_work_item) {
+    event_t event = async_work_group_copy(tile, a, 8, 0);
+    if (L == 0)
+        async_work_group_copy(tile + 8, a, 1, event); /* async-copy */
+    wait_group_events(1, &event);                     /* async-copy */
 }
 
 CASE(copy_past_the_end) {
@@ -212,6 +237,18 @@ CASE(components_of_one_vector) {
         pairs[I / 2].y = 1;
     else
         pairs[I / 2].x = 2;
+}
+
+CASE(swizzles_and_subscripts) {
+    global int4 *quads = (global int4 *)a;
+    if (I % 4 < 2)
+        quads[I / 4][I % 4] += quads[I / 4].zw.x + max(quads[I / 4].wz, 0).x + quads[I / 4][2 + I % 2];
+}
+
+CASE(neighbouring_pieces_of_each_size) {
+    ((global short *)a)[I] = I;
+    if (L < 8)
+        ((local long *)tile)[L] = I;
 }
 
 CASE(same_value_and_neighbouring_bytes) {

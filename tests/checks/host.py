@@ -37,6 +37,23 @@ def cases(path, options):
             kernel(queue, (ITEMS,), (16,), counting(), unset(), cl.LocalMemory(64), np.int32(ITEMS)).wait()
 
 
+def image_cases(path, options):
+    half = cl.ImageFormat(cl.channel_order.R, cl.channel_type.HALF_FLOAT)
+    with open(path) as file:
+        for kernel in build(file.read(), options).all_kernels():
+            first, second = (cl.Image(context, 0, half, (ITEMS, 2)) for _ in range(2))
+            cl.enqueue_copy(queue, first, np.arange(ITEMS, dtype=np.float16), origin=(0, 0), region=(ITEMS, 1))
+            kernel(queue, (ITEMS,), (16,), first, first, second, unset()).wait()
+
+
+def stored_pointer(index):
+    """Writes to shared virtual memory that is no argument, through a pointer that the host has stored."""
+    cells = cl.fsvm_empty(context, ITEMS, np.int32)
+    table = cl.Buffer(context, flags.COPY_HOST_PTR, hostbuf=np.array([cells.ctypes.data], np.uint64))
+    program = build("kernel void k(global int *global *table) { int i = get_global_id(0); table[0][%s] = i; }" % index)
+    program.k(queue, (ITEMS,), (8,), table).wait()
+
+
 def kernel(body):
     """Runs a body over `a`, which counts, and `b`, and shows `b`."""
     b = counting()
@@ -56,6 +73,10 @@ def buffers(what):
         cl.enqueue_copy(queue, source, counting(), byte_count=2 * ITEMS)
     elif what == "write-only":
         source = counting(flags.WRITE_ONLY)
+    elif what == "swizzled":
+        program = build("kernel void k(global int4 *out) { out->wzyx = (int4)(get_global_id(0)); }")
+        program.k(queue, (1,), None, counting(flags.WRITE_ONLY))
+        return
     elif what == "sub-buffer":
         source = counting().get_sub_region(0, 2 * ITEMS)
     else:
@@ -67,10 +88,18 @@ def buffers(what):
     build(COPY).copy(queue, (ITEMS,), None, source, target).wait()
 
 
-def image():
-    pixels = cl.Image(context, flags.WRITE_ONLY, cl.ImageFormat(cl.channel_order.R, cl.channel_type.FLOAT), (8, 4))
-    source = "kernel void k(write_only image2d_t out) { write_imagef(out, (int2)(1, get_global_id(0)), 1); }"
-    build(source).k(queue, (5,), None, pixels).wait()
+def image(rows):
+    """Filters a column of an image with padded rows into an image of 4 rows."""
+    form = cl.ImageFormat(cl.channel_order.R, cl.channel_type.FLOAT)
+    padded = np.arange(4 * ITEMS, dtype=np.float32)
+    pixels = cl.Image(context, flags.USE_HOST_PTR, form, (8, 4), (4 * ITEMS,), padded)
+    sampler = cl.Sampler(context, True, cl.addressing_mode.REPEAT, cl.filter_mode.LINEAR)
+    source = """kernel void k(write_only image2d_t out, read_only image2d_t in, sampler_t sampler) {
+        int y = get_global_id(0);
+        write_imagef(out, (int2)(1, y), read_imagef(in, sampler, (float2)(1.25f, y / 4.0f)));
+    }"""
+    build(source).k(queue, (int(rows),), None, cl.Image(context, flags.WRITE_ONLY, form, (8, 4)), pixels,
+                    sampler).wait()
 
 
 def device():

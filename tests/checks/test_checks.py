@@ -37,9 +37,9 @@ def cited_lines(result):
 
 
 class Kernels(unittest.TestCase):
-    def check_cases(self, options, build_options):
-        result = host(options, "cases", str(HERE / "faults.cl"), build_options)
-        expected = {(kind, line) for kind, line in marked_lines("faults.cl")
+    def check_cases(self, options, build_options, scenario="cases", name="faults.cl"):
+        result = host(options, scenario, str(HERE / name), build_options)
+        expected = {(kind, line) for kind, line in marked_lines(name)
                     if options or kind not in ("data-race", "uninitialized")}
         self.assertEqual(cited_lines(result), expected, result.stderr)
         self.assertEqual(result.returncode, 2)
@@ -49,6 +49,12 @@ class Kernels(unittest.TestCase):
 
     def test_default_checks_in_hot_code(self):
         self.check_cases([], "-hk-hot")
+
+    def test_every_check_of_images_in_code_for_the_debugger(self):
+        self.check_cases(ALL_CHECKS, "-g", "image_cases", "images.cl")
+
+    def test_races_through_a_stored_pointer(self):
+        self.assertEqual(kinds(host(["--data-races"], "stored_pointer", "i % 8")), ["data-race"])
 
     def test_faults_planted_in_random_kernels(self):
         result = host(ALL_CHECKS, "planted", GENERATOR, "8")
@@ -77,12 +83,12 @@ class Kernels(unittest.TestCase):
         self.assertIn("              96 - store global (384 bytes)\n", result.stdout)
 
     def test_image_coordinates(self):
-        self.assertIn("write at y = 4 of 'out', whose height is 4", host([], "image").stderr)
+        self.assertIn("write at y = 4 of 'out', whose height is 4", host([], "image", "5").stderr)
 
 
 class Host(unittest.TestCase):
     def test_buffers(self):
-        for what, expected in {"copied": [], "half-copied": ["uninitialized"], "write-only": ["invalid-read"],
+        for what, expected in {"copied": [], "swizzled": [], "half-copied": ["uninitialized"], "write-only": ["invalid-read"],
                                "sub-buffer": ["invalid-read"], "mapped-for-writing": ["mapped-buffer"],
                                "mapped-for-reading": [], "unmapped-after-writing": []}.items():
             with self.subTest(what):
@@ -110,6 +116,14 @@ class Host(unittest.TestCase):
             self.assertEqual([str(i) for i in array.array("i", after.read_bytes())], result.stdout.split())
             after.write_bytes(bytes(128))
             self.assertEqual(run(RUNNER, str(sim)).returncode, 2)
+
+    def test_a_captured_launch_with_images_replays(self):
+        with tempfile.TemporaryDirectory() as directory:
+            host(["--capture", directory], "image", "4")
+            [sim] = pathlib.Path(directory).glob("*.sim")
+            self.assertEqual(array.array("f", sim.with_suffix(".0.after").read_bytes())[1::8],
+                             array.array("f", [49.5, 17.5, 49.5, 81.5]))
+            self.assertEqual(run(RUNNER, str(sim)).returncode, 0)
 
     def test_a_smaller_device(self):
         self.assertEqual(kinds(host(["--max-wgsize", "4"], "kernel", "")), ["device-limit"])

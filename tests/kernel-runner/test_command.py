@@ -18,6 +18,7 @@ kernel void race(global int *v) { *v = get_global_id(0); }
 kernel void agree(global int *v) { *v = 1; }
 kernel void copy(global int *v) { v[0] = v[1] + 1; }
 kernel void spin(volatile global int *v) { while (!*v); }
+kernel void meet(volatile global int *v) { for (atomic_inc(v); *v < get_num_groups(0);); }
 kernel void spaces(constant int *table, local int *tile) {}
 kernel void name() { printf("%s\\n", __FILE__); }
 """
@@ -54,6 +55,19 @@ class Command(InFolder):
         self.assertEqual(self.dumped(self.run_text(text, "-q")), ["1", "0", "0", "4"])
         self.assertRegex(self.run_text(text, "--inst-counts").stdout,
                          r"(?s)'fill'.*\n {15}4 - store global \(16 bytes\)\n.*Argument 'v'")
+
+    def test_dumped_bitcode_runs(self):
+        result = self.launch("fill", FOUR, "--dump-spir", size=4, variables={"TMPDIR": str(self.folder)})
+        [saved] = self.folder.glob("hetkit-*")
+        self.assert_says(result, 0, str(saved))
+        self.assertEqual((saved / "program.cl").read_text(), self.program)
+        self.assertRegex((saved / "program.ll").read_text(), r"define .*spir_kernel void @fill\(")
+        self.assertEqual(self.dumped(self.run_text(f"{saved}/program.bc\nfill\n4\n1\n{FOUR}")), ["1", "2", "3", "4"])
+
+    def test_compute_units_are_threads(self):
+        text = "k.cl\nmeet\n3\n1\n<size=4 fill=0 dump>"
+        result = self.run_text(text, "--compute-units=3", "--timeout=60", variables={"HK_THREADS": "1"})
+        self.assertEqual(self.dumped(result), ["3"])
 
     def test_the_log_takes_the_findings(self):
         (self.folder / "log").write_text("old")

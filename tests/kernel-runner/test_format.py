@@ -187,7 +187,7 @@ class Format(InFolder):
         (inner / "p.cl").write_text(source % "EIGHT")
         self.assert_refused(self.run_text(f"{inner.name}/p.cl\nk\n1\n1"), f"{inner.name}/p.cl:2:", "EIGHT")
 
-    def test_compiled_programs_run(self):
+    def test_compiled_programs_run_checked(self):
         source = "kernel void k(global int *out) { out[get_global_id(0)] = 7 * get_global_id(0); }"
         for target in (["--target=spirv64"], ["--target=spir64", "-emit-llvm"]):
             subprocess.run([os.environ["CLANG"], *target, "-xcl", "-c", "-", "-o", self.folder / "program"],
@@ -195,6 +195,8 @@ class Format(InFolder):
             result = self.run_text("program\nk\n2\n1\n<size=8 int fill=0 dump>")
             self.assertEqual((result.returncode, result.stderr), (0, ""))
             self.assertIn("arg0[1] = 7\n", result.stdout)
+            self.assert_says(self.run_text("program\nk\n3\n1\n<size=8 int fill=0>"), 2,
+                             "invalid-write: write of 4 bytes at byte 8 of argument 0, past its end")
 
     def test_damaged_binary_programs_are_refused(self):
         for magic, name in [(b"BC\xc0\xde", "bitcode"), (b"\x03\x02\x23\x07", "SPIR-V"), (b"\x7fELF", "NUL")]:

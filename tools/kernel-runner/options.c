@@ -81,6 +81,8 @@ void sim_options_parse(struct sim_options *options, int argc, char **argv) {
     if (options->device.platform && strcasecmp(options->device.platform, "hetkit") == 0)
         options->device.platform = NULL;
     options->unchecked |= options->device.platform != NULL;
+    /* A kernel cannot ask for the number of compute units. It meets them only as threads. */
+    options->shared.threads = options->shared.threads ?: options->shared.compute_units;
     if (options->interactive) /* So that stepping stays with one work-item. */
         options->shared.threads = 1;
     if (!check_combination(options))

@@ -99,7 +99,7 @@ bool clrt_mem_acquire_bytes(struct clrt_call *call, struct clrt_mem *mem, void *
     mem->data = mem->storage.data;
     if (dev_checker)
         dev_checker->created((struct dev_extent){.start = (uintptr_t)mem->data, .size = mem->size},
-                             !clrt_mem_is_image(mem) && !(mem->flags & CL_MEM_COPY_HOST_PTR));
+                             !(mem->flags & CL_MEM_COPY_HOST_PTR));
     return true;
 }
 

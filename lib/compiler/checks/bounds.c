@@ -129,19 +129,21 @@ static void steer_into_padding(const struct kc_checker *checker, struct kc_acces
         access->shadow = at_offset(checker, access, object->fields[KC_SHADOW], offset);
 }
 
-static void steer_into_state(struct kc_checker *checker, struct kc_access *access, uint64_t size) {
+void kc_find_shadow(const struct kc_checker *checker, struct kc_access *access) {
     const LLVMValueRef *fields = access->pointee->fields;
+    size_t member =
+        access->writes ? offsetof(struct kc_check_state, shadow_sink) : offsetof(struct kc_check_state, zeros);
+    access->shadow = kc_pick(checker, access->allowed, at_offset(checker, access, fields[KC_SHADOW], fields[KC_OFFSET]),
+                             kc_load_member(checker, checker->state, member, LLVMTypeOf(access->pointer)));
+}
+
+static void steer_into_state(struct kc_checker *checker, struct kc_access *access, uint64_t size) {
     size_t member = access->writes ? offsetof(struct kc_check_state, sink) : offsetof(struct kc_check_state, zeros);
     LLVMValueRef harmless = kc_load_member(checker, checker->state, member, LLVMTypeOf(access->pointer));
     checker->table.largest_access = HK_MAX(checker->table.largest_access, size);
     LLVMSetOperand(access->instr, access->operand, kc_pick(checker, access->allowed, access->pointer, harmless));
-    if (!kc_checks(checker, KC_CHECK_UNSET))
-        return;
-    if (access->writes)
-        harmless =
-            kc_load_member(checker, checker->state, offsetof(struct kc_check_state, shadow_sink), LLVMTypeOf(harmless));
-    access->shadow =
-        kc_pick(checker, access->allowed, at_offset(checker, access, fields[KC_SHADOW], fields[KC_OFFSET]), harmless);
+    if (kc_checks(checker, KC_CHECK_UNSET))
+        kc_find_shadow(checker, access);
 }
 
 void kc_check_bounds(struct kc_checker *checker, struct kc_access *access) {

@@ -20,7 +20,8 @@ struct kc_object {
     LLVMMetadataRef declaration;
     enum kc_spir_space space;
     uint64_t size;
-    bool is_argument, is_narrow;
+    bool is_argument;
+    uint8_t grains;                      /* As in struct kc_check_variable. */
     unsigned number_plus_one, origin;    /* Both are given on demand. */
     LLVMValueRef fields[KC_FIELD_COUNT]; /* Of `root`, once they are needed. */
     /* A private variable gets room after its end, where refused accesses go. */
@@ -64,9 +65,9 @@ struct kc_checker {
     struct kc_list numbered;  /* struct kc_object, as the table numbers them. */
     struct kc_map objects, pointees, roots;
     unsigned origin_count;
-    bool locates;       /* Some pointer is known only by its value. */
-    bool all_narrow;    /* A narrow access may be to any object. */
-    struct kc_map uses; /* From an instruction to its struct kc_access[2]; a copy's second is its source. */
+    bool locates;         /* Some pointer is known only by its value. */
+    struct kc_map uses;   /* From an instruction to its struct kc_access[2]; a copy's second is its source. */
+    struct kc_map pixels; /* From an image function's call to its struct kc_access. */
 
     struct kc_check_table table;
     struct kc_buffer lists[KC_CHECK_LIST_COUNT];
@@ -133,16 +134,28 @@ void kc_narrow_component_accesses(const struct kc_checker *checker);
 /* pointee.c. These move the builder. */
 void kc_number_arguments(struct kc_checker *checker);
 const struct kc_pointee *kc_pointee_of(struct kc_checker *checker, LLVMValueRef pointer);
+/* For a pointer that is known to lead into an argument's memory. It leaves the builder where it is. */
+const struct kc_pointee *kc_pointee_within(struct kc_checker *checker, struct kc_object *argument,
+                                           LLVMValueRef pointer);
 void kc_remember_pointers(struct kc_checker *checker, const struct kc_list *instrs);
 /* Of an instruction or a constant expression; 0 for any other value. */
 LLVMOpcode kc_operator_of(LLVMValueRef value);
 
 /* bounds.c. Leaves the builder before the instruction. */
 void kc_check_bounds(struct kc_checker *checker, struct kc_access *access);
+/* Sets `shadow`, for memory that is not a known private variable. */
+void kc_find_shadow(const struct kc_checker *checker, struct kc_access *access);
 struct kc_check_site kc_access_site(const struct kc_access *access);
 void kc_finish_private_variables(struct kc_checker *checker);
 
+/* images.c: whether this calls read_image* or write_image*. */
+bool kc_is_image_access(LLVMValueRef instr, struct kc_signature *signature);
+
+/* races.c: memory is watched in the largest pieces that no access splits. `size` is 0 if only the run can tell. */
+void kc_note_grain(struct kc_checker *checker, const struct kc_pointee *pointee, uint32_t size, unsigned alignment);
+
 /* The others take each instruction of the flattened kernel. */
+void kc_check_operands(struct kc_checker *checker, LLVMValueRef instr);
 void kc_check_image_call(struct kc_checker *checker, LLVMValueRef instr);
 /* Returns the calls that it has replaced, for the caller to erase once it is done with the list. */
 struct kc_list kc_check_group_calls(struct kc_checker *checker, const struct kc_list *instrs);

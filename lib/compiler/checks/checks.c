@@ -73,6 +73,9 @@ void kc_insert_checks(const struct kc_ir *ir, LLVMValueRef kernel, const struct 
         kc_watch_for_races(&checker, instrs.items[i]);
     if (kc_checks(&checker, KC_CHECK_UNSET))
         kc_check_unset_values(&checker, &instrs, suspects);
+    /* Only now, since it replaces values that have shadows. */
+    for (unsigned i = 0; i < instrs.count; i++)
+        kc_check_operands(&checker, instrs.items[i]);
     struct kc_list copies = kc_check_group_calls(&checker, &instrs);
     kc_remember_pointers(&checker, &instrs);
 

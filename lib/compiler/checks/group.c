@@ -73,8 +73,7 @@ static void check_meeting(struct meetings *meetings, LLVMValueRef call, LLVMValu
 /* The object, offset and address of one side. */
 static void describe_side(struct kc_checker *checker, LLVMValueRef pointer, unsigned size, LLVMValueRef words[3]) {
     const struct kc_pointee *pointee = kc_pointee_of(checker, pointer);
-    if (size % sizeof(uint32_t))
-        *(pointee->object ? &pointee->object->is_narrow : &checker->all_narrow) = true;
+    kc_note_grain(checker, pointee, size, size);
     words[0] = pointee->is_trusted ? kc_word(checker, KC_NO_OBJECT) : pointee->fields[KC_NUMBER];
     words[1] = pointee->is_trusted ? kc_word(checker, 0) : pointee->fields[KC_OFFSET];
     words[2] = pointer;
@@ -121,7 +120,7 @@ static void check_wait(struct meetings *meetings, LLVMValueRef call) {
     uint32_t site = kc_table_site(checker, call, (struct kc_check_site){.kind = KC_SITE_WAIT});
     KC_CALL_CHECKER(checker, "wait", NULL, kc_word(checker, site), kc_local_item(checker), LLVMGetOperand(call, 1),
                     kc_pick(checker, events.allowed, events.length, kc_word(checker, 0)));
-    check_meeting(meetings, call, kc_word(checker, (1U << KC_FENCE_COUNT) - 1));
+    check_meeting(meetings, call, kc_word(checker, 1U << KC_FENCE_LOCAL | 1U << KC_FENCE_GLOBAL));
 }
 
 struct kc_list kc_check_group_calls(struct kc_checker *checker, const struct kc_list *instrs) {

@@ -1,6 +1,18 @@
-/* Checks the coordinates of image accesses that no sampler keeps inside. The library already makes them harmless. */
+/* Checks the coordinates of image accesses that no sampler keeps inside; the library already makes them harmless. For
+ * the other checks, it describes each as an access to the bytes of one pixel. A filtered read also takes neighbours,
+ * with weights that may be 0, so those are left out. */
 #include "compiler/checks/checker.h"
 #include "compiler/image.h"
+
+enum { AXES = 3, LAYER_AXIS = 2 };
+
+struct image_call {
+    struct kc_checker *checker;
+    LLVMValueRef instr;
+    struct kc_object *object; /* NULL if only the run can tell. */
+    LLVMValueRef sampler;     /* Its bits, or NULL. */
+    bool writes;
+};
 
 static bool type_has(const struct kc_cl_type *image, const char *text) {
     return memmem(image->name, image->name_length, text, strlen(text));
@@ -13,51 +25,148 @@ static unsigned spatial_axes(const struct kc_cl_type *image) {
 }
 
 /* The image is a copy of an argument, made at the start of the kernel. */
-static LLVMValueRef argument_number(const struct kc_checker *checker, LLVMValueRef image) {
+static struct kc_object *argument_behind(const struct kc_checker *checker, LLVMValueRef image) {
     for (unsigned i = 0; i < LLVMCountParams(checker->kernel); i++) {
         KC_EACH_USE (use, LLVMGetParam(checker->kernel, i)) {
             LLVMValueRef user = LLVMGetUser(use);
             if (kc_is_copy(user) && kc_spir_base_of(LLVMGetOperand(user, 0)) == kc_spir_base_of(image))
-                return kc_word(checker, i);
+                return checker->numbered.items[i];
         }
     }
     return NULL;
 }
 
-static void check_axis(struct kc_checker *checker, LLVMValueRef call, LLVMValueRef coordinate, unsigned axis,
-                       LLVMValueRef is_unbounded) {
+static LLVMValueRef load_member(const struct image_call *call, size_t offset, LLVMTypeRef type) {
+    const struct kc_ir *ir = call->checker->ir;
+    return kc_load(ir, type, kc_offset_pointer(ir, LLVMGetOperand(call->instr, 0), kc_word(call->checker, offset)),
+                   kc_size_of(ir, type));
+}
+
+static LLVMValueRef extent_of(const struct image_call *call, unsigned axis) {
     static const size_t extents[] = {offsetof(struct kc_image, width), offsetof(struct kc_image, height),
                                      offsetof(struct kc_image, depth)};
+    return load_member(call, extents[axis], call->checker->ir->i32);
+}
+
+static LLVMValueRef stride_of(const struct image_call *call, unsigned axis) {
+    const struct kc_ir *ir = call->checker->ir;
+    if (axis)
+        return load_member(
+            call, axis == 1 ? offsetof(struct kc_image, row_pitch) : offsetof(struct kc_image, slice_pitch), ir->i64);
+    LLVMValueRef format = kc_as_word(call->checker, load_member(call, offsetof(struct kc_image, format), ir->i32));
+    return LLVMBuildAnd(ir->builder, LLVMBuildLShr(ir->builder, format, kc_int(ir->i64, KC_FORMAT_PIXEL_BYTES), ""),
+                        kc_int(ir->i64, (1 << (KC_FORMAT_CHANNEL_BITS - KC_FORMAT_PIXEL_BYTES)) - 1), "");
+}
+
+/* Of the pixel that a floating-point coordinate lies in, or -1. */
+static LLVMValueRef index_of(const struct image_call *call, LLVMValueRef coordinate, LLVMValueRef extent,
+                             bool is_layer) {
+    const struct kc_ir *ir = call->checker->ir;
+    LLVMTypeRef real = LLVMTypeOf(coordinate);
+    LLVMValueRef end = LLVMBuildSIToFP(ir->builder, extent, real, "");
+    if (is_layer)
+        coordinate = kc_call_intrinsic(ir, "llvm.rint", &coordinate, 1);
+    else
+        coordinate = kc_pick(call->checker, kc_has_bits(call->checker, call->sampler, KC_SAMPLER_NORMALIZED),
+                             LLVMBuildFMul(ir->builder, coordinate, end, ""), coordinate);
+    LLVMValueRef inside = kc_and(call->checker, LLVMBuildFCmp(ir->builder, LLVMRealOLT, coordinate, end, ""),
+                                 LLVMBuildFCmp(ir->builder, LLVMRealOGE, coordinate, LLVMConstNull(real), ""));
+    return LLVMBuildFPToSI(ir->builder, kc_pick(call->checker, inside, coordinate, LLVMConstReal(real, -1)), ir->i32,
+                           "");
+}
+
+static void require_inside(const struct image_call *call, LLVMValueRef inside, LLVMValueRef index, unsigned axis) {
+    struct kc_checker *checker = call->checker;
+    if (call->sampler)
+        inside =
+            LLVMBuildOr(checker->builder, inside, kc_has_bits(checker, call->sampler, KC_SAMPLER_ADDRESS_MASK), "");
+    kc_require(checker, inside, call->instr,
+               (struct kc_check_site){call->writes ? KC_SITE_IMAGE_WRITE : KC_SITE_IMAGE_READ, .detail = axis},
+               (struct kc_evidence){call->object ? kc_word(checker, kc_object_number(checker, call->object)) : NULL,
+                                    LLVMBuildSExt(checker->builder, index, checker->ir->i64, ""),
+                                    extent_of(call, axis)});
+}
+
+/* Returns whether they name a pixel of the image, and gives its index on each axis that the image has. */
+static LLVMValueRef check_coordinates(const struct image_call *call, const struct kc_cl_type *type,
+                                      LLVMValueRef indices[AXES]) {
+    const struct kc_ir *ir = call->checker->ir;
+    LLVMValueRef all_inside = kc_int(ir->i1, 1);
+    for (unsigned part = 0; part < spatial_axes(type) + type_has(type, "_array"); part++) {
+        bool is_layer = part == spatial_axes(type);
+        unsigned axis = is_layer ? LAYER_AXIS : part;
+        LLVMValueRef coordinate = kc_extract_part(ir, LLVMGetOperand(call->instr, call->sampler ? 2 : 1), part);
+        bool is_integer = LLVMTypeOf(coordinate) == ir->i32;
+        LLVMValueRef extent = extent_of(call, axis);
+        indices[axis] = is_integer ? coordinate : index_of(call, coordinate, extent, is_layer);
+        LLVMValueRef inside = LLVMBuildICmp(ir->builder, LLVMIntULT, indices[axis], extent, "");
+        /* A sampler clamps the layer, whatever its mode. */
+        if (is_integer && !(is_layer && call->sampler))
+            require_inside(call, inside, indices[axis], axis);
+        all_inside = kc_and(call->checker, all_inside, inside);
+    }
+    return all_inside;
+}
+
+static void describe_pixel(const struct image_call *call, const LLVMValueRef indices[AXES], LLVMValueRef inside) {
+    struct kc_checker *checker = call->checker;
     const struct kc_ir *ir = checker->ir;
-    LLVMValueRef image = LLVMGetOperand(call, 0);
-    LLVMValueRef extent =
-        kc_load(ir, ir->i32, kc_offset_pointer(ir, image, kc_word(checker, extents[axis])), sizeof(int));
-    LLVMValueRef inside = LLVMBuildICmp(ir->builder, LLVMIntULT, coordinate, extent, "");
-    enum kc_site_kind kind = LLVMTypeOf(call) == ir->none ? KC_SITE_IMAGE_WRITE : KC_SITE_IMAGE_READ;
-    kc_require(checker, kc_or_not(checker, inside, is_unbounded), call, (struct kc_check_site){kind, .detail = axis},
-               (struct kc_evidence){argument_number(checker, image),
-                                    LLVMBuildSExt(ir->builder, coordinate, ir->i64, ""), extent});
+    LLVMValueRef pointer =
+        load_member(call, offsetof(struct kc_image, data), LLVMPointerTypeInContext(ir->context, KC_SPIR_GLOBAL));
+    for (unsigned axis = 0; axis < AXES; axis++)
+        if (indices[axis])
+            pointer = kc_offset_pointer(
+                ir, pointer, LLVMBuildMul(ir->builder, kc_as_word(checker, indices[axis]), stride_of(call, axis), ""));
+    struct kc_access *pixel = KC_NEW(checker->job, struct kc_access, 1);
+    *pixel = (struct kc_access){call->instr, .length = stride_of(call, 0), .alignment = 1, .writes = call->writes};
+    pixel->pointer = pointer;
+    pixel->pointee = kc_pointee_within(checker, call->object, pointer);
+    pixel->allowed = inside;
+    if (kc_checks(checker, KC_CHECK_UNSET) && !call->writes)
+        kc_find_shadow(checker, pixel);
+    kc_map_put(checker->job, &checker->pixels, call->instr, pixel);
+}
+
+/* The checker does what a write means for races and for the shadow. It takes the colour as two words. */
+static void announce_write(struct kc_checker *checker, const struct kc_access *pixel) {
+    const struct kc_ir *ir = checker->ir;
+    LLVMValueRef color = LLVMGetOperand(pixel->instr, 2);
+    LLVMTypeRef real = LLVMFloatTypeInContext(ir->context);
+    if (kc_part_count(LLVMTypeOf(color)) == 1)
+        color = kc_insert_part(ir, LLVMConstNull(LLVMVectorType(real, 4)), 0, color);
+    if (LLVMGetTypeKind(LLVMGetElementType(LLVMTypeOf(color))) == LLVMHalfTypeKind)
+        color = LLVMBuildFPExt(ir->builder, color, LLVMVectorType(real, 4), "");
+    color = LLVMBuildBitCast(ir->builder, LLVMBuildFreeze(ir->builder, color, ""), LLVMVectorType(ir->i64, 2), "");
+    KC_CALL_CHECKER(checker, "unless_pixel", LLVMBuildNot(ir->builder, pixel->allowed, ""),
+                    kc_word(checker, kc_table_site(checker, pixel->instr, kc_access_site(pixel))),
+                    pixel->pointee->fields[KC_NUMBER], pixel->pointee->fields[KC_OFFSET], kc_local_item(checker),
+                    kc_extract_part(ir, color, 0), kc_extract_part(ir, color, 1));
+}
+
+bool kc_is_image_access(LLVMValueRef instr, struct kc_signature *signature) {
+    return strstr(kc_callee_name(instr), "_image") && kc_called_builtin(instr, signature) &&
+           (kc_starts_with(signature->name, "read_image") || kc_starts_with(signature->name, "write_image"));
 }
 
 void kc_check_image_call(struct kc_checker *checker, LLVMValueRef instr) {
     struct kc_signature signature;
-    if (!strstr(kc_callee_name(instr), "_image") || !kc_called_builtin(instr, &signature) ||
-        !(kc_starts_with(signature.name, "read_image") || kc_starts_with(signature.name, "write_image")))
+    if (!kc_is_image_access(instr, &signature)) {
+        if (strstr(kc_callee_name(instr), "block_write") && strstr(kc_callee_name(instr), "ocl_image"))
+            checker->table.flags |= KC_TABLE_HIDES_PIXELS;
         return;
-    bool has_sampler = signature.params[1].scalar == KC_SCALAR_OPAQUE;
-    if (signature.params[1 + has_sampler].scalar != KC_SCALAR_INT)
-        return;
-    LLVMPositionBuilderBefore(checker->builder, instr);
-    LLVMValueRef is_unbounded = kc_int(checker->ir->i1, 1);
-    if (has_sampler) {
-        LLVMValueRef sampler = kc_as_word(checker, LLVMGetOperand(instr, 1));
-        is_unbounded = LLVMBuildNot(checker->builder, kc_has_bits(checker, sampler, KC_SAMPLER_ADDRESS_MASK), "");
     }
-    LLVMValueRef coordinates = LLVMGetOperand(instr, 1 + has_sampler);
-    unsigned axes = spatial_axes(&signature.params[0]);
-    for (unsigned axis = 0; axis < axes; axis++)
-        check_axis(checker, instr, kc_extract_part(checker->ir, coordinates, axis), axis, is_unbounded);
-    /* A sampler clamps the layer, whatever its mode. */
-    if (type_has(&signature.params[0], "_array") && !has_sampler)
-        check_axis(checker, instr, kc_extract_part(checker->ir, coordinates, axes), 2, is_unbounded);
+    LLVMPositionBuilderBefore(checker->builder, instr);
+    bool has_sampler = signature.params[1].scalar == KC_SCALAR_OPAQUE;
+    const struct image_call call = {checker, instr, argument_behind(checker, LLVMGetOperand(instr, 0)),
+                                    has_sampler ? kc_as_word(checker, LLVMGetOperand(instr, 1)) : NULL,
+                                    .writes = LLVMTypeOf(instr) == checker->ir->none};
+    LLVMValueRef indices[AXES] = {};
+    LLVMValueRef inside = check_coordinates(&call, &signature.params[0], indices);
+    if (!call.object)
+        checker->table.flags |= KC_TABLE_HIDES_PIXELS;
+    if (!call.object || !kc_checks(checker, KC_CHECK_RACES | KC_CHECK_UNSET))
+        return;
+    describe_pixel(&call, indices, inside);
+    if (call.writes)
+        announce_write(checker, kc_map_get(&checker->pixels, instr));
 }

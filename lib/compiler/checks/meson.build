@@ -7,6 +7,7 @@ kc_check_sources = files(
   'flatten.c',
   'group.c',
   'images.c',
+  'operands.c',
   'pointee.c',
   'races.c',
   'table.c',

@@ -30,6 +30,8 @@ void kc_number_arguments(struct kc_checker *checker) {
         kc_object_number(checker, object);
         if (kind == KC_ARG_GLOBAL || kind == KC_ARG_CONSTANT || kind == KC_ARG_LOCAL)
             add_object(checker, parameter, object)->space = kc_spir_space_of(parameter);
+        else if (kind == KC_ARG_IMAGE)
+            object->space = KC_SPIR_GLOBAL;
     }
 }
 
@@ -80,6 +82,21 @@ static void load_fields(const struct kc_checker *checker, LLVMValueRef address, 
     fields[KC_OFFSET] = distance(checker, fields[KC_OFFSET], pointer);
 }
 
+/* From the object's entry in the state. */
+static void load_own_fields(struct kc_checker *checker, struct kc_object *object, LLVMValueRef pointer,
+                            LLVMValueRef fields[KC_FIELD_COUNT]) {
+    size_t offset = kc_object_number(checker, object) * sizeof(struct kc_check_object);
+    load_fields(checker, checker->state, offsetof(struct kc_check_state, objects) + offset, pointer, fields);
+}
+
+const struct kc_pointee *kc_pointee_within(struct kc_checker *checker, struct kc_object *argument,
+                                           LLVMValueRef pointer) {
+    struct kc_pointee *pointee = KC_NEW(checker->job, struct kc_pointee, 1);
+    *pointee = (struct kc_pointee){.object = argument, .alignment = 1};
+    load_own_fields(checker, argument, pointer, pointee->fields);
+    return pointee;
+}
+
 static LLVMValueRef private_shadow(const struct kc_checker *checker, const struct kc_object *object) {
     if (!kc_checks(checker, KC_CHECK_UNSET))
         return LLVMConstNull(checker->ir->ptr);
@@ -93,9 +110,7 @@ static void describe_object(struct kc_checker *checker, struct kc_object *object
     if (object->space == KC_SPIR_PRIVATE)
         fields[KC_SHADOW] = private_shadow(checker, object);
     else
-        load_fields(checker, checker->state,
-                    offsetof(struct kc_check_state, objects) + (number * sizeof(struct kc_check_object)), object->root,
-                    fields);
+        load_own_fields(checker, object, object->root, fields);
     fields[KC_NUMBER] = kc_word(checker, number);
     if (object->space == KC_SPIR_LOCAL && kc_checks(checker, KC_CHECK_UNSET))
         kc_object_origin(checker, object);

@@ -5,6 +5,14 @@
 
 enum { SCOPE_DEVICE = 2, SCOPE_ALL_DEVICES = 3 }; /* As OpenCL C's memory_scope. */
 
+void kc_note_grain(struct kc_checker *checker, const struct kc_pointee *pointee, uint32_t size, unsigned alignment) {
+    uint8_t grains = (size ?: 1) | alignment;
+    if (pointee->object)
+        pointee->object->grains |= grains;
+    else
+        checker->table.grains |= grains;
+}
+
 static LLVMValueRef is_ignored(const struct kc_checker *checker, const struct kc_access *access) {
     LLVMValueRef watched = kc_has_bits(checker, access->pointee->fields[KC_FLAGS], KC_OBJECT_WATCHED);
     return LLVMBuildNot(checker->builder, kc_and(checker, watched, access->allowed), "");
@@ -83,9 +91,7 @@ static void watch(struct kc_checker *checker, const struct kc_access *access) {
     if (access->pointee->is_trusted ||
         (object && (object->space == KC_SPIR_PRIVATE || (object->space == KC_SPIR_CONSTANT && !object->is_argument))))
         return;
-    uint32_t size = kc_access_site(access).size;
-    if (!size || (size | access->alignment) % sizeof(uint32_t))
-        *(object ? &object->is_narrow : &checker->all_narrow) = true;
+    kc_note_grain(checker, access->pointee, kc_access_site(access).size, access->alignment);
     LLVMPositionBuilderBefore(checker->builder, instr);
     if (!access->writes || kc_access_is_atomic(instr))
         watch_access(checker, access);
@@ -123,6 +129,9 @@ void kc_watch_for_races(struct kc_checker *checker, LLVMValueRef instr) {
     struct kc_signature signature;
     if (kc_called_builtin(instr, &signature))
         watch_builtin(checker, instr, &signature);
+    const struct kc_access *pixel = kc_map_get(&checker->pixels, instr);
+    if (pixel && !pixel->writes)
+        watch_access(checker, pixel);
     const struct kc_access *accesses = kc_map_get(&checker->uses, instr);
     if (!accesses)
         return;

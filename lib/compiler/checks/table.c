@@ -152,7 +152,7 @@ static void add_variable(struct kc_checker *checker, const struct kc_object *obj
     variable->place = place_of(checker, object->declaration);
     variable->space = spaces[HK_MIN(object->space, KC_SPIR_GENERIC)];
     variable->origin = object->origin;
-    variable->is_narrow = object->is_narrow || checker->all_narrow;
+    variable->grains = object->grains | checker->table.grains;
     add_entry(checker, KC_VARIABLES, variable, sizeof *variable);
 }
 

@@ -29,16 +29,21 @@ static bool passes_on(LLVMValueRef user) {
            !(strstr(name, "_group_") && (strstr(name, "broadcast") || strstr(name, "shuffle")));
 }
 
+static bool may_give_unset(const struct kc_checker *checker, LLVMValueRef instr) {
+    struct kc_signature signature;
+    if (kc_access_pointer(instr))
+        return kc_opcode(instr) != LLVMStore && has_memory_shadow(checker->ir, kc_access_type(instr));
+    if (kc_is_image_access(instr, &signature))
+        return LLVMTypeOf(instr) != checker->ir->none;
+    return kc_opcode(instr) == LLVMFreeze && kc_variable_of(checker, instr);
+}
+
 struct kc_map kc_find_suspects(struct kc_checker *checker, const struct kc_list *instrs) {
     struct kc_map suspects = {};
     struct kc_list work = {};
-    for (unsigned i = 0; i < instrs->count; i++) {
-        LLVMValueRef instr = instrs->items[i];
-        bool reads = kc_access_pointer(instr) && kc_opcode(instr) != LLVMStore;
-        if (reads ? has_memory_shadow(checker->ir, kc_access_type(instr))
-                  : kc_opcode(instr) == LLVMFreeze && kc_variable_of(checker, instr))
-            kc_list_add(checker->job, &work, instr);
-    }
+    for (unsigned i = 0; i < instrs->count; i++)
+        if (may_give_unset(checker, instrs->items[i]))
+            kc_list_add(checker->job, &work, instrs->items[i]);
     while (work.count) {
         LLVMValueRef value = work.items[--work.count];
         if (!kc_map_add(checker->job, &suspects, value, value))
@@ -237,6 +242,12 @@ static LLVMValueRef derive(struct tracker *tracker, LLVMValueRef instr) {
         LLVMPositionBuilderBefore(tracker->ir->builder, instr);
         return load_shadow(tracker, kc_map_get(&tracker->checker->uses, instr), 0, kc_access_type(instr));
     }
+    const struct kc_access *pixel = kc_map_get(&tracker->checker->pixels, instr);
+    if (pixel) { /* Its first byte stands for all its channels. */
+        LLVMPositionBuilderBefore(tracker->ir->builder, instr);
+        return reshape(tracker, load_shadow(tracker, pixel, 0, tracker->ir->i8),
+                       shadow_type(tracker, LLVMTypeOf(instr)));
+    }
     LLVMValueRef *shadows = KC_NEW(tracker->ir->job, LLVMValueRef, LLVMGetNumOperands(instr));
     for (int i = 0; i < LLVMGetNumOperands(instr); i++)
         shadows[i] = shadow_of(tracker, LLVMGetOperand(instr, i));
@@ -419,8 +430,7 @@ void kc_check_unset_values(struct kc_checker *checker, const struct kc_list *ins
             check_use(&tracker, instr, LLVMGetOperand(instr, 0), KC_SITE_UNSET_BRANCH);
         else if (kc_calls(instr, "llvm.lifetime.start"))
             restart_lifetime(&tracker, instr);
-        else if (kc_called_builtin(instr, &signature) &&
-                 (kc_starts_with(signature.name, "read_image") || kc_starts_with(signature.name, "write_image")))
+        else if (kc_is_image_access(instr, &signature))
             check_image_call(&tracker, instr, signature.name[0] == 'w');
     }
 }

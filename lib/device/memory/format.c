@@ -142,6 +142,11 @@ size_t dev_image_span(const struct kc_image *image, struct dev_format format) {
            ((image->depth - 1) * image->slice_pitch);
 }
 
+struct dev_format dev_image_format(const struct kc_image *image) {
+    return (struct dev_format){image->format % (1U << KC_FORMAT_TYPE) >> KC_FORMAT_ORDER,
+                               image->format % (1U << KC_FORMAT_ENCODING) >> KC_FORMAT_TYPE};
+}
+
 void dev_image_set_format(struct kc_image *image, struct dev_format format) {
     const struct type *type = &types[format.type];
     image->format = format.order << KC_FORMAT_ORDER | format.type << KC_FORMAT_TYPE |

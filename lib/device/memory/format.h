@@ -33,5 +33,7 @@ void dev_format_pack(struct dev_format format, const union dev_color *color, uns
 /* The bytes from the start of an image's first pixel to the end of its last. */
 size_t dev_image_span(const struct kc_image *image, struct dev_format format);
 
+struct dev_format dev_image_format(const struct kc_image *image);
+
 /* Completes an image whose sizes and pitches are set. */
 void dev_image_set_format(struct kc_image *image, struct dev_format format);

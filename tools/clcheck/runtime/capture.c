@@ -1,8 +1,8 @@
 #include "capture.h"
 
 #include "cli/tool.h"
-#include "compiler/image.h"
 #include "device/binary.h"
+#include "device/memory/format.h"
 #include "findings/journal.h"
 #include "sim/write.h"
 
@@ -28,13 +28,9 @@ static json_int_t number_launch(const char *kernel) {
     return number;
 }
 
-static unsigned format_field(const struct kc_image *image, enum kc_format_field field, enum kc_format_field next) {
-    return (image->format >> field) & ((1U << (next - field)) - 1);
-}
-
 static struct dev_box box_of(const struct kc_image *image) {
-    return (struct dev_box){(size_t)image->width * format_field(image, KC_FORMAT_PIXEL_BYTES, KC_FORMAT_CHANNEL_BITS),
-                            image->height, image->depth};
+    return (struct dev_box){image->width * dev_format_pixel_bytes(dev_image_format(image)), image->height,
+                            image->depth};
 }
 
 static bool is_memory(const struct sim_saved_argument *saved) {
@@ -66,8 +62,8 @@ static void *snapshot(const struct dev_checked_launch *launch, unsigned index, c
 static void describe_image(const struct kc_image *image, struct sim_saved_argument *saved) {
     saved->kind = SIM_SAVED_IMAGE;
     saved->size = dev_box_bytes(box_of(image));
-    saved->format = (cl_image_format){CL_R + format_field(image, KC_FORMAT_ORDER, KC_FORMAT_TYPE),
-                                      CL_SNORM_INT8 + format_field(image, KC_FORMAT_TYPE, KC_FORMAT_ENCODING)};
+    const struct dev_format format = dev_image_format(image);
+    saved->format = (cl_image_format){CL_R + format.order, CL_SNORM_INT8 + format.type};
     size_t *extent = saved->extent;
     *extent++ = image->width;
     if (!strstr(saved->type, "1d"))
