@@ -35,6 +35,9 @@ uint64_t kc_cpu_features(void) {
         features |= KC_CPU_BMI;
     if (!HAS(AVX2))
         return features;
+    /* Only AMD has SSE4a, and its gathers became usable in the generation that brought VAES. */
+    if (HAS(SSE4A) && !HAS(VAES))
+        features |= KC_CPU_SLOW_GATHER;
     bool takes_avx512 = cap >= HK_CPU_AVX512 && HAS(F16C) && HAS(FMA); /* LLVM takes AVX-512 to imply these. */
     return features | KC_CPU_AVX2 | (takes_avx512 ? detect_avx512() : 0);
 }

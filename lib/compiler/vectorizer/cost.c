@@ -14,6 +14,7 @@ enum { UNKNOWN_ROUNDS = 64, MAX_UNROLL = 64, REMAINDER_ROUNDS = 4 };
 #define STEP_OVERHEAD 2.0
 #define SCALAR_OPERATION 0.25
 #define VECTOR_OPERATION 0.4
+#define WIDE_TRANSPOSITION 1.3
 #define SPILL 0.9
 #define SPILL_LATENCY 9.0
 #define MISPREDICTION_SHARE 2.0
@@ -70,6 +71,9 @@ static struct price access_price(const struct model *model, LLVMValueRef instr, 
     double registers = fmax(registers_for(model, type, is_varying), 1);
     if (!is_varying)
         return (struct price){each * registers, 5};
+    /* Transposing several registers of each field at once overflows the register file. */
+    if (kc_part_count(type) > 2 && model->lanes * 32 > model->vector_bits)
+        registers *= WIDE_TRANSPOSITION;
     struct kc_shape address = kc_shape_of(model->shapes, pointer);
     int64_t size = (int64_t)kc_size_of(model->ir, type);
     unsigned fields = HK_MAX(HK_MIN(kc_part_count(type), size / 4), 1);

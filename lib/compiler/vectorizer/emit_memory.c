@@ -259,8 +259,11 @@ static LLVMValueRef *access_lanes(const struct access *access, LLVMValueRef *poi
 
 static bool has_gather_for(const struct access *access) {
     uint64_t needed = access->stored ? KC_CPU_AVX512 : KC_CPU_AVX2;
-    return access->fields == 1 && access->element_size >= 4 && access->emitter->lanes >= 4 &&
-           (access->emitter->ir->job->cpu_features & needed);
+    uint64_t features = access->emitter->ir->job->cpu_features;
+    /* Without the instruction, a mask costs a select for each lane, and quick code is to be short. */
+    bool is_slower = (features & KC_CPU_SLOW_GATHER) && (access->emitter->ir->variant->flags & KC_HOT) && !access->mask;
+    return access->fields == 1 && access->element_size >= 4 && access->emitter->lanes >= 4 && (features & needed) &&
+           !is_slower;
 }
 
 static void count_scattered(const struct access *access) {

@@ -1,6 +1,14 @@
 /* Arguments and division. */
 #include "compiler/vectorizer/prepare.h"
 
+/* A guard would hide that the division is a shift. */
+static bool is_power_of_two(LLVMValueRef value) {
+    int64_t shifted;
+    if (kc_opcode(value) == LLVMZExt || kc_opcode(value) == LLVMSExt)
+        return is_power_of_two(LLVMGetOperand(value, 0));
+    return kc_opcode(value) == LLVMShl && kc_constant_value(LLVMGetOperand(value, 0), &shifted) && shifted == 1;
+}
+
 /* OpenCL leaves x / 0 and INT_MIN / -1 unspecified, but x86 raises SIGFPE, and signals belong to the application.
  * The test looks at the divisor alone, so that a uniform divisor stays uniform. */
 static void guard_division(const struct kc_ir *ir, LLVMValueRef division) {
@@ -10,7 +18,7 @@ static void guard_division(const struct kc_ir *ir, LLVMValueRef division) {
     LLVMTypeRef type = LLVMTypeOf(divisor);
     LLVMValueRef one = kc_int(type, 1);
     int64_t known;
-    if (kc_constant_value(divisor, &known) && known != 0 && known != -1)
+    if ((kc_constant_value(divisor, &known) && known != 0 && known != -1) || is_power_of_two(divisor))
         return;
     LLVMPositionBuilderBefore(builder, division);
     divisor = LLVMBuildFreeze(builder, divisor, "");
