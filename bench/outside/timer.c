@@ -27,11 +27,6 @@ INTERPOSED cl_context clCreateContextFromType(const cl_context_properties *prope
     return REAL(clCreateContextFromType)(properties, CL_DEVICE_TYPE_ALL, notify, data, status);
 }
 
-/* Many seed their input with the time, and every runtime must get the same. */
-INTERPOSED void srand(unsigned) {
-    REAL(srand)(1);
-}
-
 INTERPOSED cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                                          const size_t *offset, const size_t *global, const size_t *local,
                                          cl_uint wait_count, const cl_event *waits, cl_event *event) {

@@ -1,5 +1,7 @@
-/* A program for bench/outside/race.py: it wants a GPU, and adds in place with one kernel name from two programs. */
+/* A program for bench/outside/race.py: it wants a GPU, and adds in place with one kernel name from three programs. */
 #include <CL/cl.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 static void add(cl_context context, cl_command_queue queue, cl_mem buffer, cl_int amount, int launches) {
     const char *source = "kernel void add(global int *p, int amount) { p[get_global_id(0)] += amount; }";
@@ -28,6 +30,8 @@ int main(void) {
     cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof values, values, nullptr);
     add(context, queue, buffer, 10, 2);
     add(context, queue, buffer, 100, 1);
+    srand(getpid());
+    add(context, queue, buffer, rand() / 2, 1); // NOLINT(misc-predictable-rand)
     clReleaseMemObject(buffer);
     clReleaseCommandQueue(queue);
     clReleaseContext(context);

@@ -32,8 +32,12 @@ class Race(unittest.TestCase):
     def test_untimed_launches_leave_no_trace(self):
         self.assertRegex(self.race("raced", status=0), r"raced/add .* same\nraced/add#2 .* same\n")
         kernels = self.results()["raced"]["hetkit"]
+        del kernels["add#3"]
         self.assertEqual({name: (kernel["launches"], kernel["integers"]) for name, kernel in kernels.items()},
                          {"add": (2, 21 + 22 + 23), "add#2": (1, 121 + 122 + 123)})
+
+    def test_random_input_is_the_same_in_every_process(self):
+        self.assertRegex(self.race("raced", status=0), r"raced/add#3 .* same\n")
 
     def test_stored_results_of_a_peer_are_kept_and_compared(self):
         self.race("raced", status=0)
