@@ -2,6 +2,7 @@ kc_vectorizer_sources = files(
   'alias.c',
   'branch.c',
   'clone.c',
+  'constants.c',
   'cost.c',
   'debug.c',
   'emit_address.c',

@@ -2,6 +2,7 @@
 #include "compiler/vectorizer/vectorizer.h"
 
 #include "compiler/checks/checks.h"
+#include "compiler/vectorizer/constants.h"
 #include "compiler/vectorizer/debug.h"
 #include "compiler/vectorizer/entry.h"
 #include "compiler/vectorizer/merge.h"
@@ -154,4 +155,6 @@ void kc_vectorize(struct kc_job *job, LLVMValueRef kernel, const struct kc_arg_i
     kc_reveal_masks(&ir);
     /* When it finds out late that a mask is empty, LLVM's x86 back end can turn a load of no lanes into one of all. */
     kc_run_passes(job, ir.module, "function(instsimplify)");
+    if (variant->flags & KC_HOT)
+        kc_widen_constants(&ir, LLVMGetNamedFunction(ir.module, KC_ENTRY_SYMBOL));
 }
