@@ -88,9 +88,10 @@ class Kernels(unittest.TestCase):
 
 class Host(unittest.TestCase):
     def test_buffers(self):
-        for what, expected in {"copied": [], "swizzled": [], "half-copied": ["uninitialized"], "write-only": ["invalid-read"],
-                               "sub-buffer": ["invalid-read"], "mapped-for-writing": ["mapped-buffer"],
-                               "mapped-for-reading": [], "unmapped-after-writing": []}.items():
+        for what, expected in {"copied": [], "swizzled": [], "half-copied": ["uninitialized"],
+                               "write-only": ["invalid-read"], "sub-buffer": ["invalid-read"],
+                               "mapped-for-writing": ["mapped-buffer"], "mapped-for-reading": [],
+                               "unmapped-after-writing": []}.items():
             with self.subTest(what):
                 result = host(["--uninitialized"], "buffers", what)
                 self.assertEqual((kinds(result), result.returncode), (expected, 2 if expected else 0), result.stderr)
