@@ -131,19 +131,29 @@ static ze_result_t set_reference(struct zert_kernel *kernel, uint32_t index, siz
     return ZE_RESULT_SUCCESS;
 }
 
+/* The conformance tests mix up int and size_t both ways, so a value may gain zeros or lose them. */
+static bool fits(size_t size, const unsigned char *value, size_t room) {
+    if (size > HK_MAX(room, sizeof(size_t)))
+        return false;
+    for (size_t i = room; value && i < size; i++)
+        if (value[i])
+            return false;
+    return size;
+}
+
 static ze_result_t set_argument(struct zert_kernel *kernel, uint32_t index, size_t size, const void *value) {
     const struct kc_arg_info *arg = &kernel->values.kernel->args[index];
     if (arg->kind == KC_ARG_LOCAL) {
         dev_args_set_local(&kernel->values, index, size);
     } else if (arg->kind != KC_ARG_VALUE) {
         return set_reference(kernel, index, size, value);
-    } else if (!size || size > arg->size) {
+    } else if (!fits(size, value, arg->size)) {
         return refuse_arg(kernel, index, ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE, "argSize is %zu, not %u", size,
                           arg->size);
-    } else { /* The conformance tests give an int for a size_t, and expect zeros in the rest. */
+    } else {
         unsigned char *place = memset(kernel->values.block + arg->offset, 0, arg->size);
         if (value)
-            memcpy(place, value, size);
+            memcpy(place, value, HK_MIN(size, (size_t)arg->size));
     }
     mark_set(kernel, index, NULL);
     return ZE_RESULT_SUCCESS;

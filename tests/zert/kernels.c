@@ -130,12 +130,22 @@ static void the_groups_of_a_cooperative_launch_can_wait_for_each_other([[maybe_u
         INVALID_ARGUMENT);
 }
 
+static void a_value_may_gain_or_lose_zeros([[maybe_unused]] void **state) {
+    int cell = 0;
+    ze_kernel_handle_t kernel = new_add(&cell, -1);
+    assert_ze(zeKernelSetArgumentValue(kernel, 1, sizeof(char), &(char){5}));
+    launch(kernel, 1);
+    assert_ze(zeKernelSetArgumentValue(kernel, 1, sizeof(size_t), &(size_t){30}));
+    launch(kernel, 1);
+    assert_int_equal(cell, 35);
+}
+
 static void bad_arguments_are_refused([[maybe_unused]] void **state) {
     ze_module_handle_t module = new_module(source);
     ze_kernel_handle_t kernel = new_kernel(module, "add");
     assert_ze_error(zeKernelCreate(module, &(ze_kernel_desc_t){.pKernelName = "none"}, &kernel), INVALID_KERNEL_NAME);
     assert_ze_error(zeKernelSetArgumentValue(kernel, 2, sizeof(int), &(int){}), INVALID_KERNEL_ARGUMENT_INDEX);
-    assert_ze_error(zeKernelSetArgumentValue(kernel, 1, sizeof(long), &(long){}), INVALID_KERNEL_ARGUMENT_SIZE);
+    assert_ze_error(zeKernelSetArgumentValue(kernel, 1, sizeof(long), &(long){1L << 32}), INVALID_KERNEL_ARGUMENT_SIZE);
     assert_ze_error(zeKernelSetGroupSize(kernel, 1 << 16, 1 << 16, 1), INVALID_GROUP_SIZE_DIMENSION);
     set_pointer(kernel, 0, NULL);
     const ze_group_count_t all = {UINT32_MAX, UINT32_MAX, UINT32_MAX};
@@ -255,6 +265,7 @@ int test_kernels(void) {
         cmocka_unit_test(a_required_size_and_local_memory_hold),
         cmocka_unit_test(an_indirect_launch_reads_its_sizes_when_it_runs),
         cmocka_unit_test(the_groups_of_a_cooperative_launch_can_wait_for_each_other),
+        cmocka_unit_test(a_value_may_gain_or_lose_zeros),
         cmocka_unit_test(bad_arguments_are_refused),
         cmocka_unit_test(a_failed_build_leaves_a_log),
         cmocka_unit_test(a_native_binary_is_a_module_with_variables_of_its_own),
