@@ -52,6 +52,13 @@ static const struct pattern {
     {"expected_and_unexpected_branches",
      "for (int k = 0; k < n; k++) { if (__builtin_expect(in[i + k] % 5 == 0, 0)) row[k] += h;"
      "h = __builtin_expect(k + get_group_id(0) != 7, 1) ? h * 33 : in[h % 99]; }"},
+    {"short_loops_that_ask_to_be_unrolled",
+     "\n#pragma unroll 4\n for (int k = 0; k < h % 13; k++) row[in[k] % 48]++;"
+     "\n#pragma unroll\n for (int k = i % 7; k < n; k += 3) h = h * 33 + in[k];"},
+    {"private_tables_meet_in_local_atomics",
+     "uint own[40]; for (int k = 0; k < 40; k++) own[k] = k; for (int k = 0; k < n; k++) own[in[i * 37 + k] % 40]++;"
+     "tile[lid] = 0; barrier(CLK_LOCAL_MEM_FENCE); for (int k = 0; k < 40; k++) atomic_add(tile + k, own[k]);"
+     "barrier(CLK_LOCAL_MEM_FENCE); h = tile[lid];"},
     {"empty_array", "uint none[0]; uint some[5] = {h}; some[h % 5] += none != 0; h += some[in[i] % 5];"},
     {"page_aligned_array", "uint a[5] __attribute__((aligned(4096))) = {h}; a[h % 5] += 3;"
                            "volatile size_t address = (size_t)a; h = a[in[i] % 5] + address % 4096;"},

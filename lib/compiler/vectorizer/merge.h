@@ -11,3 +11,6 @@ void kc_merge_accesses(const struct kc_shapes *shapes);
 
 /* update.c. Needs: private memory placed. */
 void kc_fuse_updates(const struct kc_shapes *shapes);
+
+/* The reverse, for code of one lane: LLVM vectorizes no loop with an atomic in it. */
+void kc_split_updates(const struct kc_ir *ir, LLVMValueRef kernel);

@@ -5,6 +5,7 @@
 #include "compiler/vectorizer/cost.h"
 #include "compiler/vectorizer/merge.h"
 #include "compiler/vectorizer/progress.h"
+#include "compiler/vectorizer/unroll.h"
 
 #include "core/env.h"
 
@@ -35,7 +36,8 @@ static struct facts survey(const struct kc_ir *ir, LLVMValueRef kernel) {
     KC_EACH_BLOCK (block, kernel) {
         KC_EACH_INSTR (instr, block) {
             facts.size++;
-            facts.has_vector_types |= LLVMGetTypeKind(LLVMTypeOf(instr)) == LLVMVectorTypeKind;
+            LLVMTypeRef type = kc_opcode(instr) == LLVMStore ? kc_access_type(instr) : LLVMTypeOf(instr);
+            facts.has_vector_types |= LLVMGetTypeKind(type) == LLVMVectorTypeKind;
             facts.branches_on_elements |=
                 kc_opcode(instr) == LLVMBr && kc_opcode(LLVMGetOperand(instr, 0)) == LLVMExtractElement;
             if (kc_opcode(instr) == LLVMAlloca)
@@ -156,13 +158,18 @@ static LLVMValueRef open_trial(const struct kc_ir *ir, LLVMValueRef kernel, stru
     return LLVMGetNamedFunction(trial->module, kc_spir_symbol(kernel));
 }
 
+static void vectorize_loops(const struct kc_ir *ir, LLVMValueRef kernel) {
+    kc_split_updates(ir, kernel);
+    kc_simplify(ir, kernel, LOOP_VECTOR_PASSES);
+}
+
 /* For code written the way one writes for a CPU: each work-item has a long stretch of memory to itself. */
 static void consider_loop_vectors(const struct kc_ir *ir, LLVMValueRef kernel, struct choice *best) {
     struct kc_ir trial;
     LLVMValueRef copy = open_trial(ir, kernel, &trial);
     struct kc_plan plan = plan_along(ir, widest_dimension(ir), 1);
     plan.vectorizes_loops = true;
-    kc_simplify(&trial, copy, LOOP_VECTOR_PASSES);
+    vectorize_loops(&trial, copy);
     /* A branch for each element is how LLVM masks a scattered store, and scalar code does that better. */
     struct facts facts = survey(&trial, copy);
     if (facts.has_vector_types && !facts.branches_on_elements)
@@ -238,7 +245,9 @@ struct kc_plan kc_choose_plan(const struct kc_ir *ir, LLVMValueRef kernel, unsig
     if (plan.lanes > 1)
         prepare_for_lanes(ir, kernel, facts, plan);
     else if (plan.vectorizes_loops)
-        kc_simplify(ir, kernel, LOOP_VECTOR_PASSES);
+        vectorize_loops(ir, kernel);
+    if (is_one_item(&plan) && (ir->variant->flags & KC_HOT))
+        kc_unroll_tight_loops(ir, kernel);
     return plan;
 }
 

@@ -5,7 +5,10 @@
 
 #include <llvm-c/DebugInfo.h>
 
-enum { MAX_IDLY_UNROLLED_SIZE = 12, MIN_TILE_WORK = 64 };
+enum { MAX_IDLY_UNROLLED_SIZE = 12, MIN_TILE_WORK = 64, MAX_TIGHT_SIZE = 20 };
+
+#define REQUESTED_UNROLLING \
+    "loop-unroll<O1;no-partial;no-peeling;no-runtime;no-upperbound;full-unroll-max=0>,instsimplify,simplifycfg"
 
 void kc_request_unrolling(const struct kc_ir *ir, LLVMValueRef latch, unsigned count) {
     static const char name[] = "llvm.loop.unroll.count";
@@ -87,13 +90,33 @@ static bool is_idle(const struct kc_flow *flow, int header) {
             ignores_counters(flow, header));
 }
 
-void kc_keep_idle_loops_rolled(const struct kc_ir *ir, LLVMValueRef function) {
-    struct kc_flow flow = kc_flow_of(ir, function);
-    for (int node = 0; node < flow.end_node; node++) {
-        for (int i = 0; i < flow.nodes[node].successor_count; i++) {
-            const struct kc_node *next = &flow.nodes[flow.nodes[node].successors[i]];
-            if (!next->block && next->loop != KC_NO_LOOP && is_idle(&flow, next->loop))
-                kc_request_unrolling(ir, LLVMGetBasicBlockTerminator(flow.nodes[node].block), 1);
+static void keep_rolled(const struct kc_ir *ir, const struct kc_flow *flow,
+                        bool (*stays_rolled)(const struct kc_flow *flow, int header)) {
+    for (int node = 0; node < flow->end_node; node++) {
+        for (int i = 0; i < flow->nodes[node].successor_count; i++) {
+            const struct kc_node *next = &flow->nodes[flow->nodes[node].successors[i]];
+            if (!next->block && next->loop != KC_NO_LOOP && stays_rolled(flow, next->loop))
+                kc_request_unrolling(ir, LLVMGetBasicBlockTerminator(flow->nodes[node].block), 1);
         }
     }
+}
+
+void kc_keep_idle_loops_rolled(const struct kc_ir *ir, LLVMValueRef function) {
+    struct kc_flow flow = kc_flow_of(ir, function);
+    keep_rolled(ir, &flow, is_idle);
+}
+
+static bool is_loose(const struct kc_flow *flow, int header) {
+    if (!kc_is_one_block_loop(flow, header) || flow->nodes[header].subtree_size > MAX_TIGHT_SIZE)
+        return true;
+    KC_EACH_INSTR (instr, flow->nodes[header].block)
+        if (kc_access_pointer(instr) && (kc_access_is_atomic(instr) || LLVMGetVolatile(instr)))
+            return true;
+    return has_barrier(flow, header);
+}
+
+void kc_unroll_tight_loops(const struct kc_ir *ir, LLVMValueRef function) {
+    struct kc_flow flow = kc_flow_of(ir, function);
+    keep_rolled(ir, &flow, is_loose);
+    kc_simplify(ir, function, REQUESTED_UNROLLING);
 }

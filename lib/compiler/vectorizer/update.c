@@ -66,3 +66,29 @@ void kc_fuse_updates(const struct kc_shapes *shapes) {
     for (unsigned i = 0; i < stores.count; i++)
         fuse(ir, stores.items[i]);
 }
+
+static void split(const struct kc_ir *ir, LLVMValueRef update, LLVMOpcode opcode) {
+    LLVMValueRef pointer = kc_access_pointer(update);
+    unsigned alignment = LLVMGetAlignment(update);
+    LLVMPositionBuilderBefore(ir->builder, update);
+    LLVMValueRef old = kc_load(ir, LLVMTypeOf(update), pointer, alignment);
+    kc_store(ir, LLVMBuildBinOp(ir->builder, opcode, old, LLVMGetOperand(update, 1), ""), pointer, alignment);
+    LLVMInstructionEraseFromParent(update);
+}
+
+/* One whose result is used may be polling, and must stay in sight. */
+void kc_split_updates(const struct kc_ir *ir, LLVMValueRef kernel) {
+    struct kc_list instrs = kc_instructions(ir, kernel);
+    for (unsigned i = 0; i < instrs.count; i++) {
+        LLVMValueRef instr = instrs.items[i];
+        if (kc_opcode(instr) != LLVMAtomicRMW || LLVMGetFirstUse(instr) ||
+            kc_spir_space_of(kc_access_pointer(instr)) != KC_SPIR_LOCAL)
+            continue;
+        for (size_t row = 0; row < HK_COUNT(updates); row++) {
+            if (updates[row].operation == LLVMGetAtomicRMWBinOp(instr)) {
+                split(ir, instr, updates[row].opcode);
+                break;
+            }
+        }
+    }
+}
