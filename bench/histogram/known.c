@@ -14,7 +14,8 @@ static const struct {
     cl_device_type types;
     const char *line;
 } defaults[] = {
-    {CL_DEVICE_TYPE_CPU, "extended METHOD=pairs SIMD=8 LOADS_IN_FLIGHT=8 RUNS=1 MERGE=atomic GROUPS_PER_UNIT=2"},
+    {CL_DEVICE_TYPE_CPU, "extended METHOD=private NUM_HIST=4 SIMD=4 LOADS_IN_FLIGHT=8 RUNS=1 ASCII=1 MERGE=atomic "
+                         "GROUPS_PER_UNIT=2"},
     {CL_DEVICE_TYPE_GPU, "extended METHOD=atomic NUM_HIST=32 LAYOUT=by_bin NUM_WORK_ITEMS=1024 SIMD=16 "
                          "LOADS_IN_FLIGHT=4 ACCESS=strided MERGE=atomic"},
     {CL_DEVICE_TYPE_GPU, "extended METHOD=atomic NUM_HIST=16 LAYOUT=by_bin NUM_WORK_ITEMS=256 SIMD=16 "

@@ -16,7 +16,7 @@
 enum {
     KEPT_PROGRAMS = 256, /* For each site, between batches. */
     ENOUGH_NS = 1000 * 1000 * 1000,
-    READING_RUNS = 8,
+    LEAST_READING_RUNS = 8,
     FAILURE = -1,
 };
 
@@ -328,7 +328,7 @@ uint64_t hist_lab_time_reading(struct hist_lab *lab) {
                            &(struct hist_plan){.items = items, .groups = groups, .partials = 1}, false);
         uint64_t bins[HIST_BINS];
         uint64_t ns;
-        for (int run = 0; run < READING_RUNS; run++)
+        for (unsigned run = 0; run < HK_MAX(lab->settings.repeats, LEAST_READING_RUNS); run++)
             if (hist_launcher_count(&launcher, lab->settings.input->size, lab->listener.on_progress, bins, &ns))
                 best_ns = best_ns ? HK_MIN(best_ns, ns) : ns;
         hist_launcher_close(&launcher);

@@ -133,7 +133,11 @@ unsigned hist_search_propose(const struct hist_search *search, struct hist_desig
     if (search->strategy == HIST_GUIDED && spent >= random_start) {
         count = HK_MIN(count, ROUND);
         rank_by_promise(search, open, count);
-    } else if (search->strategy != HIST_FULL) {
+    } else if (search->strategy == HIST_FULL) {
+        for (struct ranked *entry = open.entries; entry < open.entries + open.count; entry++)
+            entry->rank = entry->design != search->opener;
+        sort(open);
+    } else {
         count = search->strategy == HIST_GUIDED ? HK_MIN(count, random_start - spent) : count;
         for (struct ranked *entry = open.entries; entry < open.entries + open.count; entry++)
             entry->rank = chance(search->seed, 0, entry->design);

@@ -11,7 +11,8 @@ struct hist_search {
     const struct hist_results *results;
     const unsigned *candidates; /* IDs. */
     unsigned candidate_count;
-    unsigned budget; /* How many of them may have a result. */
+    unsigned budget;                  /* How many of them may have a result. */
+    const struct hist_design *opener; /* A candidate with which a full search starts, or NULL. */
 };
 
 /* How many candidates have one. */

@@ -93,6 +93,17 @@ static unsigned find_twins(struct sweep *sweep) {
     return count;
 }
 
+/* The candidate for the best design known for the device, whose time lets slow designs be abandoned from the start. */
+static const struct hist_design *find_opener(const struct sweep *sweep) {
+    const struct hist_space *space = sweep->selection.space;
+    const struct hist_design *known = hist_known_design(&sweep->worker.device, space);
+    for (unsigned i = 0; i < sweep->search.candidate_count; i++)
+        for (int id = sweep->search.candidates[i]; id != NONE; id = sweep->next_twin[id])
+            if (&space->designs[id] == known)
+                return &space->designs[sweep->search.candidates[i]];
+    return NULL;
+}
+
 /* A part is a stretch of the candidates, since neighbours share programs. The parts share the budget likewise. */
 static void plan_search(struct sweep *sweep) {
     const struct hist_options *options = sweep->options;
@@ -110,6 +121,7 @@ static void plan_search(struct sweep *sweep) {
         .candidate_count = end - begin,
         .budget = count ? (budget * end / count) - (budget * begin / count) : 0,
     };
+    sweep->search.opener = options->replay ? NULL : find_opener(sweep);
 }
 
 /* Gives the result to the candidate and to each of its twins that has none. */
@@ -170,14 +182,16 @@ static void search(struct sweep *sweep) {
     hist_progress_clear(&sweep->progress);
 }
 
-/* The winner becomes what `run` uses, if it beats the present choice on this input. */
+/* The winner becomes what `run` uses, if it beats the present choice on this input. It is timed afresh, since the
+ * shortest of thousands of times owes something to luck. */
 static void challenge_known_design(struct sweep *sweep) {
     const struct hist_design *best = hist_results_best(&sweep->store.results);
     const struct hist_design *known = hist_known_design(&sweep->worker.device, NULL);
     if (!best || best == known)
         return;
     const struct hist_result holder = hist_worker_try_one(&sweep->worker, known).result;
-    if (holder.status != HIST_CORRECT || sweep->best_ns < holder.ns)
+    const struct hist_result challenger = hist_worker_try_one(&sweep->worker, best).result;
+    if (challenger.status == HIST_CORRECT && (holder.status != HIST_CORRECT || challenger.ns < holder.ns))
         hist_known_remember(&sweep->worker.device, best);
 }
 

@@ -105,6 +105,10 @@ class Sweeps(Case):
         self.assertIn("&#60;b&#62;broken", (self.directory / "out/report.html").read_text())
         self.assertIn(b"wrong: spector design 0: bin", self.call("run", "--id", 0, status=2, FAULT_MISCOUNT="").stderr)
 
+    def test_a_full_sweep_starts_with_the_best_known_design(self):
+        rows = self.sweep("--size", 5000, "--budget", 1, XDG_CACHE_HOME=str(self.directory / "cache"))
+        self.assertEqual({(row["NUM_HIST"], row["NUM_WORK_GROUPS"]) for row in rows}, {("8", "64")})
+
     def test_a_hang_is_recorded(self):
         self.sweep(*SMALL_SWEEP, "NUM_HIST=1", "--budget", 1)
         self.call("sweep", "--out", "hung", *SMALL_SWEEP, "NUM_HIST=1", "--timeout", 3, FAULT_HANG=with_tables(1))

@@ -7,9 +7,11 @@ kernel void count(global const uchar *restrict input, uint length, global uint *
     const uint item = get_global_id(0), items = get_global_size(0);
 
     uint tables[NUM_HIST][HIST_SIZE];
-    for (uint table = 0; table < NUM_HIST; table++)
-        for (uint bin = 0; bin < 256; bin++)
+    for (uint bin = 0; bin < 256; bin++) {
+#pragma unroll
+        for (uint table = 0; table < NUM_HIST; table++)
             tables[table][bin] = 0;
+    }
 
     /* Successive bytes go to successive tables, so that equal ones do not wait for each other. */
     const uint chunk = length / items / NUM_HIST * NUM_HIST;
@@ -24,9 +26,11 @@ kernel void count(global const uchar *restrict input, uint length, global uint *
     for (uint at = items * chunk + item; at < length; at += items)
         tables[0][input[at]]++;
 
-    for (uint table = 1; table < NUM_HIST; table++)
-        for (uint bin = 0; bin < 256; bin++)
+    for (uint bin = 0; bin < 256; bin++) {
+#pragma unroll
+        for (uint table = 1; table < NUM_HIST; table++)
             tables[0][bin] += tables[table][bin];
+    }
 
 #if ACCUM_SMEM
     local uint merged[256];
