@@ -179,6 +179,10 @@ static void a_waiter_takes_on_nothing_beyond_its_event([[maybe_unused]] void **s
     }
 }
 
+static void set_flag(void *flag) {
+    atomic_store((atomic_bool *)flag, true);
+}
+
 static void a_queue_that_never_ends_does_not_hold_up_another([[maybe_unused]] void **state) {
     enum { SPINNERS = 4 };
     static atomic_bool flag;
@@ -186,7 +190,7 @@ static void a_queue_that_never_ends_does_not_hold_up_another([[maybe_unused]] vo
         assert_ze(LATER(zeCommandListAppendHostFunction)(new_stream(), spin_until_set, &flag, NULL, NULL, 0, NULL));
     fill(new_stream(), new_memory(LARGE), 1, LARGE, NULL, NULL);
     ze_event_handle_t gate = new_event();
-    fill(new_stream(), &flag, true, sizeof flag, NULL, gate);
+    assert_ze(LATER(zeCommandListAppendHostFunction)(new_stream(), set_flag, &flag, NULL, NULL, 1, &gate));
     assert_ze(zeEventHostSignal(gate));
     assert_ze(LATER(zeDeviceSynchronize)(device));
     assert_true(flag);
