@@ -10,6 +10,7 @@ enum {
     /* Every step that the compiler chooses divides a tile of this shape. */
     TILE_WIDTH = KC_MAX_LANES,
     TILE_HEIGHT = 8,
+    NARROW_TILE_WIDTH = 32,
     LARGEST_TILE = 1 << 24,
 };
 
@@ -86,8 +87,11 @@ void dev_shape_choose_tile(const uint64_t global_size[3], const struct kc_code_i
     swap_with_first(size, code->lane_dim);
     swap_with_first(step, code->lane_dim);
     const uint64_t unit[3] = {HK_MAX(step[0], TILE_WIDTH), HK_MAX(step[1], TILE_HEIGHT), step[2]};
-    fill_tile(size, unit, HK_MIN(items / wanted, largest), tile);
+    /* Each lane of a transposition has a cache line open, and at some strides few of those fit. */
+    const uint64_t room[3] = {code->transposes ? HK_MIN(size[0], HK_MAX(step[0], NARROW_TILE_WIDTH)) : size[0], size[1],
+                              size[2]};
+    fill_tile(room, unit, HK_MIN(items / wanted, largest), tile);
     if (count_tiles(size, tile) < needed)
-        fill_tile(size, step, HK_MIN(items / needed, largest), tile);
+        fill_tile(room, step, HK_MIN(items / needed, largest), tile);
     swap_with_first(tile, code->lane_dim);
 }

@@ -59,6 +59,10 @@ static const struct pattern {
      "uint own[40]; for (int k = 0; k < 40; k++) own[k] = k; for (int k = 0; k < n; k++) own[in[i * 37 + k] % 40]++;"
      "tile[lid] = 0; barrier(CLK_LOCAL_MEM_FENCE); for (int k = 0; k < 40; k++) atomic_add(tile + k, own[k]);"
      "barrier(CLK_LOCAL_MEM_FENCE); h = tile[lid];"},
+    {"every_way_stores_to_one_place",
+     "switch (h % 5) { case 0: row[n] = 1; break; case 1: if (h & 8) { row[2] = h; row[n] = 2; }"
+     "else row[n] = in[i + 1];"
+     "break; default: row[n] = 4; h += row[n - 1]; row[n] = h; } if (lid == 7) out[get_group_id(0) * 48 + 3] = h;"},
     {"empty_array", "uint none[0]; uint some[5] = {h}; some[h % 5] += none != 0; h += some[in[i] % 5];"},
     {"page_aligned_array", "uint a[5] __attribute__((aligned(4096))) = {h}; a[h % 5] += 3;"
                            "volatile size_t address = (size_t)a; h = a[in[i] % 5] + address % 4096;"},
@@ -92,7 +96,7 @@ static const char stir_function[] =
     "}\n";
 
 static struct runtime runtime;
-static struct kernel_case cases[COUNT(patterns) + 1];
+static struct kernel_case cases[COUNT(patterns) + 2];
 static void *reference;
 
 static void describe_pattern(struct kernel_case *test, const struct pattern *pattern) {
@@ -136,6 +140,27 @@ static void describe_stream(struct kernel_case *test) {
     };
 }
 
+/* In `bent`, neighbouring rows are not always neighbouring elements. */
+static void describe_transposition(struct kernel_case *test) {
+    enum { WIDTH = 43, HEIGHT = 27, CELLS = WIDTH * HEIGHT };
+    *test = (struct kernel_case){
+        .name = "transpositions",
+        .source =
+            "kernel void transpositions(global uint *out, global uint *bent, global ulong *longs, global uint *in) {\n"
+            "    uint x = get_global_id(0), y = get_global_id(1);\n"
+            "    out[x * 27 + y] = in[y * 43 + x] + in[x * 27 + y];\n"
+            "    bent[x * 27 + (y + 5) % 27] = in[x * 27 + min(y, 13u)];\n"
+            "    longs[x * 27 + y] += x << y;\n}\n",
+        .options = "",
+        .arguments = {{ARGUMENT_BUFFER, "out", type_named("uint"), CELLS},
+                      {ARGUMENT_BUFFER, "bent", type_named("uint"), CELLS},
+                      {ARGUMENT_BUFFER, "longs", type_named("ulong"), CELLS},
+                      {ARGUMENT_BUFFER, "in", type_named("uint"), CELLS}},
+        .argument_count = 4,
+        .launch = {.dimensions = 2, .global = {WIDTH, HEIGHT}},
+    };
+}
+
 static void check_builds(const struct kernel_case *test, const char *const *builds, int count) {
     (void)signal(SIGSEGV, SIG_DFL); /* If cmocka jumped out of a kernel, the next launch would hang. */
     struct memory expected;
@@ -165,19 +190,26 @@ static void stream_agrees(void **state) {
     check_builds(*state, (const char *const[]){"-hk-hot -hk-lanes=16"}, 1);
 }
 
+static void transposition_agrees(void **state) {
+    check_builds(*state,
+                 (const char *const[]){"-hk-hot -hk-lanes=8 -hk-rows=16", "-hk-hot -hk-lanes=4 -hk-rows=4", "-hk-hot"},
+                 3);
+}
+
 int main(void) {
     if (!runtime_open(&runtime))
         return 1;
     struct CMUnitTest tests[COUNT(cases)];
+    enum { STREAM = COUNT(patterns), TRANSPOSITION };
+    describe_stream(&cases[STREAM]);
+    describe_transposition(&cases[TRANSPOSITION]);
     for (int i = 0; i < COUNT(cases); i++) {
-        bool is_pattern = i < COUNT(patterns);
-        if (is_pattern)
+        if (i < COUNT(patterns))
             describe_pattern(&cases[i], &patterns[i]);
-        else
-            describe_stream(&cases[i]);
-        tests[i] =
-            (struct CMUnitTest){cases[i].name, is_pattern ? pattern_agrees : stream_agrees, .initial_state = &cases[i]};
+        tests[i] = (struct CMUnitTest){cases[i].name, pattern_agrees, .initial_state = &cases[i]};
     }
+    tests[STREAM].test_func = stream_agrees;
+    tests[TRANSPOSITION].test_func = transposition_agrees;
     reference = reference_compile(cases, COUNT(cases));
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     runtime_close(&runtime);

@@ -1,5 +1,5 @@
-/* An inactive lane touches no memory and never traps. Each kernel runs more work-items than its buffers have
- * elements, and the buffers end at pages that fault. */
+/* An inactive lane writes no memory and never traps. Each kernel runs more work-items than its buffers have elements,
+ * and the buffers end at pages that fault. */
 #include "reference.h"
 #include "runtime.h"
 

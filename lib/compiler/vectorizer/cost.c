@@ -79,6 +79,11 @@ static struct price access_price(const struct model *model, LLVMValueRef instr, 
     unsigned fields = HK_MAX(HK_MIN(kc_part_count(type), size / 4), 1);
     int64_t distance = llabs(address.stride);
     bool is_linear = address.kind == KC_LINEAR;
+    /* Storing parts of many cache lines is far worse than loading them. */
+    if (kc_transposes(model->shapes, instr)) {
+        double per_block = is_store && kc_spir_space_of(pointer) != KC_SPIR_LOCAL ? 3 : each;
+        return (struct price){(model->lanes * (double)size / 16 * per_block) + (1.5 * registers), 14};
+    }
     if (kc_exchange_of(model->shapes, instr).index)
         return (struct price){each + 1.5, 12};
     /* Few such vectors are aligned, and most come from beyond the first-level cache. */

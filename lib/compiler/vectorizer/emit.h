@@ -24,7 +24,7 @@ struct kc_mask {
 
 /* Counts of emitted operations, for HK_DEBUG=vectorize. */
 struct kc_emit_stats {
-    unsigned contiguous, interleaved, gathers, scatters, streams, per_lane;
+    unsigned contiguous, interleaved, gathers, scatters, streams, per_lane, transposing;
 };
 
 struct kc_emitter {
@@ -148,6 +148,9 @@ LLVMValueRef kc_apply_offsets(const struct kc_emitter *emitter, const struct kc_
 
 /* emit_memory.c: a load or a store whose lanes differ. Returns a load's parts. */
 LLVMValueRef *kc_emit_access(struct kc_emitter *emitter, LLVMValueRef instr, unsigned row);
+
+/* All rows at once, if kc_transposes. Returns whether it applied. */
+bool kc_emit_transposing_access(struct kc_emitter *emitter, LLVMValueRef instr);
 
 /* emit_lanes.c: any operation, once for each active lane, in order. */
 LLVMValueRef *kc_emit_each_lane(struct kc_emitter *emitter, LLVMValueRef instr, unsigned row);

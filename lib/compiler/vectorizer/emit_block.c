@@ -28,7 +28,7 @@ static struct kc_row emit_row(struct kc_emitter *emitter, LLVMValueRef instr, un
 static void emit_instruction(struct kc_emitter *emitter, LLVMValueRef instr) {
     if (kc_calls(instr, KC_SUSPEND)) {
         emitter->suspend(emitter, instr);
-    } else if (!kc_emit_combined_atomic(emitter, instr)) {
+    } else if (!kc_emit_combined_atomic(emitter, instr) && !kc_emit_transposing_access(emitter, instr)) {
         struct kc_row *rows = kc_define(emitter, instr);
         KC_EACH_ROW (row, emitter, kc_shape_of(emitter->shapes, instr).row_bits)
             rows[row] = emit_row(emitter, instr, row);

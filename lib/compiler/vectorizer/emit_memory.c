@@ -315,12 +315,28 @@ static LLVMValueRef *merge_results(const struct access *access, struct kc_fork *
     return then_fields;
 }
 
+/* Reading a little beside an active lane cannot fault if it stays within that lane's page. */
+static LLVMValueRef may_ignore_mask(const struct access *access, LLVMValueRef base, int64_t step) {
+    enum { PAGE_BYTES = 4096 };
+    struct kc_emitter *emitter = access->emitter;
+    const struct kc_ir *ir = emitter->ir;
+    if (access->stored)
+        return kc_all(emitter, access->mask);
+    int64_t last = step * (emitter->lanes - 1);
+    LLVMValueRef low = LLVMBuildPtrToInt(ir->builder, offset_by(access, base, HK_MIN(last, 0)), ir->i64, "");
+    LLVMValueRef place =
+        LLVMBuildAnd(ir->builder, LLVMBuildFreeze(ir->builder, low, ""), kc_int(ir->i64, PAGE_BYTES - 1), "");
+    int64_t bytes = (llabs(last) + access->fields) * access->element_size;
+    LLVMValueRef fits = LLVMBuildICmp(ir->builder, LLVMIntSLE, place, kc_int(ir->i64, PAGE_BYTES - bytes), "");
+    return LLVMBuildAnd(ir->builder, fits, kc_any(emitter, access->mask), "");
+}
+
 static LLVMValueRef *access_close(const struct access *access, LLVMValueRef base, int64_t step) {
     struct kc_emitter *emitter = access->emitter;
     if (access->mask && !access->is_local && !has_masked_vectors(access)) {
         struct access unmasked = *access;
         unmasked.mask = NULL;
-        struct kc_fork fork = kc_if(emitter->ir, kc_all(emitter, access->mask), false);
+        struct kc_fork fork = kc_if(emitter->ir, may_ignore_mask(access, base, step), false);
         LLVMValueRef *fields = access_close(&unmasked, base, step);
         kc_else(emitter->ir, &fork);
         return merge_results(access, &fork, fields, access_in_loop(access));
@@ -347,6 +363,9 @@ static LLVMValueRef *access_linear(const struct access *access, int64_t stride) 
     struct kc_emitter *emitter = access->emitter;
     LLVMValueRef base = kc_base(emitter, access->pointer, access->row);
     bool broadcasts = !stride && !access->stored;
+    /* Usually under a test that picks one lane. */
+    if (!stride && access->stored && access->mask)
+        return access_in_loop(access);
     if (!broadcasts && !is_close(access, stride))
         return access_strided(access, base, stride);
     /* These ignore the mask, and a row without lanes may hold any address. */
@@ -479,6 +498,66 @@ static LLVMTypeRef memory_type(const struct kc_ir *ir, LLVMTypeRef type, int64_t
     if (element_bits < 32 && bits <= 32 && bits != 24)
         return LLVMIntTypeInContext(ir->context, bits);
     return element_bits < 32 && bits % 32 == 0 ? LLVMVectorType(ir->i32, bits / 32) : type;
+}
+
+/* Each lane's layers lie side by side, as the fields of a vector type would. `parts` has a vector for each row. */
+static void access_across_layers(struct kc_emitter *emitter, LLVMValueRef instr, LLVMValueRef *parts) {
+    const struct kc_plan *plan = emitter->plan;
+    const struct kc_ir *ir = emitter->ir;
+    LLVMTypeRef type = kc_access_type(instr);
+    struct access access = {emitter, instr, kc_access_pointer(instr), .fields = plan->layers};
+    access.element_size = kc_size_of(ir, type);
+    access.element = LLVMIntTypeInContext(ir->context, 8 * access.element_size);
+    access.type = LLVMVectorType(access.element, access.fields);
+    access.alignment = LLVMGetAlignment(instr) < access.element_size ? 1 : access.element_size;
+    access.stored = kc_opcode(instr) == LLVMStore ? kc_new_parts(emitter, access.type) : NULL;
+    for (unsigned repeat = 0; repeat < plan->repeats; repeat++) {
+        for (unsigned layer = 0; access.stored && layer < plan->layers; layer++)
+            access.stored[layer] =
+                kc_bitcast_parts(emitter, kc_parts(emitter, LLVMGetOperand(instr, 0), (layer * plan->repeats) + repeat),
+                                 type, access.element)[0];
+        LLVMValueRef *fields = access_strided(&access, kc_base(emitter, access.pointer, repeat),
+                                              kc_shape_of(emitter->shapes, access.pointer).stride);
+        for (unsigned layer = 0; !access.stored && layer < plan->layers; layer++)
+            parts[(layer * plan->repeats) + repeat] =
+                LLVMBuildBitCast(ir->builder, fields[layer], LLVMVectorType(type, emitter->lanes), "");
+    }
+}
+
+static LLVMValueRef layers_are_adjacent(struct kc_emitter *emitter, LLVMValueRef instr) {
+    const struct kc_ir *ir = emitter->ir;
+    LLVMValueRef pointer = kc_access_pointer(instr);
+    LLVMValueRef all = kc_int(ir->i1, 1);
+    for (unsigned row = 0; row < emitter->rows; row++) {
+        int64_t distance = (int64_t)(row / emitter->plan->repeats * kc_size_of(ir, kc_access_type(instr)));
+        LLVMValueRef wanted =
+            kc_offset_pointer(ir, kc_base(emitter, pointer, row % emitter->plan->repeats), kc_int(ir->i64, distance));
+        all = kc_both(emitter, all, LLVMBuildICmp(ir->builder, LLVMIntEQ, kc_base(emitter, pointer, row), wanted, ""));
+        all = kc_both(emitter, all, kc_row_of(emitter, pointer, row).guard);
+    }
+    return LLVMBuildFreeze(ir->builder, all, "");
+}
+
+bool kc_emit_transposing_access(struct kc_emitter *emitter, LLVMValueRef instr) {
+    if (emitter->mask.rows[0] || !kc_transposes(emitter->shapes, instr))
+        return false;
+    unsigned results = kc_opcode(instr) == LLVMLoad ? emitter->rows : 0;
+    LLVMValueRef parts[2][KC_MAX_ROWS] = {};
+    struct kc_fork fork = kc_if(emitter->ir, layers_are_adjacent(emitter, instr), true);
+    access_across_layers(emitter, instr, parts[0]);
+    kc_else(emitter->ir, &fork);
+    for (unsigned row = 0; row < emitter->rows; row++) {
+        LLVMValueRef *loaded = kc_emit_each_lane(emitter, instr, row);
+        parts[1][row] = results ? loaded[0] : NULL;
+    }
+    kc_end_if(emitter->ir, &fork, parts[0], parts[1], results);
+    struct kc_row *rows = kc_define(emitter, instr);
+    for (unsigned row = 0; row < results; row++) {
+        rows[row].parts = kc_new_parts(emitter, LLVMTypeOf(instr));
+        rows[row].parts[0] = parts[0][row];
+    }
+    emitter->stats.transposing++;
+    return true;
 }
 
 LLVMValueRef *kc_emit_access(struct kc_emitter *emitter, LLVMValueRef instr, unsigned row) {

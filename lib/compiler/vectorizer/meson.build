@@ -24,6 +24,7 @@ kc_vectorizer_sources = files(
   'indices.c',
   'inline.c',
   'ir.c',
+  'join.c',
   'lower.c',
   'merge.c',
   'pattern.c',

@@ -4,6 +4,8 @@
 
 #include "compiler/vectorizer/query.h"
 
+#include <stdlib.h>
+
 enum { MAX_ZEROS = 30, MAX_VISITS = 64 };
 
 /* Lane l holds a shared multiple of 2^zeros plus offsets[l], modulo the type. */
@@ -146,4 +148,33 @@ bool kc_pattern_is_dense(const struct kc_pattern *pattern, unsigned lanes, int64
         if (pattern->offsets[lane] % element_size)
             return false;
     return pattern->most - pattern->least < 2 * lanes * element_size;
+}
+
+static const struct kc_shapes *shapes_across(const struct kc_shapes *shapes) {
+    if (!*shapes->across) {
+        struct kc_plan *plan = KC_NEW(shapes->ir->job, struct kc_plan, 1);
+        *plan = (struct kc_plan){shapes->plan->layers, 1, 1, .lane_dim = shapes->plan->layer_dim,
+                                 .layer_dim = shapes->plan->lane_dim};
+        *shapes->across = kc_shapes_for(shapes->ir, plan, shapes->flow.function);
+    }
+    return *shapes->across;
+}
+
+bool kc_transposes(const struct kc_shapes *shapes, LLVMValueRef instr) {
+    const struct kc_plan *plan = shapes->plan;
+    const uint32_t needed = KC_HOT | KC_SMALL_BUFFERS;
+    LLVMOpcode opcode = kc_opcode(instr);
+    if (plan->layers == 1 || (opcode != LLVMLoad && opcode != LLVMStore) || LLVMIsAtomic(instr) ||
+        LLVMGetVolatile(instr) || (shapes->ir->variant->flags & needed) != needed)
+        return false;
+    LLVMTypeRef type = kc_access_type(instr);
+    int64_t size = (int64_t)kc_size_of(shapes->ir, type);
+    bool is_word =
+        (size == 4 || size == 8) && !kc_is_pointer(type) &&
+        (kc_part_type(type, 0) == type || (opcode == LLVMStore && LLVMGetTypeKind(type) == LLVMVectorTypeKind)) &&
+        LLVMSizeOfTypeInBits(shapes->ir->layout, type) == 8 * (uint64_t)size;
+    struct kc_shape address = kc_shape_of(shapes, kc_access_pointer(instr));
+    return is_word && HK_MIN(plan->layers, plan->lanes) * size >= 16 && address.kind == KC_LINEAR &&
+           llabs(address.stride) >= HK_CACHE_LINE / 2 && address.row_bits == kc_rows(plan) - 1 &&
+           kc_shape_of(shapes_across(shapes), kc_access_pointer(instr)).stride == size;
 }

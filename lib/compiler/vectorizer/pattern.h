@@ -14,3 +14,6 @@ const struct kc_pattern *kc_pattern_of(const struct kc_shapes *shapes, LLVMValue
 
 /* Whether the lanes are whole elements within two vectors of them. */
 bool kc_pattern_is_dense(const struct kc_pattern *pattern, unsigned lanes, int64_t element_size);
+
+/* Whether a load or store has its lanes far apart, and its layers probably side by side. */
+bool kc_transposes(const struct kc_shapes *shapes, LLVMValueRef instr);

@@ -12,6 +12,7 @@ enum { MAX_GUARD_DEPTH = 24 };
 struct kc_shapes *kc_shapes_create(const struct kc_ir *ir, const struct kc_plan *plan, LLVMValueRef function) {
     struct kc_shapes *shapes = KC_NEW(ir->job, struct kc_shapes, 1);
     *shapes = (struct kc_shapes){.ir = ir, .plan = plan, .flow = kc_flow_of(ir, function)};
+    shapes->across = KC_NEW(ir->job, struct kc_shapes *, 1);
     shapes->splits = KC_NEW(ir->job, struct kc_split, shapes->flow.end_node + 1);
     return shapes;
 }

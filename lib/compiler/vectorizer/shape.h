@@ -34,6 +34,7 @@ struct kc_shapes {
     struct kc_flow flow;
     struct kc_map by_value;
     struct kc_split *splits; /* For each node. A repeat node's tells why lanes may leave the loop at different times. */
+    struct kc_shapes **across; /* With lanes along the layers' dimension; made on first use. */
 };
 
 /* Parameters are uniform until kc_shape_widen says otherwise. */

@@ -18,12 +18,10 @@
 #define COMBINE "instcombine<no-verify-fixpoint>"
 #define HOT_PASSES_BEFORE_UNROLLING \
     "early-cse,simplifycfg," COMBINE ",sroa,simplifycfg,loop-mssa(licm,loop-rotate,licm),simplifycfg"
-/* Where both sides of a branch store to one place, one store after it needs no mask. */
-#define JOIN_STORES "simplifycfg<hoist-common-insts>,mldst-motion<split-footer-bb>"
 /* Partial redundancy elimination would merge equal values in phis, which lose their shapes at a divergent join. */
 #define HOT_PASSES_FROM_UNROLLING                                                              \
     "loop(indvars,loop-deletion,loop-unroll-full),sroa,early-cse<memssa>,simplifycfg," COMBINE \
-    ",gvn<no-pre>," JOIN_STORES ",loop-mssa(licm),dse,adce,simplifycfg"
+    ",gvn<no-pre>,simplifycfg<hoist-common-insts>,loop-mssa(licm),dse,adce,simplifycfg"
 #define TIDY_PASSES "early-cse,adce"
 #define QUICK_VECTOR_PASSES "globaldce,function(mem2reg,early-cse,adce,simplifycfg)"
 #define HOT_VECTOR_PASSES                                            \
@@ -53,6 +51,7 @@ static void optimise_scalar_code(const struct kc_ir *ir, LLVMValueRef function) 
     kc_drop_idle_checks(ir, function);
     kc_keep_idle_loops_rolled(ir, function);
     kc_simplify(ir, function, HOT_PASSES_FROM_UNROLLING);
+    kc_join_stores(ir, function);
 }
 
 static void clean_callees(const struct kc_ir *ir, const struct kc_list *names) {
@@ -135,6 +134,7 @@ void kc_vectorize(struct kc_job *job, LLVMValueRef kernel, const struct kc_arg_i
     if (kc_spir_may_flush(kernel))
         kc_spir_allow_flushing(LLVMGetNamedFunction(ir.module, KC_ENTRY_SYMBOL));
     info.item_cost = item_cost;
+    info.transposes = stats.transposing > 0;
     info.ignored_words = ignored_words;
     info.suits_any_extent = made.plan.suits_any_extent;
     kc_define_data(&ir, KC_CODE_INFO_SYMBOL, &info, sizeof info);
