@@ -33,10 +33,11 @@ static struct kc_list inline_callees(const struct kc_ir *ir, LLVMValueRef kernel
     kc_bind_arguments(ir, kernel, args);
     if (ir->variant->flags & KC_CHECKED)
         kc_insert_checks(ir, kernel, args);
+    struct kc_list kept = kc_mark_for_inlining(ir, kernel);
+    /* So that a divisor's value is in sight. */
     if (ir->variant->flags & KC_HOT)
         kc_run_passes(ir->job, ir->module, "function(sroa)");
     kc_guard_divisions(ir);
-    struct kc_list kept = kc_mark_for_inlining(ir, kernel);
     kc_run_passes(ir->job, ir->module, kc_is_debugged(ir) ? DEBUG_INLINE_PASSES : INLINE_PASSES);
     return kept;
 }
