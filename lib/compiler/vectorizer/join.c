@@ -1,5 +1,5 @@
-/* Where every way into a block ends by storing to one place, a single store in that block does the same, and needs no
- * mask. Without AVX-512, a masked store of bytes runs lane by lane. */
+/* What every way into a block does alike is better done once, in that block. A store then needs no mask, which for
+ * bytes means a loop over the lanes, and an index stays linear, which it does not in a phi. */
 #include "compiler/vectorizer/prepare.h"
 #include "compiler/vectorizer/shape.h"
 
@@ -55,6 +55,28 @@ static LLVMValueRef rebuild(const struct kc_ir *ir, const LLVMValueRef *values, 
     return copy;
 }
 
+static void go_past_phis(const struct kc_ir *ir, LLVMBasicBlockRef block) {
+    LLVMValueRef first = LLVMGetFirstInstruction(block);
+    while (LLVMIsAPHINode(first))
+        first = LLVMGetNextInstruction(first);
+    LLVMPositionBuilderBefore(ir->builder, first);
+}
+
+static bool join_value(const struct kc_ir *ir, LLVMValueRef phi) {
+    unsigned count = LLVMCountIncoming(phi);
+    LLVMValueRef *values = KC_NEW(ir->job, LLVMValueRef, count);
+    for (unsigned way = 0; way < count; way++) {
+        values[way] = LLVMGetIncomingValue(phi, way);
+        if (!are_equal(values[way], values[0], MAX_DEPTH))
+            return false;
+    }
+    if (count < 2 || values[0] == values[1])
+        return false;
+    go_past_phis(ir, LLVMGetInstructionParent(phi));
+    LLVMReplaceAllUsesWith(phi, rebuild(ir, values, count));
+    return true;
+}
+
 /* NULL unless only pure operations lie between a plain store and the block's one successor. */
 static LLVMValueRef last_store(LLVMValueRef branch) {
     LLVMValueRef instr = LLVMGetNumSuccessors(branch) == 1 ? LLVMGetPreviousInstruction(branch) : NULL;
@@ -77,10 +99,7 @@ static bool join_one_store(const struct kc_ir *ir, LLVMBasicBlockRef block) {
             !are_equal(pointers[way], pointers[0], MAX_DEPTH))
             return false;
     }
-    LLVMValueRef first = LLVMGetFirstInstruction(block);
-    while (LLVMIsAPHINode(first))
-        first = LLVMGetNextInstruction(first);
-    LLVMPositionBuilderBefore(ir->builder, first);
+    go_past_phis(ir, block);
     LLVMValueRef phi = LLVMBuildPhi(ir->builder, kc_access_type(stores[0]), "");
     LLVMValueRef joined = LLVMInstructionClone(stores[0]);
     LLVMSetOperand(joined, 0, phi);
@@ -95,12 +114,17 @@ static bool join_one_store(const struct kc_ir *ir, LLVMBasicBlockRef block) {
     return true;
 }
 
-void kc_join_stores(const struct kc_ir *ir, LLVMValueRef function) {
+void kc_join_ways(const struct kc_ir *ir, LLVMValueRef function) {
     struct kc_flow flow = kc_flow_of(ir, function);
     bool changed = false;
-    for (int node = 1; node < flow.end_node; node++)
-        while (flow.nodes[node].block && !kc_is_header(&flow, node) && join_one_store(ir, flow.nodes[node].block))
+    for (int node = 1; node < flow.end_node; node++) {
+        if (!flow.nodes[node].block || kc_is_header(&flow, node))
+            continue;
+        KC_EACH_PHI (phi, flow.nodes[node].block)
+            changed |= join_value(ir, phi);
+        while (join_one_store(ir, flow.nodes[node].block))
             changed = true;
+    }
     if (changed)
         kc_simplify(ir, function, "adce,simplifycfg,early-cse");
 }

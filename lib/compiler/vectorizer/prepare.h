@@ -23,7 +23,7 @@ void kc_lower_intrinsics(const struct kc_ir *ir, LLVMValueRef kernel);
 void kc_narrow_indices(const struct kc_ir *ir, LLVMValueRef kernel);
 
 /* Needs and keeps: the simple form. */
-void kc_join_stores(const struct kc_ir *ir, LLVMValueRef function);
+void kc_join_ways(const struct kc_ir *ir, LLVMValueRef function);
 
 /* Marks loads and stores with the objects that they can and cannot reach. */
 void kc_mark_disjoint_accesses(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args);

@@ -52,7 +52,7 @@ static void optimise_scalar_code(const struct kc_ir *ir, LLVMValueRef function) 
     kc_drop_idle_checks(ir, function);
     kc_keep_idle_loops_rolled(ir, function);
     kc_simplify(ir, function, HOT_PASSES_FROM_UNROLLING);
-    kc_join_stores(ir, function);
+    kc_join_ways(ir, function);
 }
 
 static void clean_callees(const struct kc_ir *ir, const struct kc_list *names) {
