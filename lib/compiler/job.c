@@ -65,6 +65,10 @@ void kc_fail(struct kc_job *job, enum kc_status status, const char *format, ...)
     kc_end(job, status);
 }
 
+bool kc_job_is_running(void) {
+    return current_job;
+}
+
 void kc_job_abandon(enum kc_status status, const char *reason) {
     current_job->inside_llvm = true;
     kc_fail(current_job, status, "%s", reason);
@@ -128,7 +132,7 @@ size_t kc_append(struct kc_job *job, struct kc_buffer *buffer, const void *bytes
 static bool copy_to_blob(struct kc_blob *blob, const void *bytes, size_t size) {
     if (!size)
         return true;
-    blob->data = malloc(size);
+    blob->data = calloc(1, size); /* A failed malloc would abandon the job. */
     if (!blob->data)
         return false;
     memcpy(blob->data, bytes, size);

@@ -34,6 +34,8 @@ typedef void kc_job_fn(struct kc_job *job, const void *request);
  * environment. Modules that `work` leaves behind are freed with the context. */
 enum kc_status kc_job_run(kc_job_fn *work, const void *request, struct kc_output *out);
 
+bool kc_job_is_running(void);
+
 /* Ends this thread's job from within LLVM, whose memory is then lost. */
 [[noreturn]] void kc_job_abandon(enum kc_status status, const char *reason);
 

@@ -78,7 +78,7 @@ kc_sources = files(
 kc_link_args = [
   '-B' + llvm_bindir, '-fuse-ld=lld', '-static-libstdc++', '-static-libgcc',
   '-Wl,--build-id,--gc-sections,--exclude-libs,ALL,-Bsymbolic,-z,pack-relative-relocs',
-  '-Wl,--wrap=__cxa_atexit', # See module.c.
+  '-Wl,--wrap=__cxa_atexit,--wrap=malloc,--wrap=strdup', # See module.c.
   '-Wl,--version-script,' + meson.current_source_dir() / 'module.map',
 ]
 # LLVM's archives bring line tables that slow the link and stop Valgrind, in any application. A debug build keeps them.

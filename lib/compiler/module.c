@@ -17,6 +17,28 @@ static void on_exhaustion(void *unused, const char *reason, bool wants_crash_rep
     kc_job_abandon(KC_NO_MEMORY, reason);
 }
 
+static void *checked(void *memory) {
+    if (!memory && kc_job_is_running())
+        kc_job_abandon(KC_NO_MEMORY, "the compiler ran out of memory");
+    return memory;
+}
+
+/* LLVM allocates memory buffers and strings past that handler, and uses them unchecked. The linker sends them here. */
+// NOLINTBEGIN(misc-use-internal-linkage)
+void *__real_malloc(size_t size);
+void *__wrap_malloc(size_t size);
+char *__real_strdup(const char *text);
+char *__wrap_strdup(const char *text);
+
+void *__wrap_malloc(size_t size) {
+    return checked(__real_malloc(size));
+}
+
+char *__wrap_strdup(const char *text) {
+    return checked(__real_strdup(text));
+}
+// NOLINTEND(misc-use-internal-linkage)
+
 /* LLVM's static objects are never destroyed: a worker may be compiling when the application exits, and so may the
  * application's own exit handlers. The linker sends their registration here. */
 // NOLINTBEGIN(misc-use-internal-linkage)

@@ -142,29 +142,41 @@ static void a_fatal_error_in_llvm_fails_only_its_job(void **state) {
 
 /* Linked in place of the C library's. */
 void *__libc_malloc(size_t size);
-static thread_local volatile long mallocs;
-static thread_local volatile long doomed = -1;
+
+/* Most calls come from a few places, so a sample of all calls would miss the rare ones. */
+enum { MAX_SITES = 256 };
+static thread_local volatile struct site {
+    const void *address;
+    long calls, usual_calls, doomed_call;
+} sites[MAX_SITES];
 
 [[gnu::visibility("default")]] void *malloc(size_t size) {
-    return mallocs++ == doomed ? NULL : __libc_malloc(size);
+    volatile struct site *site = sites;
+    while (site < &sites[MAX_SITES - 1] && site->address && site->address != __builtin_return_address(0))
+        site++;
+    site->address = __builtin_return_address(0);
+    return ++site->calls == site->doomed_call ? NULL : __libc_malloc(size);
 }
 
 static void exhaustion_in_llvm_fails_only_its_job(void **state) {
     (void)state;
-    enum { SAMPLES = 24 };
-    mallocs = 0;
+    enum { SAMPLES = 8 };
+    for (int i = 0; i < MAX_SITES; i++)
+        sites[i].calls = 0;
     const uint64_t want = hash_of_object(0, 0);
-    const long total = mallocs;
+    for (int i = 0; i < MAX_SITES; i++)
+        sites[i].usual_calls = sites[i].calls;
     int failures = 0;
-    for (long sample = 1; sample <= SAMPLES; sample++) {
-        mallocs = 0;
-        doomed = total * sample / (SAMPLES + 1);
-        const uint64_t got = hash_of_object(0, 0);
-        doomed = -1;
-        assert_true(got == 0 || got == want);
-        failures += got == 0;
+    for (volatile struct site *site = sites; site < &sites[MAX_SITES]; site++) {
+        for (long sample = 0; sample < SAMPLES && sample < site->usual_calls; sample++) {
+            site->doomed_call = site->calls + 1 + ((site->usual_calls - 1) * sample / (SAMPLES - 1));
+            const uint64_t got = hash_of_object(0, 0);
+            site->doomed_call = 0;
+            assert_true(got == 0 || got == want);
+            failures += got == 0;
+        }
     }
-    assert_true(failures > SAMPLES / 2);
+    assert_true(failures >= SAMPLES);
     assert_int_equal(hash_of_object(0, 0), want);
 }
 
