@@ -1,4 +1,7 @@
 cmocka_dep = dependency('cmocka', required: false, disabler: true)
+if is_disabler(cmocka_dep)
+  summary('those in C', 'needs libcmocka-dev', section: 'Tests left out')
+endif
 
 # A time limit is there to end a hang, so it leaves room for a busy machine.
 add_test_setup('default', timeout_multiplier: 4, is_default: true)
@@ -11,7 +14,7 @@ test_env = environment({
 
 subdir('cli')
 subdir('core')
-if build_clrt
+if test_clrt
   test_env.set('CLANG', clang.full_path())
   subdir('clrt')
   subdir('memory')
@@ -25,13 +28,13 @@ if build_clrt
   subdir('guest')
   subdir('spirv')
 endif
-if build_zert
+if test_zert
   subdir('zert')
 endif
-if build_runner
+if build_kernel_runner
   subdir('kernel-runner')
 endif
-if build_clcheck and build_runner
+if build_clcheck and build_kernel_runner
   subdir('checks')
 endif
 if build_zevalidate

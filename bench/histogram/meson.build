@@ -1,5 +1,4 @@
 # Each text becomes a string: kernels/pairs.cl is TEMPLATE_PAIRS.
-fs = import('fs')
 templates = configuration_data()
 foreach path : [
   'kernels/ascii.cl', 'kernels/batch.cl', 'kernels/count.cl', 'kernels/merge_alone.cl', 'kernels/merge_by_bin.cl',
@@ -19,7 +18,7 @@ histogram_sweep = executable('histogram-sweep',
   dependencies: [cli_device_dep, core_dep, csv_dep, jansson_dep, xxhash_dep],
   build_rpath: meson.project_build_root() / 'lib/clrt',
   install: true,
-  install_rpath: get_option('prefix') / get_option('libdir'),
+  install_rpath: '$ORIGIN/..' / get_option('libdir'),
   install_tag: 'histogram',
 )
 commands += {'histogram-sweep': [histogram_sweep, 'histogram']}

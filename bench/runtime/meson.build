@@ -9,7 +9,7 @@ endforeach
 bench_worker_dep = declare_dependency(
   link_with: static_library('bench-worker', 'data.c', 'il.c', 'opencl.c', 'session.c', 'worker.c', bench_rows,
     c_args: '-DKERNEL_DIRECTORY="@0@"'.format(meson.current_source_dir() / 'kernels'),
-    dependencies: [dependency('OpenCL'), core_base_dep, m_dep]),
+    dependencies: [opencl_dep, core_base_dep, m_dep]),
   dependencies: core_base_dep,
 )
 

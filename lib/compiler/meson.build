@@ -1,7 +1,3 @@
-fs = import('fs')
-
-llvm_bindir = run_command(llvm_config, '--bindir', check: true).stdout().strip()
-llvm_libdir = run_command(llvm_config, '--libdir', check: true).stdout().strip()
 llvm_includedir = run_command(llvm_config, '--includedir', check: true).stdout().strip()
 clang = find_program(llvm_bindir / 'clang')
 clang_resource_dir = run_command(clang, '-print-resource-dir', check: true).stdout().strip()
@@ -24,7 +20,7 @@ llvm_archives += run_command(llvm_config, '--link-static', '--libfiles', 'x86cod
   'frontenddriver', 'frontendhlsl', 'frontendopenmp', 'option', 'windowsdriver', 'plugins', 'linker', 'irreader',
   check: true).stdout().split()
 llvm_static_dep = declare_dependency(
-  dependencies: [llvm_headers_dep, dependency('zlib', static: true), dependency('libzstd', static: true)],
+  dependencies: [llvm_headers_dep, zlib_dep, zstd_dep],
   link_args: llvm_archives,
 )
 

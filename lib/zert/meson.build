@@ -10,10 +10,11 @@ zert_version_number = (parts[0].to_int() * 256 + parts[1].to_int()) * 65536 + pa
 
 zert_library = shared_library('zert', zert_sources,
   c_args: '-DZERT_VERSION_NUMBER=@0@'.format(zert_version_number),
-  dependencies: [device_dep, ze_headers_dep],
+  dependencies: device_dep,
   link_args: ['-Wl,-z,now', '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
   link_depends: 'exports.map',
   soversion: '1',
   install: true,
   install_tag: 'zert',
 )
+meson.add_devenv({'ZE_ENABLE_ALT_DRIVERS': zert_library.full_path()})

@@ -11,7 +11,7 @@ zev_link_args = ['-Wl,-Bsymbolic', '-Wl,-z,start-stop-visibility=hidden', '-stat
 zev_directory = get_option('libdir') / 'hetkit/zevalidate'
 zev_layer = shared_library('ze_validation_layer', zev_sources,
   soversion: '1',
-  dependencies: [findings_dep, ze_headers_dep],
+  dependencies: findings_dep,
   link_args: zev_link_args,
   install: true,
   install_dir: zev_directory,

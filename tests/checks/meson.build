@@ -1,4 +1,4 @@
-faulty_application = executable('application', 'application.c', c_args: ['-O0', '-g'], dependencies: dependency('OpenCL'))
+faulty_application = executable('application', 'application.c', c_args: ['-O0', '-g'], dependencies: opencl_dep)
 test('clcheck', system_python,
   args: ['-B', files('test_checks.py'), clcheck, kernel_runner, faulty_application, random_kernels],
   env: test_env, depends: [clcheck_runtime, compiler_module], suite: 'checks', timeout: 300)

@@ -4,9 +4,9 @@ histogram_tests = {'offline': histogram_sweep}
 if build_clrt
   faults = shared_module('faults', 'faults.c', dependencies: opencl_dep)
   histogram_env.set('FAULTS_LIBRARY', faults.full_path())
-  histogram_tests += {'device': histogram_parts + [faults] + (build_runner ? [kernel_runner] : [])}
+  histogram_tests += {'device': histogram_parts + [faults] + (build_kernel_runner ? [kernel_runner] : [])}
 endif
-if build_runner
+if build_kernel_runner
   histogram_env.set('KERNEL_RUNNER', kernel_runner.full_path())
 endif
 

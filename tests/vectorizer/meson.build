@@ -1,4 +1,4 @@
-vectorizer_test_needs = [dependency('OpenCL'), dependency('dl')]
+vectorizer_test_needs = [opencl_dep, dependency('dl')]
 vectorizer_test_dep = declare_dependency(
   link_with: static_library('kernel-cases', 'case.c', 'memory.c', 'reference.c', 'runtime.c',
     c_args: [

@@ -15,7 +15,7 @@ endforeach
 
 test('zert example', find_program('env'), args: [zert_driver, level_zero_example, level_zero_example_module],
   env: test_env, depends: [zert_library, compiler_module], suite: 'zert')
-if build_clrt
+if test_clrt
   test('zert benchmark results', runtime_bench,
     args: ['--rounds', '0', '--subject', 'ze:' + zert_library.full_path(), 'launch_*', 'image/invert', 'barrier/reduce'],
     depends: [zert_library, compiler_module, level_zero_worker], suite: 'zert', timeout: 120)

@@ -1,7 +1,7 @@
 python = find_program('python3')
 test('report', python, args: ['-B', files('test_report.py'), zevalidate], suite: 'zevalidate', timeout: 120)
 
-if not build_zert
+if not test_zert
   subdir_done()
 endif
 
@@ -11,7 +11,7 @@ program_needs = [ze_loader_dep, threads_dep]
 zev_programs = executable('zevalidate-programs', program_sources,
   include_directories: lib_include, dependencies: program_needs, override_options: ['optimization=0', 'debug=true'])
 wasteful_driver = shared_module('wasteful-driver', 'wasteful_driver.c',
-  include_directories: lib_include, dependencies: ze_headers_dep, link_with: zert_library,
+  include_directories: lib_include, link_with: zert_library,
   override_options: 'b_asneeded=false')
 
 foreach name, more : {'verdicts': [zert_library, wasteful_driver], 'command': wasteful_driver}

@@ -1,6 +1,6 @@
 spirv_grammar = custom_target('spirv-grammar',
   output: 'grammar.c',
-  command: [find_program('grammar.py'), dependency('SPIRV-Headers').get_variable('includedir') / 'spirv/unified1'],
+  command: [find_program('grammar.py'), spirv_headers_dep.get_variable('includedir') / 'spirv/unified1'],
   capture: true,
 )
 
