@@ -63,6 +63,10 @@ static const struct pattern {
      "switch (h % 5) { case 0: row[n] = 1; break; case 1: if (h & 8) { row[2] = h; row[n] = 2; }"
      "else row[n] = in[i + 1];"
      "break; default: row[n] = 4; h += row[n - 1]; row[n] = h; } if (lid == 7) out[get_group_id(0) * 48 + 3] = h;"},
+    {"indices_are_loaded_early_but_not_past_their_stores",
+     "uint own[16] = {}; for (int k = 0; k < n; k++) { own[in[k] & 15]++; own[in[own[3] + k] & 15] += 2;"
+     "own[row[1] & 15] += 3; row[1] = in[i + k]; own[row[2 - (in[k] & 1)] & 15] += 5; own[in[k + 9] & 15] *= 3; }"
+     "for (int k = 0; k < 16; k++) h = h * 33 + own[k];"},
     {"empty_array", "uint none[0]; uint some[5] = {h}; some[h % 5] += none != 0; h += some[in[i] % 5];"},
     {"page_aligned_array", "uint a[5] __attribute__((aligned(4096))) = {h}; a[h % 5] += 3;"
                            "volatile size_t address = (size_t)a; h = a[in[i] % 5] + address % 4096;"},

@@ -22,6 +22,7 @@ kc_vectorizer_sources = files(
   'entry.c',
   'flow.c',
   'indices.c',
+  'hoist.c',
   'inline.c',
   'ir.c',
   'join.c',

@@ -5,6 +5,7 @@
 #include "compiler/vectorizer/constants.h"
 #include "compiler/vectorizer/debug.h"
 #include "compiler/vectorizer/entry.h"
+#include "compiler/vectorizer/hoist.h"
 #include "compiler/vectorizer/merge.h"
 #include "compiler/vectorizer/unbranch.h"
 #include "compiler/vectorizer/unroll.h"
@@ -148,6 +149,7 @@ void kc_vectorize(struct kc_job *job, LLVMValueRef kernel, const struct kc_arg_i
 
     kc_run_passes(job, ir.module, vector_passes(&ir));
     if ((variant->flags & KC_HOT) && made.plan.lanes == 1) {
+        kc_hoist_index_loads(&ir);
         kc_unbranch_accesses(&ir);
         kc_run_passes(job, ir.module, "function(simplifycfg)");
     }
