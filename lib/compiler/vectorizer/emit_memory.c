@@ -260,14 +260,29 @@ static LLVMValueRef *access_lanes(const struct access *access, LLVMValueRef *poi
 static bool has_gather_for(const struct access *access) {
     uint64_t needed = access->stored ? KC_CPU_AVX512 : KC_CPU_AVX2;
     uint64_t features = access->emitter->ir->job->cpu_features;
-    /* Without the instruction, a mask costs a select for each lane, and quick code is to be short. */
-    bool is_slower = (features & KC_CPU_SLOW_GATHER) && (access->emitter->ir->variant->flags & KC_HOT) && !access->mask;
+    /* Quick code is to be short. */
+    bool is_slower = (features & KC_CPU_SLOW_GATHER) && (access->emitter->ir->variant->flags & KC_HOT);
     return access->fields == 1 && access->element_size >= 4 && access->emitter->lanes >= 4 && (features & needed) &&
            !is_slower;
 }
 
 static void count_scattered(const struct access *access) {
     ++*(access->stored ? &access->emitter->stats.scatters : &access->emitter->stats.gathers);
+}
+
+/* Inactive lanes read what an active one does. That is one blend, in place of a select for each lane. */
+static void redirect_idle_lanes(struct access *load, struct kc_addresses *addresses) {
+    const struct kc_emitter *emitter = load->emitter;
+    const struct kc_ir *ir = emitter->ir;
+    LLVMBuilderRef builder = ir->builder;
+    LLVMValueRef bits = LLVMBuildBitCast(builder, load->mask, LLVMIntTypeInContext(ir->context, emitter->lanes), "");
+    LLVMValueRef first = kc_call_intrinsic(ir, "llvm.cttz", (LLVMValueRef[]){bits, kc_int(ir->i1, 1)}, 2);
+    LLVMValueRef any = LLVMBuildIsNotNull(builder, bits, "");
+    LLVMValueRef safe = LLVMBuildSelect(builder, any, LLVMBuildExtractElement(builder, addresses->offsets, first, ""),
+                                        kc_int(ir->i32, 0), "");
+    addresses->base = LLVMBuildSelect(builder, any, addresses->base, dummy_pointer(load), "");
+    addresses->offsets = LLVMBuildSelect(builder, load->mask, addresses->offsets, kc_splat(emitter, safe), "");
+    load->mask = NULL;
 }
 
 static LLVMValueRef *access_scattered(const struct access *access) {
@@ -282,12 +297,15 @@ static LLVMValueRef *access_scattered(const struct access *access) {
                         access->mask);
         return fields;
     }
+    struct access each = *access;
+    if (each.mask && !each.stored && addresses.offsets)
+        redirect_idle_lanes(&each, &addresses);
     LLVMValueRef pointers[KC_MAX_LANES] = {0};
     for (unsigned lane = 0; lane < emitter->lanes; lane++)
         pointers[lane] = addresses.offsets ? kc_apply_offsets(emitter, &addresses,
                                                               kc_extract_part(emitter->ir, addresses.offsets, lane))
                                            : kc_extract_part(emitter->ir, addresses.base, lane);
-    return access_lanes(access, pointers);
+    return access_lanes(&each, pointers);
 }
 
 static LLVMValueRef *access_strided(const struct access *access, LLVMValueRef base, int64_t stride) {
