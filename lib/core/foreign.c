@@ -13,6 +13,8 @@ enum {
     /* Handles that differ only in these bits were probably made together. They get neighbouring slots. */
     NEIGHBOUR_SHIFT = 6,
     NEIGHBOUR_MASK = 15 << NEIGHBOUR_SHIFT,
+    PAGE_MASK = 4095,   /* The handles of a page share a shard. */
+    CACHED_COUNT = 256, /* Up to this many objects in each shard are likely to be in the CPU's caches. */
 };
 
 struct slot {
@@ -25,6 +27,8 @@ static struct shard {
     struct slot *slots;
     uint32_t capacity; /* Zero or a power of two. */
     uint32_t count;
+    uintptr_t last_page;     /* Of the last search. */
+    uintptr_t page_searches; /* In a row. */
 } shards[1 << SHARD_BITS];
 
 static void lock_shards(void) {
@@ -49,7 +53,7 @@ static uint64_t scramble(uint64_t value) {
 }
 
 static struct shard *lock_shard_of(const void *handle) {
-    struct shard *shard = &shards[scramble((uintptr_t)handle | NEIGHBOUR_MASK) >> (64 - SHARD_BITS)];
+    struct shard *shard = &shards[scramble((uintptr_t)handle | PAGE_MASK) >> (64 - SHARD_BITS)];
     pthread_mutex_lock(&shard->lock);
     return shard;
 }
@@ -119,8 +123,28 @@ bool hk_foreign_insert(struct hk_foreign *foreign) {
     return has_room;
 }
 
+/* Who asks for two handles of a page is probably working through them all. Each would wait for its slot and then for
+ * its object, where together they wait about twice. */
+static void read_ahead(struct shard *shard, const void *handle) {
+    const uintptr_t page = (uintptr_t)handle & ~(uintptr_t)PAGE_MASK;
+    shard->page_searches = page == shard->last_page ? shard->page_searches + 1 : 1;
+    shard->last_page = page;
+    if (shard->page_searches != 2)
+        return;
+    const struct slot *slots[(PAGE_MASK + 1) >> NEIGHBOUR_SHIFT];
+    for (uintptr_t i = 0; i < HK_COUNT(slots); i++) {
+        slots[i] = slot_at(shard, home_of((const void *)(page + (i << NEIGHBOUR_SHIFT))));
+        __builtin_prefetch(slots[i]);
+    }
+    for (size_t i = 0; i < HK_COUNT(slots); i++)
+        if ((uintptr_t)slots[i]->handle - page <= PAGE_MASK)
+            __builtin_prefetch(slots[i]->foreign, 1);
+}
+
 void *hk_foreign_find(const struct hk_type *type, const void *handle) {
     struct shard *shard = lock_shard_of(handle);
+    if (shard->count > CACHED_COUNT)
+        read_ahead(shard, handle);
     struct hk_foreign *found = shard->count ? slot_for(shard, type, handle)->foreign : NULL;
     if (found)
         hk_object_ref(&found->object);

@@ -1,13 +1,13 @@
-/* Page faults would cost more than all else that is done for a node. So some chunks are kept for the next
- * submission, and chunks grow until each is a huge page. */
+/* Page faults would cost more than all else that is done for a node. So chunks grow until each is a huge
+ * page, and those are kept for the next submission. The system may take back all but a few. */
 #include "zevalidate/fifo.h"
 
-#include "cli/tool.h"
+#include "zevalidate/array.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { FIRST_CHUNK = 2 << 10, HUGE_PAGE = 2 << 20, MAX_SPARES = 8 };
+enum { FIRST_CHUNK = 2 << 10, HUGE_PAGE = 2 << 20, FIRM_SPARES = 8, PREFETCH_BYTES = 2 << 10 };
 
 struct zev_chunk {
     struct zev_chunk *next;
@@ -15,8 +15,8 @@ struct zev_chunk {
     size_t live;
 };
 
-static struct zev_chunk *spares[MAX_SPARES]; /* Of a huge page each. */
-static size_t spare_count;
+static struct zev_chunk **spares; /* Of a huge page each. */
+static size_t spare_count, spare_capacity;
 
 static struct zev_chunk *huge_chunk(size_t size) {
     if (size == HUGE_PAGE && spare_count)
@@ -27,10 +27,14 @@ static struct zev_chunk *huge_chunk(size_t size) {
 }
 
 static void free_chunk(struct zev_chunk *chunk) {
-    if (chunk && chunk->size == HUGE_PAGE && spare_count < MAX_SPARES)
-        spares[spare_count++] = chunk;
-    else
+    if (!chunk || chunk->size != HUGE_PAGE) {
         free(chunk);
+        return;
+    }
+    if (spare_count >= FIRM_SPARES)
+        madvise(chunk, HUGE_PAGE, MADV_FREE);
+    spares = zev_make_room(spares, &spare_capacity, spare_count + 1, sizeof *spares);
+    spares[spare_count++] = chunk;
 }
 
 static struct zev_chunk *new_chunk(size_t size) {
@@ -57,6 +61,8 @@ void *zev_fifo_push(struct zev_fifo *fifo, size_t size) {
         fifo->newest = chunk;
     }
     void *memory = (char *)chunk + chunk->used;
+    for (size_t ahead = 0; chunk->size >= HUGE_PAGE && ahead < size; ahead += HK_CACHE_LINE)
+        __builtin_prefetch((const void *)((uintptr_t)memory + PREFETCH_BYTES + ahead), 1);
     chunk->used += size;
     chunk->live++;
     return memory;

@@ -1,5 +1,6 @@
 #include "zevalidate/list.h"
 
+#include "zevalidate/array.h"
 #include "zevalidate/lifetime.h"
 #include "zevalidate/potential.h"
 #include "zevalidate/settings.h"
@@ -30,22 +31,15 @@ void zev_queue_close(struct zev_queue *queue) {
         zev_stream_close(queue->stream);
 }
 
-static void *make_room(void *array, size_t *capacity, size_t needed, size_t size) {
-    if (needed <= *capacity)
-        return array;
-    *capacity = HK_MAX(needed, 2 * *capacity);
-    return hk_allocated(reallocarray(array, *capacity, size));
-}
-
 static uint32_t object_count(const struct zev_command *command) {
     return command->wait_count + command->use_count;
 }
 
 void zev_list_record(struct zev_list *list, const struct zev_command *command, struct zev_object *const *objects) {
     pthread_mutex_lock(&list->queue.lock);
-    list->commands = make_room(list->commands, &list->command_capacity, list->command_count + 1, sizeof *command);
-    list->objects = make_room(list->objects, &list->object_capacity, list->object_count + object_count(command),
-                              sizeof *list->objects);
+    list->commands = zev_make_room(list->commands, &list->command_capacity, list->command_count + 1, sizeof *command);
+    list->objects = zev_make_room(list->objects, &list->object_capacity, list->object_count + object_count(command),
+                                  sizeof *list->objects);
     list->commands[list->command_count++] = *command;
     for (uint32_t i = 0; i < object_count(command); i++)
         list->objects[list->object_count++] = zev_ref(objects[i]);
@@ -111,7 +105,16 @@ static void check_alive(const struct zev_call *call, const struct zev_origin *or
 static void prefetch_event(const void *event) {
     __builtin_prefetch(event, 1);
     __builtin_prefetch(&((const struct zev_event *)event)->signaled, 1);
-    __builtin_prefetch(&((const struct zev_event *)event)->doubts, 1);
+    __builtin_prefetch(&((const struct zev_event *)event)->suspicion, 1);
+}
+
+/* The node that a wait will be linked to. */
+static void prefetch_signal(const struct zev_object *object) {
+    const struct zev_node *signal = object->type == ZEV_EVENT ? ((const struct zev_event *)object)->signals : NULL;
+    if (!signal)
+        return;
+    __builtin_prefetch(&signal->vertex.arcs, 1);
+    __builtin_prefetch(&signal->stamp);
 }
 
 /* With many events alive, waiting for memory is most of a submission. */
@@ -119,8 +122,10 @@ static void prefetch(const struct zev_list *list, size_t index, struct zev_objec
     enum { AHEAD = 8 };
     if (index + AHEAD < list->command_count && list->commands[index + AHEAD].target)
         prefetch_event(list->commands[index + AHEAD].target);
-    if ((size_t)(objects - list->objects) + AHEAD < list->object_count)
+    if ((size_t)(objects - list->objects) + AHEAD < list->object_count) {
         prefetch_event(objects[AHEAD]);
+        prefetch_signal(objects[AHEAD / 2]);
+    }
 }
 
 /* The list is in use until its last busy command is over: an application may wait for that one's event and ignore a

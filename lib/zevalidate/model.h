@@ -87,12 +87,12 @@ struct zev_event {
     bool reset_ended_signal;
     uint32_t period; /* Rises with each signal and reset. */
     struct zev_waits waits;
-    struct zev_streams parked;
     struct zev_node *signals, *resets; /* The oldest pending ones. */
     struct zev_waits unlinked;         /* Its waits that no pending signal leads to. */
     struct zev_waits doubts;           /* Waits whose cycle is to be judged again when this event changes. */
     struct zev_event *successor;       /* If counter-based, the twin that stands for its latest signal. */
-    struct hk_finding *suspicion;
+    struct hk_finding *suspicion;      /* A submission needs nothing beyond this. */
+    struct zev_streams parked;
     struct zev_mark signal, reset; /* The last that ran. */
     uint64_t awaited_since, awaited_last;
     struct zev_sketch *sketch;
