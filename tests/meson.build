@@ -23,8 +23,8 @@ if test_clrt
   subdir('builtins')
   subdir('math')
   subdir('subgroups')
-  subdir('vectorizer')
   subdir('apps')
+  subdir('vectorizer')
   subdir('guest')
   subdir('spirv')
 endif

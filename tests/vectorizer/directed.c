@@ -144,15 +144,15 @@ static void describe_stream(struct kernel_case *test) {
     };
 }
 
-/* In `bent`, neighbouring rows are not always neighbouring elements. */
+/* In `bent`, neighbouring rows are not always neighbouring elements. The offset spoils the pattern of `half_id`. */
 static void describe_transposition(struct kernel_case *test) {
     enum { WIDTH = 43, HEIGHT = 27, CELLS = WIDTH * HEIGHT };
     *test = (struct kernel_case){
         .name = "transpositions",
         .source =
             "kernel void transpositions(global uint *out, global uint *bent, global ulong *longs, global uint *in) {\n"
-            "    uint x = get_global_id(0), y = get_global_id(1);\n"
-            "    out[x * 27 + y] = in[y * 43 + x] + in[x * 27 + y];\n"
+            "    uint x = get_global_id(0) - 3, y = get_global_id(1) - 5, half_id = get_global_id(0) / 2;\n"
+            "    out[x * 27 + y] = in[y * 43 + x] + in[x * 27 + y] + in[half_id];\n"
             "    bent[x * 27 + (y + 5) % 27] = in[x * 27 + min(y, 13u)];\n"
             "    longs[x * 27 + y] += x << y;\n}\n",
         .options = "",
@@ -161,7 +161,7 @@ static void describe_transposition(struct kernel_case *test) {
                       {ARGUMENT_BUFFER, "longs", type_named("ulong"), CELLS},
                       {ARGUMENT_BUFFER, "in", type_named("uint"), CELLS}},
         .argument_count = 4,
-        .launch = {.dimensions = 2, .global = {WIDTH, HEIGHT}},
+        .launch = {.dimensions = 2, .global = {WIDTH, HEIGHT}, .offset = {3, 5}},
     };
 }
 

@@ -41,3 +41,6 @@ test('guard pages', guard_pages, env: test_env, depends: [clrt_library, compiler
 directed = executable('directed', 'directed.c', dependencies: [vectorizer_test_dep, cmocka_dep])
 test('directed kernels', directed, env: test_env, depends: [clrt_library, compiler_module],
   suite: 'vectorizer', timeout: 120)
+
+test('kinds of access', system_python, args: files('test_accesses.py'), env: test_env,
+  depends: [clrt_library, compiler_module], suite: 'vectorizer')

@@ -1,5 +1,5 @@
 /* Loads and stores whose lanes differ. Lanes that are close together become whole vectors and shuffles; the others
- * become gathers, or one access for each lane. An inactive lane touches nothing but the arena. */
+ * become gathers, or one access for each lane. An inactive lane writes nothing but the arena, and never faults. */
 #include "compiler/cpu.h"
 #include "compiler/vectorizer/emit.h"
 #include "compiler/vectorizer/pattern.h"
@@ -55,7 +55,8 @@ static LLVMValueRef load_vector(const struct access *access, LLVMValueRef pointe
         return call_masked(access, "llvm.masked.load", type, NULL, pointer, mask);
     LLVMValueRef load = kc_load(access->emitter->ir, type, pointer, access->alignment);
     LLVMSetVolatile(load, LLVMGetVolatile(access->instr));
-    if (!access->is_local || !access->mask)
+    /* What a blend loads includes bytes beside the object. */
+    if (!access->is_local || (!access->mask && !access->stored))
         kc_copy_scopes(access->emitter->ir, access->instr, load);
     return load;
 }
