@@ -49,6 +49,10 @@ install_for_testing() {
     install_packages "${build_packages[@]}" "${test_packages[@]}" "${lint_packages[@]}"
 }
 
+install_for_packaging() {
+    install_packages "${build_packages[@]}" build-essential debhelper
+}
+
 # configure DIRECTORY [OPTION...]: an existing directory is looked at afresh, since packages may have arrived.
 configure() {
     local directory=$1
