@@ -6,6 +6,7 @@
 
 enum {
     HK_ZE_INIT_DRIVER_TYPE_GPU = 1 << 0,
+    HK_ZE_CONTEXT_FLAG_HINTS = 3, /* To save memory, or time. */
     HK_ZE_QUEUE_FLAG_IN_ORDER = 1 << 1,
     HK_ZE_LIST_FLAG_IN_ORDER = 1 << 3,
     HK_ZE_POOL_FLAG_MAPPED_TIMESTAMP = 1 << 3,

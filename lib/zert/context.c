@@ -28,7 +28,7 @@ ze_result_t zert_ContextCreateEx(ze_driver_handle_t driver, const ze_context_des
     ZERT_TRY(zert_check_driver(driver));
     ZERT_REQUIRE(desc);
     ZERT_REQUIRE(out);
-    ZERT_REQUIRE_AT_MOST(desc->flags, ZE_CONTEXT_FLAG_TBD);
+    ZERT_REQUIRE_AT_MOST(desc->flags, HK_ZE_CONTEXT_FLAG_HINTS);
     ZERT_TRY(zert_check_devices(device_count, devices));
     *out = (ze_context_handle_t)create(HK_CALLER());
     return *out ? ZE_RESULT_SUCCESS : zert_no_memory();
