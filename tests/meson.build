@@ -43,3 +43,4 @@ endif
 if build_histogram
   subdir('histogram')
 endif
+subdir('docs')
