@@ -136,7 +136,9 @@ def plant(text, seed):
     generator = random.Random(seed)
     kind = generator.choice([kind for kind in FAULTS if kind != "data-race" or "barrier" not in text])
     start = text.index("kernel void")
-    at = start + generator.choice(list(re.finditer(r"^ *(?=h = h \* 33|result\[)", text[start:], re.M))).end()
+    # Not between an `if` without braces and the access that it guards.
+    places = re.finditer(r"(?<!\)\n)^ *(?=h = h \* 33|result\[)", text[start:], re.M)
+    at = start + generator.choice(list(places)).end()
     text = text[:at] + "{ atomic_min(came, ITEM); atomic_max(came + 1, ITEM); %s } " % FAULTS[kind] + text[at:]
     text = text.replace(f"random{seed}(", f"random{seed}(global uint *came, global uint *spare, ")
     sizes = {what: tuple(map(int, numbers.split())) for what, numbers in
