@@ -68,10 +68,11 @@ static struct index query(struct generator *gen, const char *function, unsigned 
 
 static struct index flatten(struct generator *gen, const struct index *ids, const struct index *sizes,
                             unsigned dimensions) {
-    if (dimensions <= 1)
-        return ids[0];
-    struct index outer = flatten(gen, ids + 1, sizes + 1, dimensions - 1);
-    return index_combine(gen, index_combine(gen, outer, '*', sizes[0]), '+', ids[0]);
+    unsigned dim = HK_MIN(dimensions - 1, 2);
+    struct index flat = ids[dim];
+    while (dim--)
+        flat = index_combine(gen, index_combine(gen, flat, '*', sizes[dim]), '+', ids[dim]);
+    return flat;
 }
 
 static void move_id(struct generator *gen, int from, int to) {
