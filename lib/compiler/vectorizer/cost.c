@@ -4,6 +4,7 @@
 #include "compiler/vectorizer/cost.h"
 
 #include "compiler/cpu.h"
+#include "compiler/vectorizer/merge.h"
 #include "compiler/vectorizer/pattern.h"
 #include "compiler/vectorizer/query.h"
 
@@ -63,15 +64,6 @@ static double registers_for(const struct model *model, LLVMTypeRef type, bool is
     return (double)parts * (double)hk_div_up(bits * model->lanes, model->vector_bits);
 }
 
-/* As in `table[i]++`, which update.c makes one instruction for each lane. */
-static bool is_updated_in_place(LLVMValueRef load) {
-    LLVMValueRef pointer = kc_access_pointer(load);
-    LLVMValueRef sum = LLVMGetNextInstruction(load);
-    LLVMValueRef store = LLVMIsABinaryOperator(sum) ? LLVMGetNextInstruction(sum) : NULL;
-    return store && kc_opcode(store) == LLVMStore && kc_access_pointer(store) == pointer &&
-           (kc_spir_space_of(pointer) == KC_SPIR_LOCAL || kc_spir_space_of(pointer) == KC_SPIR_PRIVATE);
-}
-
 static struct price access_price(const struct model *model, LLVMValueRef instr, bool is_varying) {
     LLVMTypeRef type = kc_access_type(instr);
     LLVMValueRef pointer = kc_access_pointer(instr);
@@ -106,7 +98,7 @@ static struct price access_price(const struct model *model, LLVMValueRef instr, 
     is_linear |= pattern != NULL;
     if (size % 16 == 0)
         return (struct price){(model->lanes * (is_linear ? 0.25 : 0.8)) + (registers * ((2 * each) + 1)), 16};
-    if (!is_store && is_updated_in_place(instr))
+    if (!is_store && kc_feeds_update(instr))
         return (struct price){0, 6};
     double per_lane = (is_linear ? 0.7 : 1.1) + (is_store ? 0.5 : 0);
     return (struct price){(model->lanes * per_lane) + (fields > 1 ? registers * 1.5 : 0), 20};

@@ -14,3 +14,6 @@ void kc_fuse_updates(const struct kc_shapes *shapes);
 
 /* The reverse, for code of one lane: LLVM vectorizes no loop with an atomic in it. */
 void kc_split_updates(const struct kc_ir *ir, LLVMValueRef kernel);
+
+/* Whether kc_fuse_updates will absorb the load, once private memory is in the arena. */
+bool kc_feeds_update(LLVMValueRef load);

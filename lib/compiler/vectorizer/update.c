@@ -30,23 +30,43 @@ static bool is_old_value(LLVMValueRef value, LLVMValueRef store) {
     return between == value;
 }
 
-static void fuse(const struct kc_ir *ir, LLVMValueRef store) {
+struct update {
+    LLVMValueRef old, operand; /* NULL if the store is no update. */
+    LLVMAtomicRMWBinOp operation;
+};
+
+static struct update update_of(LLVMValueRef store) {
     LLVMValueRef fresh = LLVMGetOperand(store, 0);
-    for (size_t i = 0; i < HK_COUNT(updates) && has_one_use(fresh); i++) {
-        for (int side = 0; kc_opcode(fresh) == updates[i].opcode && side <= updates[i].commutes; side++) {
-            LLVMValueRef old = LLVMGetOperand(fresh, side);
-            if (!is_old_value(old, store))
-                continue;
-            LLVMPositionBuilderBefore(ir->builder, store);
-            LLVMSetAlignment(LLVMBuildAtomicRMW(ir->builder, updates[i].operation, kc_access_pointer(store),
-                                                LLVMGetOperand(fresh, !side), LLVMAtomicOrderingMonotonic, false),
-                             LLVMGetAlignment(store));
-            LLVMInstructionEraseFromParent(store);
-            LLVMInstructionEraseFromParent(fresh);
-            LLVMInstructionEraseFromParent(old);
-            return;
-        }
-    }
+    for (size_t i = 0; i < HK_COUNT(updates); i++)
+        for (int side = 0; kc_opcode(fresh) == updates[i].opcode && side <= updates[i].commutes; side++)
+            if (has_one_use(fresh) && is_old_value(LLVMGetOperand(fresh, side), store))
+                return (struct update){LLVMGetOperand(fresh, side), LLVMGetOperand(fresh, !side), updates[i].operation};
+    return (struct update){};
+}
+
+static LLVMValueRef only_user(LLVMValueRef value) {
+    return value && has_one_use(value) ? LLVMGetUser(LLVMGetFirstUse(value)) : NULL;
+}
+
+bool kc_feeds_update(LLVMValueRef load) {
+    enum kc_spir_space space = kc_spir_space_of(kc_access_pointer(load));
+    LLVMValueRef store = only_user(only_user(load));
+    return (space == KC_SPIR_LOCAL || space == KC_SPIR_PRIVATE) && store && kc_opcode(store) == LLVMStore &&
+           update_of(store).old == load;
+}
+
+static void fuse(const struct kc_ir *ir, LLVMValueRef store) {
+    struct update update = update_of(store);
+    if (!update.old)
+        return;
+    LLVMValueRef fresh = LLVMGetOperand(store, 0);
+    LLVMPositionBuilderBefore(ir->builder, store);
+    LLVMSetAlignment(LLVMBuildAtomicRMW(ir->builder, update.operation, kc_access_pointer(store), update.operand,
+                                        LLVMAtomicOrderingMonotonic, false),
+                     LLVMGetAlignment(store));
+    LLVMInstructionEraseFromParent(store);
+    LLVMInstructionEraseFromParent(fresh);
+    LLVMInstructionEraseFromParent(update.old);
 }
 
 void kc_fuse_updates(const struct kc_shapes *shapes) {
