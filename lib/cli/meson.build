@@ -8,7 +8,7 @@ cli_dep = declare_dependency(
   include_directories: lib_include,
 )
 cli_device_dep = declare_dependency(
-  sources: files('device.c'),
+  link_with: static_library('hkcli-device', 'device.c', dependencies: [cli_dep, opencl_dep], build_by_default: false),
   dependencies: [cli_dep, opencl_dep],
 )
 

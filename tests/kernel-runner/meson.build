@@ -12,11 +12,4 @@ foreach name : ['cases', 'command', 'data', 'format']
   )
 endforeach
 
-test('parsers',
-  executable('runner-parsers', 'parsers.c',
-    objects: kernel_runner.extract_objects('decimal.c', 'npy.c'),
-    include_directories: '../../tools/kernel-runner',
-    dependencies: [sim_dep, cmocka_dep, m_dep],
-  ),
-  suite: 'kernel-runner',
-)
+test('parsers', executable('runner-parsers', 'parsers.c', dependencies: [runner_dep, cmocka_dep]), suite: 'kernel-runner')
