@@ -94,6 +94,14 @@ static void common_functions_match_references(void **state) {
         check_scalar_and_vector(*state, type, operations, HK_COUNT(operations));
 }
 
+REFERENCE(broken_tie, .value = nearest(x, (x->a * 1.5) + 0x1p-24))
+
+/* Half of these products lie midway between two halves, and the addend is too small for a float to show. */
+static void fma_of_halves_rounds_once(void **state) {
+    const struct operation operation = {"fma(a, (E)1.5f, (E)0x1p-24f)", .reference = broken_tie};
+    check_scalar_and_vector(*state, &types[HALF], &operation, 1);
+}
+
 /* The length of a + weight * b. */
 static number length_of(const struct operands *x, int weight) {
     number sum = 0;
@@ -217,6 +225,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(flushing_gives_no_third_answer),
         cmocka_unit_test(common_functions_match_references),
+        cmocka_unit_test(fma_of_halves_rounds_once),
         cmocka_unit_test(geometric_functions_survive_extreme_magnitudes),
         cmocka_unit_test(fast_geometric_functions_are_right_for_moderate_values),
         cmocka_unit_test(derived_overloads_repeat_scalars_and_fill_outputs),

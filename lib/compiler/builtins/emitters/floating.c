@@ -17,16 +17,36 @@ LLVMValueRef kc_clamp_floating(const struct kc_call *call, LLVMValueRef value, L
     return pick(call, LLVMRealOLT, pick(call, LLVMRealOGT, value, low), high);
 }
 
-/* Float is too narrow to round the sum correctly. */
+/* a + b, with its last bit set if it is inexact, so that a second rounding gives what a single one would. The error
+ * comes from Knuth's two-sum. */
+static LLVMValueRef sum_rounded_to_odd(const struct kc_call *call, LLVMValueRef a, LLVMValueRef b) {
+    LLVMBuilderRef builder = call->builder;
+    LLVMValueRef sum = LLVMBuildFAdd(builder, a, b, "");
+    LLVMValueRef part_of_b = LLVMBuildFSub(builder, sum, a, "");
+    LLVMValueRef part_of_a = LLVMBuildFSub(builder, sum, part_of_b, "");
+    LLVMValueRef error =
+        LLVMBuildFAdd(builder, LLVMBuildFSub(builder, a, part_of_a, ""), LLVMBuildFSub(builder, b, part_of_b, ""), "");
+    LLVMValueRef outward = LLVMBuildFMul(builder, error, sum, "");
+    LLVMValueRef zero = LLVMConstNull(LLVMTypeOf(sum));
+    LLVMValueRef too_far = LLVMBuildFCmp(builder, LLVMRealOLT, outward, zero, "");
+    LLVMValueRef inexact = LLVMBuildFCmp(builder, LLVMRealONE, outward, zero, "");
+    LLVMValueRef bits = kc_ir_as_bits(call, sum);
+    LLVMValueRef chopped = LLVMBuildAdd(builder, bits, LLVMBuildSExt(builder, too_far, LLVMTypeOf(bits), ""), "");
+    LLVMValueRef odd = LLVMBuildOr(builder, chopped, LLVMBuildZExt(builder, inexact, LLVMTypeOf(bits), ""), "");
+    return LLVMBuildBitCast(builder, odd, LLVMTypeOf(sum), "");
+}
+
+/* A product of halves is exact in float, and far from the ends of its range. */
 static LLVMValueRef emit_fma(const struct kc_call *call, const struct kc_overload *overload) {
     if (overload->type.scalar != KC_SCALAR_HALF)
         return kc_emit_intrinsic(call, overload);
     LLVMTypeRef type = LLVMTypeOf(call->args[0]);
-    LLVMTypeRef doubles = kc_ir_reshape(LLVMDoubleTypeInContext(call->job->context), type);
+    LLVMTypeRef floats = kc_ir_reshape(LLVMFloatTypeInContext(call->job->context), type);
     LLVMValueRef wide[3];
     for (unsigned i = 0; i < 3; i++)
-        wide[i] = LLVMBuildFPExt(call->builder, call->args[i], doubles, "");
-    return kc_convert_floating(call, kc_ir_intrinsic(call, "llvm.fmuladd", wide, 3), type, KC_ROUND_EVEN);
+        wide[i] = LLVMBuildFPExt(call->builder, call->args[i], floats, "");
+    LLVMValueRef product = LLVMBuildFMul(call->builder, wide[0], wide[1], "");
+    return LLVMBuildFPTrunc(call->builder, sum_rounded_to_odd(call, product, wide[2]), type, "");
 }
 
 static LLVMValueRef emit_min_max(const struct kc_call *call, const struct kc_overload *overload) {
