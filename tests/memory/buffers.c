@@ -265,6 +265,22 @@ static void each_map_is_unmapped_once(void **state) {
 
 static char destructor_log[8];
 
+static void a_map_with_nothing_to_wait_for_ends_within_its_call(void **state) {
+    const struct cl_test *cl = *state;
+    cl_mem buffer = cl_test_buffer(cl, 8, "01234567");
+    assert_cl(clFinish(cl->queue));
+    for (int round = 0; round < 16; round++) {
+        cl_event done = NULL;
+        void *map = CL_CREATE(clEnqueueMapBuffer, cl->queue, buffer, CL_FALSE, CL_MAP_READ, 0, 8, 0, NULL, &done);
+        assert_int_equal(cl_test_status(done), CL_COMPLETE);
+        assert_cl(clReleaseEvent(done));
+        assert_cl(clEnqueueUnmapMemObject(cl->queue, buffer, map, 0, NULL, &done));
+        assert_int_equal(cl_test_status(done), CL_COMPLETE);
+        assert_cl(clReleaseEvent(done));
+    }
+    assert_cl(clReleaseMemObject(buffer));
+}
+
 static void CL_CALLBACK log_destructor(cl_mem mem, void *letter) {
     (void)mem;
     destructor_log[strlen(destructor_log)] = *(const char *)letter;
@@ -354,6 +370,7 @@ int main(void) {
         cmocka_unit_test(sub_buffers_share_bytes_and_inherit_flags),
         cmocka_unit_test(host_access_flags_bind_reads_writes_and_maps),
         cmocka_unit_test(each_map_is_unmapped_once),
+        cmocka_unit_test(a_map_with_nothing_to_wait_for_ends_within_its_call),
         cmocka_unit_test(pending_commands_keep_their_buffers_and_patterns),
     };
     return cmocka_run_group_tests(tests, cl_test_setup, cl_test_teardown);

@@ -99,10 +99,11 @@ static bool submit_holding(struct clrt_call *call, struct change change) {
     static const struct clrt_command_ops ops = {.keep = keep_object, .release = release_object};
     static const struct clrt_command_ops checked_ops = {
         .run = tell_checker, .keep = keep_object, .release = release_object};
-    return clrt_call_submit(call, &(struct clrt_command){.ops = dev_checker ? &checked_ops : &ops,
-                                                         .payload = &change,
-                                                         .payload_size = sizeof change,
-                                                         .cost_ns = (0)});
+    return clrt_call_submit(call,
+                            &(struct clrt_command){.ops = dev_checker ? &checked_ops : &ops,
+                                                   .payload = &change,
+                                                   .payload_size = sizeof change,
+                                                   .cost_ns = dev_checker ? CLRT_COST_UNKNOWN : CLRT_COST_TRIVIAL});
 }
 
 static bool map(struct clrt_call *call, const struct clrt_side *side, struct dev_box extent, cl_map_flags flags) {
