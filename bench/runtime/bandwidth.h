@@ -3,13 +3,26 @@
 
 #include <stddef.h>
 
+/* One pass over arrays of equal size. */
 struct traffic {
-    size_t bytes; /* Written. */
-    bool copies;  /* As many are read. */
+    size_t array_bytes;
+    int inputs; /* Up to 2. */
+    bool has_output;
 };
 
-/* The copy that a kernel is measured against, if it reads and writes so many bytes in all. */
-#define MOVES(total) {(total) / 2, true}
+#define COPIES(bytes) {bytes, .inputs = 1, .has_output = true}
 
-/* The least time that any of a few plain methods takes, on all allowed CPUs at once. */
-double bandwidth_seconds(struct traffic traffic, int rounds);
+static inline int traffic_arrays(struct traffic traffic) {
+    return traffic.inputs + traffic.has_output;
+}
+
+static inline size_t traffic_bytes(struct traffic traffic) {
+    return traffic.array_bytes * traffic_arrays(traffic);
+}
+
+/* The arrays, on huge pages, a share of them for each allowed CPU, and the fastest of a few plain loops. */
+struct bandwidth *bandwidth_create(struct traffic traffic);
+void bandwidth_destroy(struct bandwidth *bandwidth);
+
+/* Repeats that loop on all those CPUs for so long, and returns the mean time of a pass. */
+double bandwidth_turn(struct bandwidth *bandwidth, double seconds);

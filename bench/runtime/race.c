@@ -4,10 +4,13 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 /* Long enough for a runtime to notice that a kernel is hot and to recompile it. */
 static const double warm_up_seconds = 0.25;
 static const double turn_seconds = 0.025;
+
+enum { BANDWIDTH_TURNS_PER_ROUND = 20, MAX_BANDWIDTH_TURNS = 400 };
 
 struct entry {
     struct contender *contender;
@@ -21,6 +24,7 @@ struct heat {
     struct request request;
     struct entry entries[MAX_RUNTIMES * MAX_SETTINGS];
     int entry_count;
+    double share, bandwidth;
 };
 
 static void ask_all(struct heat *heat, int kind, double seconds, bool counts) {
@@ -37,12 +41,53 @@ static void ask_all(struct heat *heat, int kind, double seconds, bool counts) {
     }
 }
 
+static int compare_doubles(const void *left, const void *right) {
+    const double a = *(const double *)left;
+    const double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static double median(double *values, int count) {
+    qsort(values, count, sizeof *values, compare_doubles);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+/* A shared machine's bandwidth changes within a tenth of a second, so each of the subject's turns is compared with the
+ * yardstick's right after it. */
+static void race_yardstick(struct heat *heat, struct entry *subject, int turns) {
+    double shares[MAX_BANDWIDTH_TURNS];
+    double times[MAX_BANDWIDTH_TURNS];
+    struct bandwidth *bandwidth = bandwidth_create(heat->row->traffic);
+    for (int turn = 0; turn < turns && subject->outcome == OUTCOME_RIGHT; turn++) {
+        const struct reply reply = contender_ask(subject->contender, heat->request);
+        subject->outcome = reply.outcome;
+        times[turn] = bandwidth_turn(bandwidth, turn_seconds);
+        shares[turn] = times[turn] / reply.seconds;
+    }
+    bandwidth_destroy(bandwidth);
+    if (subject->outcome != OUTCOME_RIGHT)
+        return;
+    heat->share = median(shares, turns);
+    heat->bandwidth = (double)traffic_bytes(heat->row->traffic) / median(times, turns);
+}
+
+static struct entry *best_entry_of_subject(struct heat *heat) {
+    struct entry *best = &heat->entries[0];
+    for (struct entry *entry = best; entry < heat->entries + heat->entry_count && entry->runtime == 0; entry++)
+        if (entry->outcome == OUTCOME_RIGHT && (best->outcome != OUTCOME_RIGHT || entry->best < best->best))
+            best = entry;
+    return best;
+}
+
 static void race_in_running_processes(struct heat *heat, int rounds) {
     ask_all(heat, OPEN_ROW, 0, false);
     if (rounds)
         ask_all(heat, TIME_ROW, warm_up_seconds, false);
     for (int round = 0; round < rounds; round++)
         ask_all(heat, TIME_ROW, turn_seconds, true);
+    if (rounds && heat->row->traffic.array_bytes)
+        race_yardstick(heat, best_entry_of_subject(heat),
+                       HK_MIN(rounds * BANDWIDTH_TURNS_PER_ROUND, MAX_BANDWIDTH_TURNS));
     ask_all(heat, CLOSE_ROW, 0, false);
 }
 
@@ -106,6 +151,8 @@ void race_row(struct race *race, int class_number, int row_number, struct result
         if (entry->outcome == OUTCOME_WRONG || entry->outcome == OUTCOME_FAILED)
             fprintf(stderr, "%s: %s (%s) is dropped\n", heat.row->name, race->runtimes[entry->runtime].name, setting);
         if (result->outcome != OUTCOME_RIGHT || (entry->outcome == OUTCOME_RIGHT && entry->best < result->figure))
-            *result = (struct result){entry->outcome, entry->best, setting};
+            *result = (struct result){.outcome = entry->outcome, .figure = entry->best, .setting = setting};
     }
+    results[0].share = heat.share;
+    results[0].bandwidth = heat.bandwidth;
 }

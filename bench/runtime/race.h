@@ -15,6 +15,8 @@ struct result {
     enum outcome outcome;
     double figure; /* Seconds or bytes. */
     const char *setting;
+    /* For the subject, in a row with traffic: its share of the machine's bandwidth, and that in bytes a second. */
+    double share, bandwidth;
 };
 
 void race_row(struct race *race, int class_number, int row_number, struct result results[MAX_RUNTIMES]);

@@ -71,10 +71,8 @@ void report_row(struct report *report, const struct row_class *class, const stru
         printf(" %7.2fx", best_peer / results[0].figure);
         count_ratio(report, class, row, best_peer / results[0].figure);
     }
-    if (is_rated && row->traffic.bytes) {
-        double seconds = bandwidth_seconds(row->traffic, report->race->rounds);
-        printf("  %.0f%% of %.1f GB/s", 100 * seconds / results[0].figure, (double)row->traffic.bytes / seconds * 1e-9);
-    }
+    if (is_rated && results[0].bandwidth > 0)
+        printf("  %.0f%% of %.1f GB/s", 100 * results[0].share, results[0].bandwidth * 1e-9);
     putchar('\n');
     fflush(stdout);
 }

@@ -24,7 +24,7 @@ static void by_columns(const union value *arg) {
 static const struct row rows[] = {
     {"rows_in_cache", "by_rows", .global = {SMALL}, .local = {32}, .args = {OPERANDS(SMALL)}, .reference = by_rows},
     {"rows_from_memory", "by_rows", .global = {LARGE}, .args = {OPERANDS(LARGE)}, .reference = by_rows,
-     .traffic = MOVES(sizeof(float) * LARGE * LARGE)},
+     .traffic = {sizeof(float) * LARGE * LARGE, .inputs = 1}},
     {"by_columns", .global = {LARGE}, .local = {256}, .args = {OPERANDS(LARGE)}, .reference = by_columns},
     {"group_per_row", .global = {LARGE * 64}, .local = {64}, .args = {OPERANDS(LARGE), LOCAL(F32, 64)},
      .reference = by_rows},

@@ -77,7 +77,7 @@ static const struct row rows[] = {
     {"jacobi", .global = {WIDTH, HEIGHT}, .local = {32, 8}, .reference = jacobi,
      .args = {OUT(F32, CELLS), IN(F32, CELLS, 0, 1), INT(WIDTH), INT(HEIGHT)}},
     {"heat_3d", .global = {SIDE, SIDE, SIDE}, .local = {8, 8, 4}, .reference = heat_3d,
-     .traffic = MOVES(2 * sizeof(double) * SIDE * SIDE * SIDE),
+     .traffic = COPIES(sizeof(double) * SIDE * SIDE * SIDE),
      .args = {OUT(F64, SIDE * SIDE * SIDE), IN(F64, SIDE * SIDE * SIDE, 0, 1), INT(SIDE)}},
     {"convolve", .global = {WIDTH, HEIGHT}, .args = {CONVOLVE_ARGS, INT(RADIUS)}, .reference = convolve},
     {"convolve_tiled", .global = {WIDTH, HEIGHT}, .local = {16, 16}, .args = {CONVOLVE_ARGS}, .reference = convolve},

@@ -41,7 +41,7 @@ static void half_axpy(const union value *arg) {
 static const struct row rows[] = {
     {"saxpy_in_cache", "saxpy", .global = {SMALL}, .local = {256}, .args = SAXPY_ARGS(SMALL), .reference = saxpy},
     {"saxpy_from_memory", "saxpy", .global = {LARGE}, .args = SAXPY_ARGS(LARGE), .reference = saxpy,
-     .traffic = MOVES(3 * sizeof(float) * LARGE)},
+     .traffic = {sizeof(float) * LARGE, .inputs = 2, .has_output = true}},
     {"bytes_to_floats", .global = {MEDIUM}, .reference = bytes_to_floats,
      .args = {OUT(F32, MEDIUM), IN(U8, MEDIUM, 0, 256), FLOAT(0.45), FLOAT(4.4)}},
     {"quantize", .global = {MEDIUM}, .local = {128}, .reference = quantize,

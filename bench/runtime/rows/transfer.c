@@ -53,12 +53,13 @@ static void copied_image(const union value *arg) {
 #define TWO_BUFFERS {OUT(U64, WORDS), IN(U64, WORDS, 0, 1e18)}
 
 static const struct row rows[] = {
-    {"fill", "", .args = {OUT(U64, WORDS)}, .operation = fill, .reference = filled, .traffic = {BYTES, false}},
-    {"copy", "", .args = TWO_BUFFERS, .operation = copy, .reference = copied, .traffic = {BYTES, true}},
+    {"fill", "", .args = {OUT(U64, WORDS)}, .operation = fill, .reference = filled,
+     .traffic = {BYTES, .has_output = true}},
+    {"copy", "", .args = TWO_BUFFERS, .operation = copy, .reference = copied, .traffic = COPIES(BYTES)},
     {"copy_rectangle", "", .args = TWO_BUFFERS, .operation = copy_rectangle, .reference = copied_rectangle,
-     .traffic = {BYTES / PITCH * (PITCH - MARGIN), true}},
+     .traffic = COPIES(BYTES / PITCH * (PITCH - MARGIN))},
     {"copy_image", "", .needs = "__opencl_c_images", .operation = copy_image, .reference = copied_image,
-     .traffic = {sizeof(float) * SIDE * SIDE, true},
+     .traffic = COPIES(sizeof(float) * SIDE * SIDE),
      .args = {IMAGE(ARG_OUTPUT, F32, 1, SIDE, SIDE), IMAGE(ARG_INPUT, F32, 1, SIDE, SIDE)}},
 };
 DEFINE_CLASS(transfer, HOST_CLASS);
