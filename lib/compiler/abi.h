@@ -72,12 +72,13 @@ enum kc_variant_flags {
     /* Choices. */
     KC_HOT = 1 << 5,           /* Spend compile time on speed. */
     KC_EXCEEDS_CACHE = 1 << 6, /* The buffers are too large to stay in the last-level cache. */
-    KC_DEBUG = 1 << 7,         /* Keep the source's lines and variables for a debugger. Not with KC_HOT. */
+    KC_LARGE_BUFFERS = 1 << 7, /* They are too large for a core's own caches. */
+    KC_DEBUG = 1 << 8,         /* Keep the source's lines and variables for a debugger. Not with KC_HOT. */
     /* Checks, for which check_abi.h is the contract. The others need the first. */
-    KC_CHECKED = 1 << 8,
-    KC_CHECK_RACES = 1 << 9,
-    KC_CHECK_UNSET = 1 << 10,
-    KC_COUNT_INSTRUCTIONS = 1 << 11,
+    KC_CHECKED = 1 << 9,
+    KC_CHECK_RACES = 1 << 10,
+    KC_CHECK_UNSET = 1 << 11,
+    KC_COUNT_INSTRUCTIONS = 1 << 12,
 };
 
 #define KC_SMALL_LIMIT ((UINT64_C(1) << 31) - 65536)

@@ -25,9 +25,9 @@ enum {
     NEEDED_SHARES = 4,
     /* Only spilled registers lie on the stack, but a large kernel has hundreds of kilobytes of them. */
     KERNEL_STACK_BYTES = 1536 << 10,
-    /* Below these, it is not worth asking the system. */
-    ALWAYS_AFFORDABLE_BYTES = 1 << 20,
-    LEAST_CACHE_BYTES = 1 << 20,
+    ALWAYS_AFFORDABLE_BYTES = 1 << 20, /* Below this, it is not worth asking the system. */
+    CORE_CACHE_BYTES = 2 << 20,
+    FEW_ITEMS = 4096,
 };
 
 /* One run of a launch. */
@@ -86,11 +86,12 @@ static void describe_range(const struct dev_range *range, bool sees_group, struc
 }
 
 /* A few work-items may well touch only a corner of large buffers. */
-static bool exceeds_cache(const struct dev_args *args, uint64_t items) {
-    if (items < LEAST_CACHE_BYTES / HK_CACHE_LINE)
-        return false;
+static uint32_t footprint_flags(const struct dev_args *args, uint64_t items) {
+    uint64_t bytes = items < FEW_ITEMS ? 0 : dev_args_known_bytes(args);
+    if (bytes <= CORE_CACHE_BYTES)
+        return 0;
     uint64_t cache_bytes = dev_host_cache_bytes();
-    return items > cache_bytes / HK_CACHE_LINE && dev_args_known_bytes(args) > cache_bytes;
+    return KC_LARGE_BUFFERS | (items > cache_bytes / HK_CACHE_LINE && bytes > cache_bytes ? KC_EXCEEDS_CACHE : 0);
 }
 
 /* Whether every worker can have an arena at once. The system would rather kill the process than refuse the pages. */
@@ -152,8 +153,7 @@ enum dev_status dev_launch_describe(struct dev_launch *launch, const struct dev_
     launch->extents_offset = (unsigned char *)args->extents - args->block;
     launch->facts = (struct dev_facts){.flags = dev_args_promises(args), .args = args->block};
     launch->facts.items = range->global_size[0] * range->global_size[1] * range->global_size[2];
-    if (exceeds_cache(args, launch->facts.items))
-        launch->facts.flags |= KC_EXCEEDS_CACHE;
+    launch->facts.flags |= footprint_flags(args, launch->facts.items);
 
     bool sees_group = keeps_groups(kernel);
     if (sees_group && !range->local_size[0])

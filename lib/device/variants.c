@@ -108,7 +108,7 @@ static bool was_tuned_for(const struct dev_code *code, const struct dev_facts *f
     for (int dim = code->info.suits_any_extent ? 1 : 0; dim < 3; dim++)
         if (code->variant.extent_hint[dim] != facts->extent_hint[dim])
             return false;
-    return !((code->variant.flags ^ facts->flags) & KC_EXCEEDS_CACHE);
+    return !((code->variant.flags ^ facts->flags) & (KC_LARGE_BUFFERS | KC_EXCEEDS_CACHE));
 }
 
 /* Code that was tuned for another kind of launch is right but may be slow, so only the last variant serves those. */

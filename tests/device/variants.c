@@ -279,6 +279,16 @@ static void launches_that_exceed_the_cache_have_their_own_variant(void **state) 
     close_subject(subject);
 }
 
+static void launches_on_large_buffers_have_their_own_variant(void **state) {
+    (void)state;
+    enum { MANY = 1 << 12, SMALL = 1 << 19, LARGE = 1 << 21 };
+    struct subject *subject = open_subject("spin", "-hk-hot");
+    assert_false(promises(subject, MANY, SMALL, SMALL) & KC_LARGE_BUFFERS);
+    assert_true(promises(subject, MANY, LARGE, LARGE) & KC_LARGE_BUFFERS);
+    assert_false(promises(subject, MANY, SMALL, SMALL) & KC_LARGE_BUFFERS);
+    close_subject(subject);
+}
+
 static void a_launch_that_would_compile_has_no_known_cost(void **state) {
     (void)state;
     struct subject *subject = open_subject("shift", NULL);
@@ -303,6 +313,7 @@ int main(void) {
         IN_SCRATCH(a_hot_variant_takes_over_in_the_middle_of_a_launch),
         IN_SCRATCH(buffers_that_share_one_byte_are_not_disjoint),
         IN_SCRATCH(launches_that_exceed_the_cache_have_their_own_variant),
+        IN_SCRATCH(launches_on_large_buffers_have_their_own_variant),
         IN_SCRATCH(a_launch_that_would_compile_has_no_known_cost),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -20,17 +20,17 @@ KERNELS = {
 
 
 class Accesses(unittest.TestCase):
-    def explain(self, body):
+    def explain(self, body, side=SIDE):
         queue = cl.CommandQueue(cl.Context(cl.get_platforms()[0].get_devices()))
         source = ("kernel void k(global uint *out, global const uint *in, int n) {"
                   f"int x = get_global_id(0), y = get_global_id(1); {body} }}")
         kernel = cl.Program(queue.context, source).build("-hk-hot -hk-lanes=8 -hk-rows=16").k
-        buffers = [cl.Buffer(queue.context, cl.mem_flags.READ_WRITE, 4 * SIDE * SIDE) for _ in range(2)]
+        buffers = [cl.Buffer(queue.context, cl.mem_flags.READ_WRITE, 4 * side * side) for _ in range(2)]
         with tempfile.TemporaryFile("w+") as log:
             stderr = os.dup(2)
             os.dup2(log.fileno(), 2)
             try:
-                kernel(queue, (SIDE, SIDE), (SIDE, 4), *buffers, SIDE.to_bytes(4, "little")).wait()
+                kernel(queue, (side, side), (SIDE, 4), *buffers, side.to_bytes(4, "little")).wait()
             finally:
                 os.dup2(stderr, 2)
                 os.close(stderr)
@@ -47,6 +47,11 @@ class Accesses(unittest.TestCase):
 
     def test_a_true_gather_is_counted(self):
         self.assertGreater(self.scattered("out[x] = in[in[x] & 31];"), 0)
+
+    def test_only_a_large_launch_prefetches(self):
+        body = "out[y * n + x] += in[y * n + x];"
+        self.assertIn(" 0 prefetched", self.explain(body))
+        self.assertRegex(self.explain(body, 1024), " [1-9][0-9]* prefetched")
 
     def test_bytes_stored_on_every_side_need_no_loop(self):
         body = ("global uchar *b = (global uchar *)out;"

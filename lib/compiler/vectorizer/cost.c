@@ -100,7 +100,8 @@ static struct price access_price(const struct model *model, LLVMValueRef instr, 
         return (struct price){(model->lanes * (is_linear ? 0.25 : 0.8)) + (registers * ((2 * each) + 1)), 16};
     if (!is_store && kc_feeds_update(instr))
         return (struct price){0, 6};
-    double per_lane = (is_linear ? 0.7 : 1.1) + (is_store ? 0.5 : 0);
+    double unpacking = model->features & KC_CPU_SLOW_GATHER ? 1.6 : 1.1;
+    double per_lane = (is_linear ? 0.7 : unpacking) + (is_store ? 0.5 : 0);
     return (struct price){(model->lanes * per_lane) + (fields > 1 ? registers * 1.5 : 0), 20};
 }
 
@@ -270,8 +271,7 @@ static double branch_cycles(const struct model *model, int node) {
     return 2 + (1.2 * registers_for(model, model->ir->i1, true) * kc_rows(model->shapes->plan));
 }
 
-static LLVMValueRef exit_test(const struct model *model, int header) {
-    const struct kc_flow *flow = &model->shapes->flow;
+static LLVMValueRef exit_test(const struct kc_flow *flow, int header) {
     int repeat = kc_repeat_node(flow, header);
     for (int node = repeat - 1; node >= header; node--)
         if (flow->nodes[node].successor_count == 2 &&
@@ -283,7 +283,7 @@ static LLVMValueRef exit_test(const struct model *model, int header) {
 /* What each doubling of a step adds to a divergent loop. Neighbours converge alike in an iteration, but not in the
  * lengths of their lists, which is what a counter against a bound usually walks. */
 static double idle_share(const struct model *model, int header) {
-    LLVMValueRef test = exit_test(model, header);
+    LLVMValueRef test = exit_test(&model->shapes->flow, header);
     if (model->lanes == 1)
         return 2; /* Rows of scalars are masked by branches. */
     if (!test || kc_opcode(test) != LLVMICmp)
@@ -297,10 +297,9 @@ static double idle_share(const struct model *model, int header) {
     return has_own_bound && has_own_start ? 0.4 : 0.08;
 }
 
-/* From a counter that goes from one constant to another; otherwise a guess. */
-static double rounds_of(const struct model *model, int header) {
-    const struct kc_flow *flow = &model->shapes->flow;
-    LLVMValueRef test = exit_test(model, header);
+double kc_expected_rounds(const struct kc_shapes *shapes, int header) {
+    const struct kc_flow *flow = &shapes->flow;
+    LLVMValueRef test = exit_test(flow, header);
     if (!test || kc_opcode(test) != LLVMICmp)
         return UNKNOWN_ROUNDS;
     LLVMValueRef counter = LLVMGetOperand(test, 0);
@@ -319,7 +318,7 @@ static double rounds_of(const struct model *model, int header) {
     if (kc_constant_value(LLVMGetIncomingValue(counter, !back), &start) && kc_constant_value(bound, &end))
         return fmax(1, fabs(((double)end - (double)start) / (double)step));
     /* An unrolled loop and its remainder must together count as the loop that they were. */
-    bool resumes = LLVMIsAPHINode(LLVMGetIncomingValue(counter, !back)) && model->shapes->plan->vectorizes_loops;
+    bool resumes = LLVMIsAPHINode(LLVMGetIncomingValue(counter, !back)) && shapes->plan->vectorizes_loops;
     if (resumes && llabs(step) == 1)
         return REMAINDER_ROUNDS;
     if (kc_opcode(bound) == LLVMAnd && kc_constant_value(LLVMGetOperand(bound, 1), &end) && end > 0 &&
@@ -340,7 +339,7 @@ static double round_cycles(struct model *model, int header) {
         double share = shares[node - header] =
             node == header ? 1 : shares[flow->nodes[node].parent - header] * share_of(model, node);
         if (node != header && kc_is_header(flow, node)) {
-            inner += share * rounds_of(model, node) * round_cycles(model, node);
+            inner += share * kc_expected_rounds(model->shapes, node) * round_cycles(model, node);
             node = flow->nodes[node].end - 1;
             continue;
         }

@@ -5,3 +5,6 @@
 
 /* Cycles for one step. */
 double kc_step_cycles(const struct kc_shapes *shapes);
+
+/* Of the loop at `header`: exact for a counter that goes from one constant to another, and otherwise a guess. */
+double kc_expected_rounds(const struct kc_shapes *shapes, int header);

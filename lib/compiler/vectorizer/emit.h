@@ -24,7 +24,7 @@ struct kc_mask {
 
 /* Counts of emitted operations, for HK_DEBUG=vectorize. */
 struct kc_emit_stats {
-    unsigned contiguous, interleaved, gathers, scatters, streams, per_lane, transposing;
+    unsigned contiguous, interleaved, gathers, scatters, streams, prefetched, per_lane, transposing;
 };
 
 struct kc_emitter {
@@ -42,6 +42,7 @@ struct kc_emitter {
     /* Narrower code that runs the step again from its start; NULL once that would repeat an effect. */
     LLVMBasicBlockRef restart;
     bool in_loop;
+    bool is_narrow; /* It runs the steps that wide code leaves, which are those at the edges. */
     void (*suspend)(struct kc_emitter *emitter, LLVMValueRef call);
     struct kc_emit_stats stats;
     struct kc_debug *debug; /* NULL unless the variant is KC_DEBUG. */
@@ -151,6 +152,9 @@ LLVMValueRef *kc_emit_access(struct kc_emitter *emitter, LLVMValueRef instr, uns
 
 /* All rows at once, if kc_transposes. Returns whether it applied. */
 bool kc_emit_transposing_access(struct kc_emitter *emitter, LLVMValueRef instr);
+
+/* emit_prefetch.c: asks for what a later step or round will need at this access, if `instr` is one. */
+void kc_emit_prefetch(struct kc_emitter *emitter, LLVMValueRef instr);
 
 /* emit_lanes.c: any operation, once for each active lane, in order. */
 LLVMValueRef *kc_emit_each_lane(struct kc_emitter *emitter, LLVMValueRef instr, unsigned row);

@@ -53,6 +53,7 @@ void kc_emit_block(struct kc_emitter *emitter, LLVMBasicBlockRef block) {
         /* A store with several rows has had an effect by the time that it tests the guard of its second. */
         if (has_effect(instr) && kc_shape_of(emitter->shapes, instr).row_bits)
             emitter->restart = NULL;
+        kc_emit_prefetch(emitter, instr);
         emit_instruction(emitter, instr);
         if (has_effect(instr))
             emitter->restart = NULL;

@@ -27,6 +27,11 @@ static bool has_masked_vectors(const struct access *access) {
            (access->element_size >= 4 && (access->emitter->ir->job->cpu_features & KC_CPU_AVX));
 }
 
+/* Quick code uses them all the same, to be short. */
+static bool has_slow_vector_loads(const struct kc_ir *ir) {
+    return (ir->job->cpu_features & KC_CPU_SLOW_GATHER) && (ir->variant->flags & KC_HOT);
+}
+
 static LLVMValueRef dummy_pointer(const struct access *access) {
     return LLVMBuildPointerCast(access->emitter->builder, access->emitter->queries[KC_ARENA],
                                 LLVMTypeOf(access->pointer), "");
@@ -261,10 +266,9 @@ static LLVMValueRef *access_lanes(const struct access *access, LLVMValueRef *poi
 static bool has_gather_for(const struct access *access) {
     uint64_t needed = access->stored ? KC_CPU_AVX512 : KC_CPU_AVX2;
     uint64_t features = access->emitter->ir->job->cpu_features;
-    /* Quick code is to be short. */
-    bool is_slower = (features & KC_CPU_SLOW_GATHER) && (access->emitter->ir->variant->flags & KC_HOT);
+
     return access->fields == 1 && access->element_size >= 4 && access->emitter->lanes >= 4 && (features & needed) &&
-           !is_slower;
+           !has_slow_vector_loads(access->emitter->ir);
 }
 
 static void count_scattered(const struct access *access) {
@@ -350,20 +354,26 @@ static LLVMValueRef may_ignore_mask(const struct access *access, LLVMValueRef ba
     return LLVMBuildAnd(ir->builder, fits, kc_any(emitter, access->mask), "");
 }
 
-static LLVMValueRef *access_close(const struct access *access, LLVMValueRef base, int64_t step) {
-    struct kc_emitter *emitter = access->emitter;
-    if (access->mask && !access->is_local && !has_masked_vectors(access)) {
-        struct access unmasked = *access;
-        unmasked.mask = NULL;
-        struct kc_fork fork = kc_if(emitter->ir, may_ignore_mask(access, base, step), false);
-        LLVMValueRef *fields = access_close(&unmasked, base, step);
-        kc_else(emitter->ir, &fork);
-        return merge_results(access, &fork, fields, access_in_loop(access));
-    }
-    if (step > 1 && !access->mask && block_size(access) && !kc_has_mask_registers(emitter) && !access->streams)
+static LLVMValueRef *access_in_vectors(const struct access *access, LLVMValueRef base, int64_t step) {
+    if (step > 1 && !access->mask && block_size(access) && !kc_has_mask_registers(access->emitter) && !access->streams)
         return access_strided(access, base, step * access->element_size);
     return step == 1 || step == -1 ? access_consecutive(access, base, step < 0)
                                    : access_interleaved(access, base, (unsigned)step);
+}
+
+static LLVMValueRef *access_close(const struct access *access, LLVMValueRef base, int64_t step) {
+    struct kc_emitter *emitter = access->emitter;
+    bool can_mask = has_masked_vectors(access);
+    bool is_slow = !access->stored && has_slow_vector_loads(emitter->ir);
+    if (!access->mask || access->is_local || (can_mask && !is_slow))
+        return access_in_vectors(access, base, step);
+    struct access unmasked = *access;
+    unmasked.mask = NULL;
+    struct kc_fork fork = kc_if(emitter->ir, may_ignore_mask(access, base, step), can_mask);
+    LLVMValueRef *fields = access_in_vectors(&unmasked, base, step);
+    kc_else(emitter->ir, &fork);
+    return merge_results(access, &fork, fields,
+                         can_mask ? access_in_vectors(access, base, step) : access_in_loop(access));
 }
 
 static bool is_close(const struct access *access, int64_t stride) {
@@ -594,7 +604,7 @@ LLVMValueRef *kc_emit_access(struct kc_emitter *emitter, LLVMValueRef instr, uns
     access.alignment = HK_MIN(LLVMGetAlignment(instr), access.element_size);
     if (kc_opcode(instr) == LLVMLoad)
         return kc_bitcast_parts(emitter, access_any(&access), access.type, type);
-    access.streams = !access.mask && stride == (int64_t)access.fields * access.element_size &&
+    access.streams = !access.mask && stride == (int64_t)access.fields * access.element_size && !emitter->is_narrow &&
                      stride * emitter->lanes % HK_CACHE_LINE == 0 &&
                      kc_map_get(&emitter->streamed, kc_spir_base_of(access.pointer));
     access.stored = kc_bitcast_parts(emitter, kc_parts(emitter, LLVMGetOperand(instr, 0), row), type, access.type);

@@ -256,6 +256,7 @@ struct kc_code_info kc_emit_entry(const struct kc_ir *ir, const struct kc_kernel
         info.step_extent[dim] = kc_step_extent(plan, dim);
 
     choose_streamed_buffers(&entry, args);
+
     emit_call_body(&entry, function, &kernel->accumulators);
     kc_debug_end_entry(&entry.emitter);
     *stats = entry.emitter.stats;

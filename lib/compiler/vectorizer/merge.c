@@ -1,14 +1,12 @@
-/* Addresses are compared modulo 2^32, which is exact within a buffer below 2 GiB and sees through any 32-bit index. */
 #include "compiler/vectorizer/merge.h"
 
 #include "compiler/vectorizer/prepare.h"
+#include "compiler/vectorizer/sum.h"
 #include "compiler/vectorizer/unroll.h"
 
 #include <stdlib.h>
 
 enum {
-    MAX_TERMS = 8,
-    MAX_DEPTH = 24,
     MAX_OPEN_GROUPS = 32,
     MAX_MEMBERS = 256,
     MAX_MERGED_BYTES = 64,
@@ -16,67 +14,6 @@ enum {
     MAX_WALK_UNROLL = 16,
     MAX_UNROLLED_SIZE = 480,
 };
-
-struct address {
-    struct term {
-        LLVMValueRef value;
-        uint32_t scale;
-    } terms[MAX_TERMS];
-    unsigned count; /* Above MAX_TERMS if there are too many. */
-    uint32_t constant;
-};
-
-static void add_term(struct address *address, LLVMValueRef value, uint32_t scale) {
-    for (unsigned i = 0; i < HK_MIN(address->count, MAX_TERMS); i++) {
-        if (address->terms[i].value == value) {
-            address->terms[i].scale += scale;
-            return;
-        }
-    }
-    if (address->count++ < MAX_TERMS)
-        address->terms[address->count - 1] = (struct term){value, scale};
-}
-
-static void expand(const struct kc_ir *ir, struct address *address, LLVMValueRef value, uint32_t scale, int depth) {
-    int64_t constant;
-    LLVMOpcode opcode = depth > 0 && address->count <= MAX_TERMS ? kc_opcode(value) : 0;
-    LLVMValueRef first = opcode && opcode != LLVMPHI ? LLVMGetOperand(value, 0) : NULL;
-    bool is_cast = opcode == LLVMSExt || opcode == LLVMZExt || opcode == LLVMTrunc || opcode == LLVMAddrSpaceCast;
-    if (kc_constant_value(value, &constant)) {
-        address->constant += scale * (uint32_t)constant;
-    } else if (opcode == LLVMGetElementPtr) {
-        struct kc_gep gep = kc_gep_terms(ir, value);
-        address->constant += (uint32_t)gep.constant;
-        expand(ir, address, first, scale, depth - 1);
-        for (unsigned i = 0; i < gep.count; i++)
-            expand(ir, address, gep.terms[i].index, (uint32_t)gep.terms[i].scale, depth - 1);
-    } else if (is_cast && kc_integer_bits(LLVMTypeOf(first)) >= 32 && kc_integer_bits(LLVMTypeOf(value)) >= 32) {
-        expand(ir, address, first, scale, depth - 1);
-    } else if (opcode == LLVMAdd || opcode == LLVMSub || (opcode == LLVMOr && LLVMGetIsDisjoint(value))) {
-        bool is_step = LLVMIsAConstant(LLVMGetOperand(value, 1));
-        expand(ir, address, first, scale, is_step ? depth - 1 : depth - 4);
-        expand(ir, address, LLVMGetOperand(value, 1), opcode == LLVMSub ? -scale : scale, depth - 4);
-    } else if ((opcode == LLVMMul || opcode == LLVMShl) && kc_constant_value(LLVMGetOperand(value, 1), &constant)) {
-        expand(ir, address, first, scale * (uint32_t)(opcode == LLVMMul ? constant : INT64_C(1) << (constant & 63)),
-               depth - 1);
-    } else {
-        add_term(address, value, scale);
-    }
-}
-
-static struct address address_of(const struct kc_ir *ir, LLVMValueRef value) {
-    struct address address = {0};
-    expand(ir, &address, value, 1, MAX_DEPTH);
-    return address;
-}
-
-static bool have_same_terms(const struct address *a, const struct address *b) {
-    unsigned matches = 0;
-    for (unsigned i = 0; a->count == b->count && a->count <= MAX_TERMS && i < a->count; i++)
-        for (unsigned j = 0; j < b->count; j++)
-            matches += a->terms[i].value == b->terms[j].value && a->terms[i].scale == b->terms[j].scale;
-    return matches == a->count && matches == b->count;
-}
 
 /* How many bytes of one lane may be merged; 0 if the access is better left alone. */
 static uint64_t mergeable_bytes(const struct kc_shapes *shapes, LLVMValueRef instr) {
@@ -102,7 +39,7 @@ struct member {
 };
 
 struct group {
-    struct address address;
+    struct kc_sum address;
     LLVMValueRef first;
     uint64_t most_bytes;
     struct kc_buffer members;
@@ -160,7 +97,7 @@ static void close_group(const struct kc_ir *ir, const struct group *group, struc
 }
 
 static struct member member_for(const struct kc_ir *ir, const struct group *group, LLVMValueRef instr,
-                                const struct address *address) {
+                                const struct kc_sum *address) {
     return (struct member){instr, (int32_t)(address->constant - group->address.constant),
                            .size = (int32_t)kc_size_of(ir, kc_access_type(instr))};
 }
@@ -180,7 +117,7 @@ static bool spares_private_memory(const struct group *group) {
 }
 
 /* Whether the group can stay open past an instruction that is not its own. */
-static bool can_pass(const struct kc_ir *ir, struct group *group, LLVMValueRef instr, const struct address *address) {
+static bool can_pass(const struct kc_ir *ir, struct group *group, LLVMValueRef instr, const struct kc_sum *address) {
     LLVMValueRef pointer = kc_access_pointer(instr);
     if (!pointer || LLVMIsAtomic(instr) || LLVMGetVolatile(instr))
         return kc_is_pure(instr) || LLVMIsAPHINode(instr);
@@ -189,7 +126,7 @@ static bool can_pass(const struct kc_ir *ir, struct group *group, LLVMValueRef i
         (LLVMIsAAllocaInst(kc_spir_base_of(pointer)) && spares_private_memory(group)) ||
         kc_are_disjoint(ir, group->first, instr))
         return true;
-    if (!have_same_terms(&group->address, address))
+    if (!kc_have_same_terms(&group->address, address))
         return false;
     struct member other = member_for(ir, group, instr, address);
     if (stores)
@@ -199,9 +136,9 @@ static bool can_pass(const struct kc_ir *ir, struct group *group, LLVMValueRef i
 }
 
 static bool can_join(const struct kc_ir *ir, const struct group *group, LLVMValueRef instr,
-                     const struct address *address) {
+                     const struct kc_sum *address) {
     if (kc_opcode(instr) != kc_opcode(group->first) || kc_access_type(instr) != kc_access_type(group->first) ||
-        !have_same_terms(&group->address, address))
+        !kc_have_same_terms(&group->address, address))
         return false;
     struct member member = member_for(ir, group, instr, address);
     return group->members.size < MAX_MEMBERS * sizeof member && !overlaps_any(&group->members, member) &&
@@ -211,7 +148,7 @@ static bool can_join(const struct kc_ir *ir, const struct group *group, LLVMValu
 /* The stores of a group that is still open may sink below the first of these loads. */
 static void note_sinking_stores(const struct kc_ir *ir, struct group *loads, const struct group *stores) {
     if (kc_opcode(loads->first) != LLVMLoad || kc_opcode(stores->first) != LLVMStore ||
-        !have_same_terms(&loads->address, &stores->address))
+        !kc_have_same_terms(&loads->address, &stores->address))
         return;
     const struct member *members = (const struct member *)stores->members.data;
     for (size_t i = 0; i < stores->members.size / sizeof *members; i++) {
@@ -228,9 +165,9 @@ static void merge_in_block(const struct kc_shapes *shapes, LLVMBasicBlockRef blo
     unsigned order = 0;
     KC_EACH_INSTR (instr, block) {
         uint64_t bytes = mergeable_bytes(shapes, instr);
-        struct address address = kc_access_pointer(instr) && (bytes || open_count)
-                                     ? address_of(ir, kc_access_pointer(instr))
-                                     : (struct address){0};
+        struct kc_sum address = kc_access_pointer(instr) && (bytes || open_count)
+                                    ? kc_sum_of(ir, kc_access_pointer(instr))
+                                    : (struct kc_sum){0};
         struct group *home = NULL;
         for (unsigned i = open_count; i-- > 0;) {
             if (bytes && !home && can_join(ir, open[i], instr, &address))
@@ -264,26 +201,6 @@ void kc_merge_accesses(const struct kc_shapes *shapes) {
         LLVMInstructionEraseFromParent(dead.items[i]);
 }
 
-/* Bytes from one round's address to the next; 0 if that is not a constant. */
-static int32_t advance_of(const struct kc_shapes *shapes, LLVMValueRef pointer, int header) {
-    const struct kc_flow *flow = &shapes->flow;
-    struct address address = address_of(shapes->ir, pointer);
-    uint32_t advance = 0;
-    for (unsigned i = 0; i < address.count; i++) {
-        LLVMValueRef value = address.terms[HK_MIN(i, MAX_TERMS - 1)].value;
-        if (!kc_is_in_loop(flow, value, header))
-            continue;
-        if (!LLVMIsAPHINode(value) || LLVMGetInstructionParent(value) != flow->nodes[header].block)
-            return 0;
-        unsigned back = LLVMGetIncomingBlock(value, 0) == flow->nodes[flow->nodes[header].parent].block;
-        struct address next = address_of(shapes->ir, LLVMGetIncomingValue(value, back));
-        if (next.count != 1 || next.terms[0].value != value || next.terms[0].scale != 1)
-            return 0;
-        advance += next.constant * address.terms[i].scale;
-    }
-    return (int32_t)advance;
-}
-
 bool kc_mark_row_walks(const struct kc_shapes *shapes) {
     const struct kc_flow *flow = &shapes->flow;
     bool found = false;
@@ -293,7 +210,7 @@ bool kc_mark_row_walks(const struct kc_shapes *shapes) {
         unsigned count = 0;
         KC_EACH_INSTR (instr, flow->nodes[node].block) {
             int32_t advance = mergeable_bytes(shapes, instr) >= WALK_BYTES
-                                  ? abs(advance_of(shapes, kc_access_pointer(instr), node))
+                                  ? abs(kc_advance_of(shapes->ir, flow, kc_access_pointer(instr), node))
                                   : 0;
             if (advance && advance == (int32_t)kc_size_of(shapes->ir, kc_access_type(instr)))
                 count = HK_MAX(count, (unsigned)HK_MIN(WALK_BYTES / advance, MAX_WALK_UNROLL));

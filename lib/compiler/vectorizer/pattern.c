@@ -153,11 +153,15 @@ bool kc_pattern_is_dense(const struct kc_pattern *pattern, unsigned lanes, int64
 static const struct kc_shapes *shapes_across(const struct kc_shapes *shapes) {
     if (!*shapes->across) {
         struct kc_plan *plan = KC_NEW(shapes->ir->job, struct kc_plan, 1);
-        *plan = (struct kc_plan){shapes->plan->layers, 1, 1, .lane_dim = shapes->plan->layer_dim,
+        *plan = (struct kc_plan){HK_MAX(shapes->plan->layers, 2), 1, 1, .lane_dim = shapes->plan->layer_dim,
                                  .layer_dim = shapes->plan->lane_dim};
         *shapes->across = kc_shapes_for(shapes->ir, plan, shapes->flow.function);
     }
     return *shapes->across;
+}
+
+int64_t kc_stride_across(const struct kc_shapes *shapes, LLVMValueRef pointer) {
+    return kc_shape_of(shapes_across(shapes), pointer).stride;
 }
 
 bool kc_transposes(const struct kc_shapes *shapes, LLVMValueRef instr) {
@@ -176,5 +180,5 @@ bool kc_transposes(const struct kc_shapes *shapes, LLVMValueRef instr) {
     struct kc_shape address = kc_shape_of(shapes, kc_access_pointer(instr));
     return is_word && HK_MIN(plan->layers, plan->lanes) * size >= 16 && address.kind == KC_LINEAR &&
            llabs(address.stride) >= HK_CACHE_LINE / 2 && address.row_bits == kc_rows(plan) - 1 &&
-           kc_shape_of(shapes_across(shapes), kc_access_pointer(instr)).stride == size;
+           kc_stride_across(shapes, kc_access_pointer(instr)) == size;
 }

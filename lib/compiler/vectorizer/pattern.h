@@ -17,3 +17,6 @@ bool kc_pattern_is_dense(const struct kc_pattern *pattern, unsigned lanes, int64
 
 /* Whether a load or store has its lanes far apart, and its layers probably side by side. */
 bool kc_transposes(const struct kc_shapes *shapes, LLVMValueRef instr);
+
+/* Bytes from one work-item's address to the next along the layers' dimension; 0 if that is not a constant. */
+int64_t kc_stride_across(const struct kc_shapes *shapes, LLVMValueRef pointer);

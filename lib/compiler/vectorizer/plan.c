@@ -16,7 +16,8 @@
 #define LOOP_VECTOR_PASSES "loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg"
 #define UNROLL_PASSES "loop-unroll<O1;no-partial;no-peeling;no-runtime;no-upperbound>,instsimplify,simplifycfg"
 
-#define TYPICAL_EXTENT 512.0
+#define TYPICAL_WIDTH_2D 512.0
+#define TYPICAL_WIDTH_3D 128.0
 
 enum {
     MAX_STEP_REGISTERS = 8,  /* Of 32-bit lanes, over all rows. */
@@ -95,7 +96,7 @@ static double items_per_step(const struct kc_ir *ir, unsigned dim, unsigned reac
     unsigned extent = extent_of(ir, dim);
     /* The hint stops at KC_MAX_LANES. Beyond it, assume that one step in each line meets an edge and runs slowly. */
     if (extent == KC_MAX_LANES && !ir->variant->local_size[dim] && extent_of(ir, 1) > 1)
-        return reach / (1 + (reach / TYPICAL_EXTENT));
+        return reach / (1 + (reach / (extent_of(ir, 2) > 1 ? TYPICAL_WIDTH_3D : TYPICAL_WIDTH_2D)));
     return (double)extent / (double)hk_div_up(extent, reach);
 }
 

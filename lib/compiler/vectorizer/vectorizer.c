@@ -89,8 +89,10 @@ static void explain(const struct kc_ir *ir, const struct kc_plan *plan, const st
         return;
     kc_log(ir->job, KC_PLAN_FORMAT "; %u regions%s, %u saved values", KC_PLAN_FIELDS(plan), regions->count,
            regions->items_part ? " that items may leave apart" : "", regions->slots.count);
-    kc_log(ir->job, "accesses: %u contiguous, %u interleaved, %u gathers, %u scatters; %u operations run lane by lane",
-           stats->contiguous, stats->interleaved, stats->gathers, stats->scatters, stats->per_lane);
+    kc_log(ir->job,
+           "accesses: %u contiguous, %u interleaved, %u gathers, %u scatters, %u prefetched; %u operations run lane by "
+           "lane",
+           stats->contiguous, stats->interleaved, stats->gathers, stats->scatters, stats->prefetched, stats->per_lane);
 }
 
 static const char *vector_passes(const struct kc_ir *ir) {

@@ -1,0 +1,79 @@
+/* A CPU's own prefetchers follow only a few streams, and lose one that passes through several copies of the code. A
+ * kernel that was written for a GPU often has a stream for each field or column. So each access whose lanes lie close
+ * together asks for what it will touch some steps later. */
+#include "compiler/vectorizer/cost.h"
+#include "compiler/vectorizer/emit.h"
+#include "compiler/vectorizer/pattern.h"
+#include "compiler/vectorizer/sum.h"
+
+#include <stdlib.h>
+
+enum {
+    AHEAD_BYTES = 512,
+    AHEAD_LINES = 2,  /* Of work-items. */
+    MAX_ROUNDS = 256, /* After more of these, what was asked for may have left the cache again. */
+    LOOK_BACK = 64,   /* Instructions. */
+};
+
+/* In a loop, an access is a bundle of streams if it moves far in each round. Rows that share it will find it cached. */
+static bool suits_its_loops(const struct kc_emitter *emitter, LLVMValueRef instr, struct kc_shape shape) {
+    const struct kc_flow *flow = &emitter->shapes->flow;
+    int loop = flow->nodes[kc_node_of(flow, LLVMGetInstructionParent(instr))].loop;
+    if (loop == KC_NO_LOOP)
+        return true;
+    int32_t advance = kc_advance_of(emitter->ir, flow, kc_access_pointer(instr), loop);
+    double rounds = 1;
+    for (; loop != KC_NO_LOOP; loop = flow->nodes[flow->nodes[loop].parent].loop)
+        rounds *= kc_expected_rounds(emitter->shapes, loop);
+    return llabs(advance) > AHEAD_BYTES && rounds <= MAX_ROUNDS && shape.row_bits == emitter->rows - 1;
+}
+
+static bool follows_neighbour(const struct kc_ir *ir, LLVMValueRef instr) {
+    struct kc_sum own = kc_sum_of(ir, kc_access_pointer(instr));
+    LLVMValueRef other = LLVMGetPreviousInstruction(instr);
+    for (unsigned seen = 0; other && seen < LOOK_BACK; seen++, other = LLVMGetPreviousInstruction(other)) {
+        if (!kc_access_pointer(other))
+            continue;
+        struct kc_sum sum = kc_sum_of(ir, kc_access_pointer(other));
+        if (kc_have_same_terms(&own, &sum) && llabs((int32_t)(own.constant - sum.constant)) < HK_CACHE_LINE)
+            return true;
+    }
+    return false;
+}
+
+static void prefetch(const struct kc_ir *ir, LLVMValueRef pointer, int64_t bytes) {
+    enum { FOR_READING = 0, INTO_SECOND_LEVEL = 2, AS_DATA = 1 };
+    LLVMValueRef args[] = {kc_offset_pointer(ir, pointer, kc_int(ir->i64, bytes)), kc_int(ir->i32, FOR_READING),
+                           kc_int(ir->i32, INTO_SECOND_LEVEL), kc_int(ir->i32, AS_DATA)};
+    kc_call_intrinsic(ir, "llvm.prefetch", args, HK_COUNT(args));
+}
+
+/* 0 if nothing is to be fetched. */
+static int64_t bytes_ahead(const struct kc_emitter *emitter, LLVMValueRef pointer, int64_t step_bytes) {
+    if (!kc_map_get(&emitter->streamed, kc_spir_base_of(pointer)))
+        return step_bytes < 0 ? HK_MIN(step_bytes, -AHEAD_BYTES) : HK_MAX(step_bytes, AHEAD_BYTES);
+    /* Output bypasses the caches, except at the edges, and the next of those are in the lines below. */
+    return emitter->is_narrow ? AHEAD_LINES * kc_stride_across(emitter->shapes, pointer) : 0;
+}
+
+void kc_emit_prefetch(struct kc_emitter *emitter, LLVMValueRef instr) {
+    const struct kc_ir *ir = emitter->ir;
+    LLVMValueRef pointer = kc_access_pointer(instr);
+    if (!(ir->variant->flags & KC_LARGE_BUFFERS) || emitter->lanes == 1 || !pointer ||
+        kc_spir_space_of(kc_spir_base_of(pointer)) != KC_SPIR_GLOBAL)
+        return;
+    struct kc_shape shape = kc_shape_of(emitter->shapes, pointer);
+    if (shape.kind != KC_LINEAR || !shape.stride || llabs(shape.stride) > HK_CACHE_LINE ||
+        !suits_its_loops(emitter, instr, shape) || follows_neighbour(ir, instr))
+        return;
+    int64_t ahead = bytes_ahead(emitter, pointer, shape.stride * emitter->lanes * emitter->plan->repeats);
+    if (!ahead)
+        return;
+    int64_t row_bytes = llabs(shape.stride) * emitter->lanes;
+    KC_EACH_ROW (row, emitter, shape.row_bits) {
+        bool starts_line = row % emitter->plan->repeats * row_bytes % HK_CACHE_LINE < row_bytes;
+        for (int64_t done = 0; starts_line && done < row_bytes; done += HK_CACHE_LINE)
+            prefetch(ir, kc_base(emitter, pointer, row), ahead + (shape.stride < 0 ? -done : done));
+    }
+    emitter->stats.prefetched++;
+}
