@@ -37,7 +37,12 @@ static const char source[] =
     "    for (int n = 0; n < 999; n++)\n"
     "        hash = hash * hash + step;\n"
     "    out[get_global_id(0)] = hash;\n"
-    "}\n";
+    "}\n"
+    "#define CUBE(type) kernel void cube_##type(global type *out, global const type *in, int step) {"
+    "    type x = in[get_global_id(0)];"
+    "    out[get_global_id(0)] = x * x * x;"
+    "}\n"
+    "CUBE(int) CUBE(int4) CUBE(char16)\n";
 
 struct subject {
     struct dev_program *program;
@@ -202,6 +207,20 @@ static void one_lane_for_want_of_room_does_not_serve_larger_groups(void **state)
     close_subject(subject);
 }
 
+static unsigned quick_lanes(const char *name) {
+    struct subject *subject = open_subject(name, "-hk-quick");
+    unsigned lanes = prepare(subject, (struct shift){.group = 100}).code->info.lanes;
+    close_subject(subject);
+    return lanes;
+}
+
+static void quick_code_leaves_vector_types_whole(void **state) {
+    (void)state;
+    assert_true(quick_lanes("cube_int") > 1);
+    assert_int_equal(quick_lanes("cube_int4"), 1);
+    assert_int_equal(quick_lanes("cube_char16"), 1);
+}
+
 static void hk_quick_never_makes_a_hot_variant(void **state) {
     (void)state;
     struct subject *subject = open_subject("shift", "-hk-quick");
@@ -308,6 +327,7 @@ int main(void) {
         IN_SCRATCH(variants_are_bounded_and_the_last_is_general),
         IN_SCRATCH(code_of_one_lane_serves_every_local_size_unless_it_asks),
         IN_SCRATCH(one_lane_for_want_of_room_does_not_serve_larger_groups),
+        IN_SCRATCH(quick_code_leaves_vector_types_whole),
         IN_SCRATCH(hk_quick_never_makes_a_hot_variant),
         IN_SCRATCH(a_hot_variant_in_the_cache_is_used_from_the_first_launch),
         IN_SCRATCH(a_hot_variant_takes_over_in_the_middle_of_a_launch),

@@ -1,4 +1,5 @@
-/* Quick code takes one vector register of lanes. Hot code takes the plan that the cost model likes best. */
+/* Quick code takes one vector register of lanes, unless the kernel's own types fill it. Hot code takes the plan that
+ * the cost model likes best. */
 #include "compiler/vectorizer/plan.h"
 
 #include "compiler/cpu.h"
@@ -27,8 +28,9 @@ enum {
 
 struct facts {
     unsigned size;
+    unsigned split_size; /* With an instruction for each element of a vector type. */
+    unsigned most_elements;
     uint64_t private_bytes;
-    bool has_vector_types;
     bool branches_on_elements;
 };
 
@@ -38,7 +40,9 @@ static struct facts survey(const struct kc_ir *ir, LLVMValueRef kernel) {
         KC_EACH_INSTR (instr, block) {
             facts.size++;
             LLVMTypeRef type = kc_opcode(instr) == LLVMStore ? kc_access_type(instr) : LLVMTypeOf(instr);
-            facts.has_vector_types |= LLVMGetTypeKind(type) == LLVMVectorTypeKind;
+            unsigned elements = LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetVectorSize(type) : 0;
+            facts.split_size += HK_MAX(elements, 1);
+            facts.most_elements = HK_MAX(facts.most_elements, elements);
             facts.branches_on_elements |=
                 kc_opcode(instr) == LLVMBr && kc_opcode(LLVMGetOperand(instr, 0)) == LLVMExtractElement;
             if (kc_opcode(instr) == LLVMAlloca)
@@ -140,7 +144,7 @@ static void consider_vectors(const struct kc_ir *ir, LLVMValueRef kernel, unsign
 
 /* What only code with several lanes gains from. */
 static void prepare_for_lanes(const struct kc_ir *ir, LLVMValueRef kernel, struct facts facts, struct kc_plan plan) {
-    if (facts.has_vector_types)
+    if (facts.most_elements)
         kc_simplify(ir, kernel, SCALARIZE_PASSES);
     if (!(ir->variant->flags & KC_HOT))
         return;
@@ -173,7 +177,7 @@ static void consider_loop_vectors(const struct kc_ir *ir, LLVMValueRef kernel, s
     vectorize_loops(&trial, copy);
     /* A branch for each element is how LLVM masks a scattered store, and scalar code does that better. */
     struct facts facts = survey(&trial, copy);
-    if (facts.has_vector_types && !facts.branches_on_elements)
+    if (facts.most_elements && !facts.branches_on_elements)
         consider(&trial, copy, plan, best);
     LLVMDisposeModule(trial.module);
 }
@@ -227,6 +231,13 @@ static struct kc_plan best_plan(const struct kc_ir *ir, LLVMValueRef kernel, str
     return best.plan;
 }
 
+/* Lanes would take such a kernel's vectors apart and transpose them at every access. That is up to 15 times as slow to
+ * compile, and unoptimised it runs no faster. */
+static bool is_written_in_vectors(struct facts facts) {
+    enum { WIDE_TYPE_ELEMENTS = 8 };
+    return facts.most_elements >= WIDE_TYPE_ELEMENTS || facts.split_size >= 2 * facts.size;
+}
+
 static struct kc_plan pick_plan(const struct kc_ir *ir, LLVMValueRef kernel, struct facts facts,
                                 unsigned sub_group_size, bool may_serve_others) {
     const struct kc_variant *variant = ir->variant;
@@ -236,7 +247,12 @@ static struct kc_plan pick_plan(const struct kc_ir *ir, LLVMValueRef kernel, str
         return fixed_plan(ir, facts);
     if (kc_retries_exchange(ir, kernel))
         return plan_along(ir, 0, 1);
-    return variant->flags & KC_HOT ? best_plan(ir, kernel, facts, may_serve_others) : fixed_plan(ir, facts);
+    if (variant->flags & KC_HOT)
+        return best_plan(ir, kernel, facts, may_serve_others);
+    /* Checks are scalar code, which only lanes speed up. */
+    if (is_written_in_vectors(facts) && !(variant->flags & KC_CHECKED))
+        return plan_along(ir, widest_dimension(ir), 1);
+    return fixed_plan(ir, facts);
 }
 
 struct kc_plan kc_choose_plan(const struct kc_ir *ir, LLVMValueRef kernel, unsigned sub_group_size,
