@@ -100,7 +100,9 @@ static struct price access_price(const struct model *model, LLVMValueRef instr, 
         return (struct price){(model->lanes * (is_linear ? 0.25 : 0.8)) + (registers * ((2 * each) + 1)), 16};
     if (!is_store && kc_feeds_update(instr))
         return (struct price){0, 6};
-    double unpacking = model->features & KC_CPU_SLOW_GATHER ? 1.6 : 1.1;
+    /* Lookups in a table that all work-items share are where scalar code does well. */
+    bool is_lookup = !is_store && !LLVMIsAAllocaInst(kc_spir_base_of(pointer));
+    double unpacking = is_lookup && (model->features & KC_CPU_SLOW_GATHER) ? 1.6 : 1.1;
     double per_lane = (is_linear ? 0.7 : unpacking) + (is_store ? 0.5 : 0);
     return (struct price){(model->lanes * per_lane) + (fields > 1 ? registers * 1.5 : 0), 20};
 }

@@ -28,13 +28,23 @@ static bool suits_its_loops(const struct kc_emitter *emitter, LLVMValueRef instr
     return llabs(advance) > AHEAD_BYTES && rounds <= MAX_ROUNDS && shape.row_bits == emitter->rows - 1;
 }
 
-static bool follows_neighbour(const struct kc_ir *ir, LLVMValueRef instr) {
-    struct kc_sum own = kc_sum_of(ir, kc_access_pointer(instr));
-    LLVMValueRef other = LLVMGetPreviousInstruction(instr);
-    for (unsigned seen = 0; other && seen < LOOK_BACK; seen++, other = LLVMGetPreviousInstruction(other)) {
+/* In the order of the nodes, passing over any loop that has just ended. NULL at the start of the function. */
+static LLVMValueRef instruction_before(const struct kc_flow *flow, LLVMValueRef instr) {
+    if (LLVMGetPreviousInstruction(instr))
+        return LLVMGetPreviousInstruction(instr);
+    int node = kc_node_of(flow, LLVMGetInstructionParent(instr));
+    if (!node)
+        return NULL;
+    return LLVMGetLastInstruction(flow->nodes[node - 1].block ?: flow->nodes[flow->nodes[node].parent].block);
+}
+
+static bool follows_neighbour(const struct kc_shapes *shapes, LLVMValueRef instr) {
+    struct kc_sum own = kc_usual_sum_of(shapes->ir, kc_access_pointer(instr));
+    LLVMValueRef other = instr;
+    for (unsigned seen = 0; seen < LOOK_BACK && (other = instruction_before(&shapes->flow, other)); seen++) {
         if (!kc_access_pointer(other))
             continue;
-        struct kc_sum sum = kc_sum_of(ir, kc_access_pointer(other));
+        struct kc_sum sum = kc_usual_sum_of(shapes->ir, kc_access_pointer(other));
         if (kc_have_same_terms(&own, &sum) && llabs((int32_t)(own.constant - sum.constant)) < HK_CACHE_LINE)
             return true;
     }
@@ -64,7 +74,7 @@ void kc_emit_prefetch(struct kc_emitter *emitter, LLVMValueRef instr) {
         return;
     struct kc_shape shape = kc_shape_of(emitter->shapes, pointer);
     if (shape.kind != KC_LINEAR || !shape.stride || llabs(shape.stride) > HK_CACHE_LINE ||
-        !suits_its_loops(emitter, instr, shape) || follows_neighbour(ir, instr))
+        !suits_its_loops(emitter, instr, shape) || follows_neighbour(emitter->shapes, instr))
         return;
     int64_t ahead = bytes_ahead(emitter, pointer, shape.stride * emitter->lanes * emitter->plan->repeats);
     if (!ahead)

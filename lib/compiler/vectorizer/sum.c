@@ -13,6 +13,11 @@ static void add_term(struct kc_sum *sum, LLVMValueRef value, uint32_t scale) {
         sum->terms[sum->count - 1] = (struct kc_term){value, scale};
 }
 
+static bool is_clamp(LLVMValueRef call) {
+    return kc_calls(call, "llvm.smin") || kc_calls(call, "llvm.smax") || kc_calls(call, "llvm.umin") ||
+           kc_calls(call, "llvm.umax");
+}
+
 static void expand(const struct kc_ir *ir, struct kc_sum *sum, LLVMValueRef value, uint32_t scale, int depth) {
     int64_t constant;
     LLVMOpcode opcode = depth > 0 && sum->count <= KC_MAX_TERMS ? kc_opcode(value) : 0;
@@ -35,6 +40,8 @@ static void expand(const struct kc_ir *ir, struct kc_sum *sum, LLVMValueRef valu
     } else if ((opcode == LLVMMul || opcode == LLVMShl) && kc_constant_value(LLVMGetOperand(value, 1), &constant)) {
         expand(ir, sum, first, scale * (uint32_t)(opcode == LLVMMul ? constant : INT64_C(1) << (constant & 63)),
                depth - 1);
+    } else if (sum->ignores_clamps && opcode == LLVMCall && is_clamp(value)) {
+        expand(ir, sum, first, scale, depth - 1);
     } else {
         add_term(sum, value, scale);
     }
@@ -42,6 +49,12 @@ static void expand(const struct kc_ir *ir, struct kc_sum *sum, LLVMValueRef valu
 
 struct kc_sum kc_sum_of(const struct kc_ir *ir, LLVMValueRef value) {
     struct kc_sum sum = {0};
+    expand(ir, &sum, value, 1, MAX_DEPTH);
+    return sum;
+}
+
+struct kc_sum kc_usual_sum_of(const struct kc_ir *ir, LLVMValueRef value) {
+    struct kc_sum sum = {.ignores_clamps = true};
     expand(ir, &sum, value, 1, MAX_DEPTH);
     return sum;
 }

@@ -13,9 +13,13 @@ struct kc_sum {
     } terms[KC_MAX_TERMS];
     unsigned count; /* Above KC_MAX_TERMS if there are too many. */
     uint32_t constant;
+    bool ignores_clamps;
 };
 
 struct kc_sum kc_sum_of(const struct kc_ir *ir, LLVMValueRef value);
+
+/* The same, as if no index met the limit that it is clamped to. */
+struct kc_sum kc_usual_sum_of(const struct kc_ir *ir, LLVMValueRef value);
 
 bool kc_have_same_terms(const struct kc_sum *a, const struct kc_sum *b);
 
