@@ -150,7 +150,7 @@ LLVMValueRef kc_apply_offsets(const struct kc_emitter *emitter, const struct kc_
 /* emit_memory.c: a load or a store whose lanes differ. Returns a load's parts. */
 LLVMValueRef *kc_emit_access(struct kc_emitter *emitter, LLVMValueRef instr, unsigned row);
 
-/* All rows at once, if kc_transposes. Returns whether it applied. */
+/* emit_transposing.c: all rows at once, if kc_transposes. Returns whether it applied. */
 bool kc_emit_transposing_access(struct kc_emitter *emitter, LLVMValueRef instr);
 
 /* emit_prefetch.c: asks for what a later step or round will need at this access, if `instr` is one. */

@@ -1,4 +1,6 @@
 kc_vectorizer_sources = files(
+  'access_lanes.c',
+  'access_vectors.c',
   'alias.c',
   'branch.c',
   'clone.c',
@@ -17,6 +19,7 @@ kc_vectorizer_sources = files(
   'emit_prefetch.c',
   'emit_scalar.c',
   'emit_shuffle.c',
+  'emit_transposing.c',
   'emit_unless.c',
   'emit_value.c',
   'emit_vector.c',
