@@ -14,6 +14,9 @@
 /* A frame larger than the guard could step over it. */
 enum { GUARD_BYTES = 1 << 20, GRANULE_BYTES = 1 << 16, OWN_FRAME_BYTES = 4096 };
 
+/* Every worker may compile, and a compiler's stack apiece would use up a limit on the address space. */
+enum { LARGEST_KEPT_BYTES = 32 << 20 };
+
 struct stack {
     char *low;
     size_t size;
@@ -163,7 +166,7 @@ int hk_stack_call(size_t bytes, void (*function)(void *argument), void *argument
 
     call_on(stack, &(struct call){function, argument});
 
-    if (stack.size > stacks.idle.size) {
+    if (stack.size > stacks.idle.size && stack.size <= LARGEST_KEPT_BYTES) {
         unmap_stack(stacks.idle);
         stacks.idle = stack;
     } else {

@@ -8,6 +8,6 @@
 size_t hk_stack_remaining(void);
 
 /* Calls `function` on this thread, on a guarded stack of at least `bytes`. Only the pages it touches cost memory.
- * The thread keeps the stack until it ends, so that later calls take nanoseconds.
+ * The thread keeps a stack of up to 32 MiB until it ends, so that later calls take nanoseconds.
  * Returns 0, or -ENOMEM without having called it. */
 int hk_stack_call(size_t bytes, void (*function)(void *argument), void *argument);

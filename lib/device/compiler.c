@@ -1,6 +1,7 @@
 #include "device/compiler.h"
 
 #include "core/env.h"
+#include "core/fpenv.h"
 #include "core/util.h"
 #include "device/stack.h"
 
@@ -126,7 +127,9 @@ struct opening {
 
 static void run_opening(void *data) {
     struct opening *opening = data;
+    const hk_fp_state host_state = hk_fp_enter(); /* LLVM's static constructors do arithmetic. */
     opening->status = open_module(opening->module, opening->reason);
+    hk_fp_leave(host_state);
 }
 
 enum dev_status dev_compiler_load(const struct kc_module **module, char **reason) {

@@ -5,7 +5,7 @@ comma_locale = custom_target('comma-locale', output: 'comma',
 )
 
 test('process',
-  executable('guest-process', 'process.c', dependencies: cl_test_dep, link_with: device_test_support,
+  executable('guest-process', 'process.c', dependencies: [cl_test_dep, m_dep], link_with: device_test_support,
     include_directories: include_directories('../device'), c_args: '-DLOCALES="@0@"'.format(meson.current_build_dir())),
   depends: [clrt_library, compiler_module, comma_locale], env: test_env, suite: 'guest', timeout: 120)
 

@@ -4,6 +4,7 @@
 #include "support.h"
 
 #include <fcntl.h>
+#include <fenv.h>
 #include <limits.h>
 #include <locale.h>
 #include <pthread.h>
@@ -17,6 +18,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <xmmintrin.h>
 
 enum { ITEMS = 1 << 16 }; /* Enough to start the pool. */
 
@@ -120,6 +122,17 @@ static void division_raises_no_signal(void) {
     }
 }
 
+/* As a Fortran program built to stop at its first bad result does, and more. */
+static void floating_point_traps_stay_silent_and_armed(void) {
+    assert_int_equal(fesetround(FE_UPWARD), 0);
+    assert_int_equal(feclearexcept(FE_ALL_EXCEPT), 0);
+    assert_int_not_equal(feenableexcept(FE_ALL_EXCEPT), -1);
+    build_and_check(1);
+    assert_int_equal(fetestexcept(FE_ALL_EXCEPT), 0);
+    assert_int_equal(_MM_GET_EXCEPTION_MASK() & (_MM_MASK_INEXACT | _MM_MASK_INVALID), 0);
+    assert_int_equal(_MM_GET_ROUNDING_MODE(), _MM_ROUND_UP);
+}
+
 static void a_decimal_comma_changes_nothing_and_is_kept(void) {
     setenv("LOCPATH", LOCALES, 1);
     assert_non_null(setlocale(LC_ALL, "comma"));
@@ -146,6 +159,22 @@ static void no_file_is_needed_once_the_compiler_is_loaded(void) {
     load_compiler();
     assert_int_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit){}), 0);
     build_and_check(2);
+}
+
+static size_t address_space_bytes(void) {
+    char pages[32] = "";
+    const int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+    assert_true(file >= 0 && read(file, pages, sizeof pages - 1) > 0);
+    close(file);
+    return strtoull(pages, NULL, 10) * sysconf(_SC_PAGESIZE);
+}
+
+/* Batch systems often limit the address space. */
+static void a_thread_does_not_keep_the_compilers_stack(void) {
+    open_runtime();
+    const size_t before = address_space_bytes();
+    load_compiler();
+    assert_in_range(address_space_bytes() - before, 1, 256 << 20);
 }
 
 static void one_allowed_cpu_is_one_compute_unit(void) {
@@ -306,8 +335,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SCENARIO(signals_affinity_and_environment_stay_as_they_were),
         SCENARIO(division_raises_no_signal),
+        SCENARIO(floating_point_traps_stay_silent_and_armed),
         SCENARIO(a_decimal_comma_changes_nothing_and_is_kept),
         SCENARIO(no_file_is_needed_once_the_compiler_is_loaded),
+        SCENARIO(a_thread_does_not_keep_the_compilers_stack),
         SCENARIO(one_allowed_cpu_is_one_compute_unit),
         SCENARIO(a_forked_child_goes_on_with_the_context),
         SCENARIO(a_child_forked_during_a_build_can_build),
