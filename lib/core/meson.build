@@ -11,6 +11,7 @@ core_base_dep = declare_dependency(
 )
 
 core_sources = files(
+  'cgroup.c',
   'cpus.c',
   'dag.c',
   'foreign.c',

@@ -1,5 +1,6 @@
 #include "device/host.h"
 
+#include "core/cgroup.h"
 #include "core/util.h"
 
 #include <fcntl.h>
@@ -24,7 +25,7 @@ static void read_head(const char *path, char *text, size_t capacity) {
         close(file);
 }
 
-/* 0 if the file is missing or says "max". */
+/* 0 if the file is missing. */
 static uint64_t read_number(const char *path) {
     char text[32];
     read_head(path, text, sizeof text);
@@ -77,13 +78,9 @@ static void read_cache(void) {
 }
 
 static void read_memory(void) {
-    static const char *const limits[] = {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"};
-    memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    for (size_t i = 0; i < HK_COUNT(limits); i++) {
-        const uint64_t limit = read_number(limits[i]);
-        if (limit && limit < memory_bytes)
-            memory_bytes = limit;
-    }
+    const uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    const uint64_t limit = hk_cgroup_memory_bytes(HK_OWN_CGROUP);
+    memory_bytes = HK_MIN(physical, limit);
 }
 
 const struct dev_cpu *dev_host_cpu(void) {

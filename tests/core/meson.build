@@ -1,5 +1,5 @@
 core_tests = {}
-foreach name : ['dag', 'env', 'foreign', 'guest', 'order', 'placement', 'pool', 'registry', 'stack']
+foreach name : ['cgroup', 'dag', 'env', 'foreign', 'guest', 'order', 'placement', 'pool', 'registry', 'stack']
   core_tests += {name: executable('core-' + name, name + '.c',
     dependencies: [core_dep, cmocka_dep],
     link_args: name == 'guest' ? '-Wl,--wrap=pthread_create,--wrap=hwloc_topology_load,--wrap=hwloc_topology_set_components' : [],

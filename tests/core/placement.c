@@ -1,8 +1,6 @@
 #include "core/placement.h"
-#include "core/cpus.h"
 #include "support.h"
 
-#include <limits.h>
 #include <stdio.h>
 
 /* 16 CPUs, numbered as Linux does: the second thread of each core is 8 above the first. */
@@ -83,35 +81,6 @@ TEST(workers_split_by_the_domains_that_they_are_bound_to) {
     hk_placement_destroy(placement);
 }
 
-TEST(the_tightest_quota_of_a_control_group_and_its_ancestors_counts) {
-    static const struct {
-        const char *membership;
-        unsigned cpus;
-    } cases[] = {
-        {"0::/\n", UINT_MAX},
-        {"0::/limited\n", 3},
-        {"0::/limited/looser\n", 3},
-        {"0::/limited/tighter", 1},
-        {"3:cpuset:/limited\n2:cpu,cpuacct:/job\n0::/\n", 2},
-        {"2:cpu:/path/known/only/to/the/host\n", 6},
-        {"nonsense\n", UINT_MAX},
-    };
-    for (size_t i = 0; i < HK_COUNT(cases); i++) {
-        char path[32];
-        FILE *file = tmpfile();
-        if (!file) {
-            fail();
-            return;
-        }
-        fputs(cases[i].membership, file);
-        fflush(file);
-        snprintf(path, sizeof path, "/proc/self/fd/%d", fileno(file));
-        assert_int_equal(hk_cpus_quota(path, "cgroup"), cases[i].cpus);
-        fclose(file);
-    }
-    assert_int_equal(hk_cpus_quota("missing", "cgroup"), UINT_MAX);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(workers_that_cover_the_mask_get_a_cpu_each_in_topology_order),
@@ -121,7 +90,6 @@ int main(void) {
         cmocka_unit_test(a_mask_outside_the_machine_gives_no_placement),
         cmocka_unit_test(a_guest_stands_in_for_a_worker_of_its_own_cpu),
         cmocka_unit_test(workers_split_by_the_domains_that_they_are_bound_to),
-        cmocka_unit_test(the_tightest_quota_of_a_control_group_and_its_ancestors_counts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
