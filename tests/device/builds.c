@@ -78,6 +78,8 @@ static void pieces_of_source_are_joined(void **state) {
     assert_string_equal(program_text(program, CL_PROGRAM_SOURCE), "one two three");
     assert_build(cl, program, CL_BUILD_NONE, CL_PROGRAM_BINARY_TYPE_NONE);
     assert_cl_error(clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS, 0, NULL, NULL), CL_INVALID_PROGRAM_EXECUTABLE);
+    assert_cl_error(clGetProgramInfo(program, CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT, 0, NULL, NULL),
+                    CL_INVALID_PROGRAM_EXECUTABLE);
     assert_cl(clReleaseProgram(program));
 
     pieces[1] = NULL;

@@ -110,6 +110,13 @@ static cl_int answer_kernel_names(const void *object, const struct clrt_answer *
     return status;
 }
 
+static cl_int answer_absent_from_executable(const void *object, const struct clrt_answer *answer) {
+    struct dev_program *executable;
+    const cl_int status = clrt_program_take_executable((struct clrt_program *)object, &executable);
+    dev_program_unref(executable);
+    return status == CL_SUCCESS ? CLRT_ANSWER(answer, cl_bool, CL_FALSE) : status;
+}
+
 static const struct clrt_info program_info[] = {
     CLRT_INFO_FUNC(CL_PROGRAM_REFERENCE_COUNT, clrt_info_references),
     CLRT_INFO_HANDLE(CL_PROGRAM_CONTEXT, struct clrt_program, context),
@@ -121,8 +128,8 @@ static const struct clrt_info program_info[] = {
     CLRT_INFO_FUNC(CL_PROGRAM_BINARIES, answer_binaries),
     CLRT_INFO_FUNC(CL_PROGRAM_NUM_KERNELS, answer_kernel_count),
     CLRT_INFO_FUNC(CL_PROGRAM_KERNEL_NAMES, answer_kernel_names),
-    CLRT_INFO_CONST(CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT, cl_bool, CL_FALSE),
-    CLRT_INFO_CONST(CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT, cl_bool, CL_FALSE),
+    CLRT_INFO_FUNC(CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT, answer_absent_from_executable),
+    CLRT_INFO_FUNC(CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT, answer_absent_from_executable),
 };
 
 cl_int CL_API_CALL clrt_GetProgramInfo(cl_program handle, cl_program_info name, size_t capacity, void *value,
