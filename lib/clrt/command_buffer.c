@@ -93,7 +93,7 @@ cl_int clrt_command_buffer_record(struct clrt_command_buffer *buffer, const stru
         free(recorded);
         return clrt_no_memory(buffer->queue->context);
     }
-    recorded->cost_ns = command->ops ? command->cost_ns : 1;
+    recorded->cost_ns = command->ops ? command->cost_ns : CLRT_COST_TRIVIAL;
     recorded->current_cost = command->current_cost;
     pthread_mutex_lock(&buffer->lock);
     const bool open = !buffer->finalized;

@@ -1,7 +1,7 @@
 clrt_sources = files(
   'absent.c', 'command.c', 'command_buffer.c', 'command_buffer_record.c', 'context.c', 'device.c', 'device_info.c',
-  'dispatch.c', 'error.c', 'event.c', 'info.c', 'object.c', 'partition.c', 'platform.c', 'queue.c', 'trace.c',
-  'work.c',
+  'dispatch.c', 'error.c', 'event.c', 'event_callback.c', 'info.c', 'object.c', 'partition.c', 'platform.c',
+  'queue.c', 'trace.c', 'work.c',
 )
 subdir('memory')
 subdir('program')

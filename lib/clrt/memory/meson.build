@@ -4,6 +4,7 @@ clrt_memory_sources = files(
   'call.c',
   'image.c',
   'image_commands.c',
+  'image_info.c',
   'map.c',
   'memory.c',
   'pointer.c',

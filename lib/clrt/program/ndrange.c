@@ -215,7 +215,7 @@ static cl_int enqueue(cl_command_type type, cl_command_queue queue, cl_kernel ke
 
     /* An empty range only takes its place in the order. */
     struct payload payload;
-    struct clrt_command command = {.type = type, .cost_ns = 1};
+    struct clrt_command command = {.type = type, .cost_ns = CLRT_COST_TRIVIAL};
     if (!target.empty && (status = read_local_size(request, &target)) == CL_SUCCESS)
         status = describe_launch(&target, &payload, &command);
     return status == CL_SUCCESS ? clrt_submit(target.queue, &command, wait_count, wait_list, event) : status;
