@@ -1,6 +1,7 @@
 #include "device/memory/transfer.h"
 
 #include "core/util.h"
+#include "device/host.h"
 #include "device/memory/stream.h"
 
 #include <stdint.h>
@@ -10,8 +11,9 @@ enum {
     CHUNK_BYTES = 128 << 10,
     BYTES_PER_NS = 8,
     ROW_COST_BYTES = 64, /* Starting a row takes about as long as moving this much. */
-    /* A transfer that touches this much would flush the last-level cache, so its stores go around it. */
-    MIN_STREAMED_BYTES = 32 << 20,
+    /* Between these, the size of the last-level cache decides whether stores go around it. */
+    NEVER_STREAMED_BYTES = 4 << 20,
+    ALWAYS_STREAMED_BYTES = 32 << 20,
     MIN_STREAMED_ROW_BYTES = 8 * HK_CACHE_LINE,
 };
 
@@ -136,6 +138,11 @@ static bool copies_onto_itself(const struct dev_transfer *transfer) {
     return !transfer->pattern_size && memcmp(&transfer->to, &transfer->from, sizeof transfer->to) == 0;
 }
 
+static bool would_flush_cache(size_t touched) {
+    return touched >= ALWAYS_STREAMED_BYTES ||
+           (touched > NEVER_STREAMED_BYTES && touched / 2 >= dev_host_cache_bytes());
+}
+
 uint64_t dev_transfer_cost_ns(const struct dev_transfer *transfer) {
     struct dev_box extent = transfer->extent;
     size_t bytes = copies_onto_itself(transfer) ? 0 : (extent.row_bytes + ROW_COST_BYTES) * extent.rows * extent.slices;
@@ -155,7 +162,7 @@ void dev_transfer_run(const struct dev_transfer *transfer, const struct hk_worke
         plan_fill(&plan, transfer);
     join_rows(&plan);
     size_t touched = plan.kind == COPY ? 2 * bytes : bytes;
-    plan.streamed = touched >= MIN_STREAMED_BYTES && plan.extent.row_bytes >= MIN_STREAMED_ROW_BYTES;
+    plan.streamed = would_flush_cache(touched) && plan.extent.row_bytes >= MIN_STREAMED_ROW_BYTES;
     uint64_t chunks = hk_div_up(bytes, CHUNK_BYTES);
     if (workers)
         hk_pool_for(&(struct hk_loop){.body = run_chunks, .context = &plan, .count = chunks, .workers = *workers});
