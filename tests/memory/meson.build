@@ -2,8 +2,7 @@ memory_data = static_library('memory-data', 'data.c')
 memory_support = static_library('memory-support', 'memory_support.c', dependencies: cl_test_dep)
 
 test('memory-device',
-  executable('memory-device', 'device.c', dev_memory_sources,
-    link_with: memory_data, dependencies: [core_dep, cmocka_dep, m_dep]),
+  executable('memory-device', 'device.c', link_with: memory_data, dependencies: [device_dep, cmocka_dep]),
   suite: 'memory')
 
 foreach name : ['buffers', 'images', 'image_kernels', 'pointers']
