@@ -22,7 +22,7 @@ enum kc_arg_flags {
     KC_ARG_VOLATILE = 1 << 2,
     KC_ARG_READ_ACCESS = 1 << 3, /* An image's access qualifier. */
     KC_ARG_WRITE_ACCESS = 1 << 4,
-    KC_ARG_INTEGER = 1 << 5,       /* A scalar of 32 or 64 bits, which a variant may fix. */
+    KC_ARG_INTEGER = 1 << 5,       /* It holds integers of 32 or 64 bits, which a variant may fix. */
     KC_ARG_NEVER_WRITTEN = 1 << 6, /* No store or atomic can go through this pointer. */
 };
 

@@ -46,7 +46,11 @@ static void list_words(const struct dev_kernel *kernel, struct dev_words *words)
     }
     words->format_count = words->count;
     for (const struct kc_arg_info *arg = kernel->args; arg < end; arg++)
-        if (arg->flags & KC_ARG_INTEGER)
+        if ((arg->flags & KC_ARG_INTEGER) && arg->size <= sizeof(uint64_t))
+            add_words(words, arg->offset, arg->size);
+    /* Vectors and structures get what room is left. */
+    for (const struct kc_arg_info *arg = kernel->args; arg < end; arg++)
+        if ((arg->flags & KC_ARG_INTEGER) && arg->size > sizeof(uint64_t))
             add_words(words, arg->offset, arg->size);
 }
 

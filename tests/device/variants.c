@@ -38,6 +38,12 @@ static const char source[] =
     "        hash = hash * hash + step;\n"
     "    out[get_global_id(0)] = hash;\n"
     "}\n"
+    "typedef struct { float scale; int bias; long stride[2]; int2 size; } layout;\n"
+    "kernel void place(global int *out, int4 steps, layout at) {\n"
+    "    int i = get_global_id(0);\n"
+    "    at.bias += i;\n"
+    "    out[i] = i * steps.z + steps.w + i * at.stride[1] + i % at.size.y + at.bias + (int)at.scale;\n"
+    "}\n"
     "#define CUBE(type) kernel void cube_##type(global type *out, global const type *in, int step) {"
     "    type x = in[get_global_id(0)];"
     "    out[get_global_id(0)] = x * x * x;"
@@ -154,6 +160,46 @@ static void an_integer_that_changes_is_not_fixed_again(void **state) {
         assert_int_equal(run_shift(subject, (struct shift){.step = step, .group = 8})->known_word_count, step == 0);
     assert_int_equal(subject->variants->hot.count, 2);
     assert_int_equal(subject->variants->base.count, 0);
+    close_subject(subject);
+}
+
+struct placement {
+    int32_t steps[4];
+    struct {
+        float scale;
+        int32_t bias;
+        int64_t stride[2];
+        int32_t size[2];
+    } at;
+};
+
+static const struct kc_variant *run_place(struct subject *subject, struct placement place) {
+    int *out = subject->out;
+    dev_args_set_memory(&subject->args, 0, &out,
+                        (struct dev_extent){.start = (uintptr_t)out, .size = sizeof subject->out});
+    dev_args_set_value(&subject->args, 1, place.steps);
+    dev_args_set_value(&subject->args, 2, &place.at);
+    struct dev_launch launch;
+    char *reason = NULL;
+    assert_int_equal(
+        dev_launch_init(&launch, &subject->args, &(struct dev_range){1, .global_size = {ITEMS, 1, 1}}, &reason),
+        DEV_OK);
+    assert_int_equal(dev_launch_run(&launch, &(struct hk_workers){0}), DEV_OK);
+    for (int i = 0; i < ITEMS; i++)
+        assert_int_equal(out[i], (i * place.steps[2]) + place.steps[3] + (i * place.at.stride[1]) +
+                                     (i % place.at.size[1]) + place.at.bias + i + (int)place.at.scale);
+    return &launch.code->variant;
+}
+
+static void strides_in_vectors_and_structures_are_fixed(void **state) {
+    (void)state;
+    struct subject *subject = open_subject("place", "-hk-hot");
+    const struct kc_variant *first = run_place(subject, (struct placement){{1, 2, 3, 4}, {5, 6, {7, 8}, {9, 10}}});
+    assert_int_equal(first->known_word_count, 4);
+    assert_ptr_equal(run_place(subject, (struct placement){{0, 0, 3, 0}, {0, 0, {0, 8}, {0, 10}}}), first);
+    assert_ptr_not_equal(run_place(subject, (struct placement){{1, 2, 0, 4}, {5, 6, {7, 8}, {9, 10}}}), first);
+    assert_ptr_not_equal(run_place(subject, (struct placement){{1, 2, 3, 4}, {5, 6, {7, 0}, {9, 10}}}), first);
+    assert_ptr_not_equal(run_place(subject, (struct placement){{1, 2, 3, 4}, {5, 6, {7, 8}, {9, 77}}}), first);
     close_subject(subject);
 }
 
@@ -323,6 +369,7 @@ int main(void) {
         IN_SCRATCH(one_quick_variant_serves_different_launches),
         IN_SCRATCH(a_hot_variant_serves_only_launches_that_keep_its_promises),
         IN_SCRATCH(an_integer_that_changes_is_not_fixed_again),
+        IN_SCRATCH(strides_in_vectors_and_structures_are_fixed),
         IN_SCRATCH(an_integer_that_is_only_added_is_not_fixed),
         IN_SCRATCH(variants_are_bounded_and_the_last_is_general),
         IN_SCRATCH(code_of_one_lane_serves_every_local_size_unless_it_asks),

@@ -48,6 +48,7 @@ static void store_past_caches(const struct kc_access *access, LLVMValueRef point
     kc_set_metadata(ir, kc_store(ir, value, pointer, alignment), "nontemporal",
                     LLVMMDNodeInContext2(ir->context, &one, 1));
     kc_else(ir, &fork);
+    kc_prefetch_after(ir, pointer, (int64_t)kc_size_of(ir, LLVMTypeOf(value)));
     /* Volatile, or LLVM would merge the two. */
     LLVMSetVolatile(kc_store(ir, value, pointer, access->alignment), true);
     kc_end_if(ir, &fork, NULL, NULL, 0);

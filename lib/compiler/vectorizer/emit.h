@@ -155,6 +155,8 @@ bool kc_emit_transposing_access(struct kc_emitter *emitter, LLVMValueRef instr);
 
 /* emit_prefetch.c: asks for what a later step or round will need at this access, if `instr` is one. */
 void kc_emit_prefetch(struct kc_emitter *emitter, LLVMValueRef instr);
+/* The same for a forward stream that is now at `bytes` from `pointer` on. */
+void kc_prefetch_after(const struct kc_ir *ir, LLVMValueRef pointer, int64_t bytes);
 
 /* emit_lanes.c: any operation, once for each active lane, in order. */
 LLVMValueRef *kc_emit_each_lane(struct kc_emitter *emitter, LLVMValueRef instr, unsigned row);

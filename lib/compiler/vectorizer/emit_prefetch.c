@@ -58,6 +58,11 @@ static void prefetch(const struct kc_ir *ir, LLVMValueRef pointer, int64_t bytes
     kc_call_intrinsic(ir, "llvm.prefetch", args, HK_COUNT(args));
 }
 
+void kc_prefetch_after(const struct kc_ir *ir, LLVMValueRef pointer, int64_t bytes) {
+    for (int64_t done = 0; done < bytes; done += HK_CACHE_LINE)
+        prefetch(ir, pointer, AHEAD_BYTES + done);
+}
+
 /* 0 if nothing is to be fetched. */
 static int64_t bytes_ahead(const struct kc_emitter *emitter, LLVMValueRef pointer, int64_t step_bytes) {
     if (!kc_map_get(&emitter->streamed, kc_spir_base_of(pointer)))

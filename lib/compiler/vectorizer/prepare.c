@@ -46,14 +46,14 @@ void kc_guard_divisions(const struct kc_ir *ir) {
     }
 }
 
-/* The kernel may write to its copy. SROA usually removes it, and forwards the known words. */
+/* The kernel may write to its copy. SROA usually removes it, and forwards an image's known words. */
 static void bind_structure(const struct kc_ir *ir, LLVMValueRef parameter, const struct kc_arg_info *arg) {
     unsigned alignment = HK_MIN(1U << __builtin_ctz(arg->offset | arg->size | KC_ARENA_ALIGNMENT), KC_ARENA_ALIGNMENT);
     LLVMValueRef copy = LLVMBuildAlloca(ir->builder, LLVMArrayType2(ir->i8, arg->size), "");
     LLVMSetAlignment(copy, alignment);
     LLVMReplaceAllUsesWith(parameter, LLVMBuildPointerCast(ir->builder, copy, LLVMTypeOf(parameter), ""));
     LLVMBuildMemCpy(ir->builder, copy, alignment, parameter, alignment, kc_int(ir->i64, arg->size));
-    for (unsigned i = 0; i < ir->variant->known_word_count; i++) {
+    for (unsigned i = 0; arg->kind == KC_ARG_IMAGE && i < ir->variant->known_word_count; i++) {
         struct kc_known_word word = ir->variant->known_words[i];
         if (word.offset - arg->offset < arg->size)
             kc_store(ir, kc_int(ir->i32, word.value),

@@ -143,7 +143,7 @@ static bool is_signed_clamp(LLVMValueRef call) {
     return kc_calls(call, "llvm.smin") || kc_calls(call, "llvm.smax") || kc_calls(call, "llvm.abs");
 }
 
-static bool is_clamp(LLVMValueRef call) {
+bool kc_is_clamp(LLVMValueRef call) {
     return is_signed_clamp(call) || kc_calls(call, "llvm.umin") || kc_calls(call, "llvm.umax");
 }
 
@@ -218,7 +218,7 @@ static struct kc_rule moving_rule(const struct operation *op) {
 
 struct kc_rule kc_rule_of(const struct kc_shapes *shapes, LLVMValueRef instr) {
     struct operation op = {.shapes = shapes, .instr = instr, .bits = kc_integer_bits(LLVMTypeOf(instr))};
-    if (!op.bits || op.bits > 64 || !kc_is_pure(instr) || (kc_opcode(instr) == LLVMCall && !is_clamp(instr)))
+    if (!op.bits || op.bits > 64 || !kc_is_pure(instr) || (kc_opcode(instr) == LLVMCall && !kc_is_clamp(instr)))
         return no_rule;
     bool moves = false;
     for (unsigned i = 0; i < kc_operand_count(instr); i++) {

@@ -80,6 +80,9 @@ struct kc_rule {
 
 struct kc_rule kc_rule_of(const struct kc_shapes *shapes, LLVMValueRef instr);
 
+/* A minimum, a maximum or an absolute value, which is guessed to leave its moving operand as it is. */
+bool kc_is_clamp(LLVMValueRef call);
+
 /* An access to element `index ^ flips` of a uniform array, where the lanes' indices are consecutive. */
 struct kc_exchange {
     LLVMValueRef index, flips; /* NULL if the access is something else. */

@@ -1,5 +1,7 @@
 #include "compiler/vectorizer/sum.h"
 
+#include "compiler/vectorizer/shape.h"
+
 enum { MAX_DEPTH = 24 };
 
 static void add_term(struct kc_sum *sum, LLVMValueRef value, uint32_t scale) {
@@ -11,11 +13,6 @@ static void add_term(struct kc_sum *sum, LLVMValueRef value, uint32_t scale) {
     }
     if (sum->count++ < KC_MAX_TERMS)
         sum->terms[sum->count - 1] = (struct kc_term){value, scale};
-}
-
-static bool is_clamp(LLVMValueRef call) {
-    return kc_calls(call, "llvm.smin") || kc_calls(call, "llvm.smax") || kc_calls(call, "llvm.umin") ||
-           kc_calls(call, "llvm.umax");
 }
 
 static void expand(const struct kc_ir *ir, struct kc_sum *sum, LLVMValueRef value, uint32_t scale, int depth) {
@@ -40,7 +37,7 @@ static void expand(const struct kc_ir *ir, struct kc_sum *sum, LLVMValueRef valu
     } else if ((opcode == LLVMMul || opcode == LLVMShl) && kc_constant_value(LLVMGetOperand(value, 1), &constant)) {
         expand(ir, sum, first, scale * (uint32_t)(opcode == LLVMMul ? constant : INT64_C(1) << (constant & 63)),
                depth - 1);
-    } else if (sum->ignores_clamps && opcode == LLVMCall && is_clamp(value)) {
+    } else if (sum->ignores_clamps && opcode && kc_is_clamp(value)) {
         expand(ir, sum, first, scale, depth - 1);
     } else {
         add_term(sum, value, scale);
