@@ -3,6 +3,8 @@
 #include "compiler/vectorizer/flow.h"
 #include "compiler/vectorizer/prepare.h"
 
+#include <stdlib.h>
+
 enum { HALF_BITS = 32, MAX_DEPTH = 4 };
 
 static bool has_constant(LLVMValueRef instr, LLVMOpcode opcode, int64_t wanted) {
@@ -85,6 +87,29 @@ static void sign_differences(const struct kc_ir *ir, LLVMValueRef gep) {
         LLVMSetOperand(gep, i, LLVMBuildSExt(ir->builder, source, LLVMTypeOf(index), ""));
         LLVMGEPSetNoWrapFlags(gep, LLVMGEPFlagInBounds | LLVMGEPFlagNUSW);
     }
+}
+
+/* The index `x + c` of an element of a small object lies well inside the range of an int. So does x then, and the sum
+ * has not overflowed. Other users of the sum may run when the access does not, so they keep the old one. */
+static void bound_index(const struct kc_ir *ir, LLVMValueRef gep) {
+    LLVMValueRef index = LLVMGetOperand(gep, 1);
+    LLVMValueRef sum = kc_opcode(index) == LLVMSExt ? LLVMGetOperand(index, 0) : NULL;
+    uint64_t scale = kc_size_of(ir, LLVMGetGEPSourceElementType(gep));
+    int64_t addend;
+    if (!sum || !scale || LLVMTypeOf(sum) != ir->i32 || kc_opcode(sum) != LLVMAdd || LLVMGetNSW(sum) ||
+        !kc_constant_value(LLVMGetOperand(sum, 1), &addend) || (KC_SMALL_LIMIT / scale) + llabs(addend) > INT32_MAX)
+        return;
+    LLVMPositionBuilderBefore(ir->builder, gep);
+    LLVMValueRef wide = LLVMBuildSExt(ir->builder, LLVMGetOperand(sum, 0), LLVMTypeOf(index), "");
+    LLVMSetOperand(gep, 1, LLVMBuildNSWAdd(ir->builder, wide, kc_int(LLVMTypeOf(index), addend), ""));
+}
+
+void kc_bound_indices(const struct kc_ir *ir, LLVMValueRef function) {
+    if (!(ir->variant->flags & KC_SMALL_BUFFERS))
+        return;
+    KC_EACH_INSTRUCTION (instr, function)
+        if (kc_opcode(instr) == LLVMGetElementPtr && LLVMIsInBounds(instr) && LLVMGetNumOperands(instr) > 1)
+            bound_index(ir, instr);
 }
 
 void kc_narrow_indices(const struct kc_ir *ir, LLVMValueRef kernel) {

@@ -3,6 +3,7 @@ kc_vectorizer_sources = files(
   'access_vectors.c',
   'alias.c',
   'branch.c',
+  'chain.c',
   'clone.c',
   'constants.c',
   'cost.c',

@@ -19,6 +19,12 @@ uint32_t kc_specialise(const struct kc_ir *ir, LLVMValueRef kernel, const struct
 /* Lowers or drops the intrinsics that have no vector form, and fixes whether a multiply-add is fused. */
 void kc_lower_intrinsics(const struct kc_ir *ir, LLVMValueRef kernel);
 
+/* Marks the sums that cannot overflow because they index a small object. Needs: InstCombine to run after it. */
+void kc_bound_indices(const struct kc_ir *ir, LLVMValueRef function);
+
+/* Needs and keeps: the simple form. */
+void kc_merge_chained_tests(const struct kc_ir *ir, LLVMValueRef function);
+
 /* Needs and keeps: the simple form. InstCombine would undo it. */
 void kc_narrow_indices(const struct kc_ir *ir, LLVMValueRef kernel);
 

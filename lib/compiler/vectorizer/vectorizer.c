@@ -52,7 +52,9 @@ static void optimise_scalar_code(const struct kc_ir *ir, LLVMValueRef function) 
     kc_simplify(ir, function, HOT_PASSES_BEFORE_UNROLLING);
     kc_drop_idle_checks(ir, function);
     kc_keep_idle_loops_rolled(ir, function);
+    kc_bound_indices(ir, function);
     kc_simplify(ir, function, HOT_PASSES_FROM_UNROLLING);
+    kc_merge_chained_tests(ir, function);
     kc_join_ways(ir, function);
 }
 
