@@ -14,8 +14,7 @@
 enum {
     NS_PER_SECOND = 1000000000,
     MEMORY_BUS_BITS = 64,
-    /* Any number of queues progress independently, whatever their indices. Applications make one for each index. */
-    QUEUES_PER_GROUP = 4,
+    MOST_ENGINES = 4,
     RUNS_KERNELS =
         ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE | ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS,
     IEEE_754 = ZE_DEVICE_FP_FLAG_DENORM | ZE_DEVICE_FP_FLAG_INF_NAN | ZE_DEVICE_FP_FLAG_ROUND_TO_NEAREST |
@@ -129,13 +128,19 @@ ze_result_t zert_DeviceGetModuleProperties(ze_device_handle_t device, ze_device_
     return ZE_RESULT_SUCCESS;
 }
 
+/* Any number of queues progress independently, whatever their indices. But applications make one for each engine, and
+ * only as many can run at once as there are workers. */
+static uint32_t engines_per_group(void) {
+    return HK_MIN(hk_pool_size(), (unsigned)MOST_ENGINES);
+}
+
 ze_result_t zert_DeviceGetCommandQueueGroupProperties(ze_device_handle_t device, uint32_t *count,
                                                       ze_command_queue_group_properties_t *groups) {
     ZERT_TRY(check_query(device, count));
     for (uint32_t i = zert_list_room(count, groups, ZERT_GROUP_COUNT); i--;)
         ZERT_DESCRIBE(&groups[i],
                       .flags = ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY | (i == ZERT_COMPUTE_GROUP ? RUNS_KERNELS : 0),
-                      .maxMemoryFillPatternSize = DEV_MAX_PATTERN_SIZE, .numQueues = QUEUES_PER_GROUP);
+                      .maxMemoryFillPatternSize = DEV_MAX_PATTERN_SIZE, .numQueues = engines_per_group());
     return ZE_RESULT_SUCCESS;
 }
 
