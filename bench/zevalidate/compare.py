@@ -13,6 +13,8 @@ from pathlib import Path
 SHAPES = ["signals-first", "waits-first", "chain"]
 CHECKERS = {"ZEL_ENABLE_EVENTS_CHECKER": "1", "ZEL_ENABLE_BASIC_LEAK_CHECKER": "1"}
 TRACKER = {"ZEL_ENABLE_SYSTEM_RESOURCE_TRACKER_CHECKER": "1", "ZEL_SYSTEM_RESOURCE_TRACKER_CSV": "out.csv"}
+MOST_TURNS = 5
+COMMANDS_IN_ALL_TURNS = 100000
 Times = tuple[float, float]
 
 
@@ -40,9 +42,13 @@ class Bench:
         return float(submitting), float(running)
 
     def row(self, shape: str, commands: int, rounds: int, ours: dict[str, str], theirs: dict[str, str]) -> None:
-        bare = self.time(shape, commands, rounds, False, {})
-        mine = [time - base for time, base in zip(self.time(shape, commands, rounds, True, ours), bare)]
-        other = self.time(shape, commands, rounds, False, theirs)[0] - bare[0]
+        """The three take turns, so that a slow spell of the machine does not fall on one of them."""
+        ways: list[tuple[bool, dict[str, str]]] = [(False, {}), (True, ours), (False, theirs)]
+        turns = [[self.time(shape, commands, rounds, *way) for way in ways]
+                 for _ in range(max(1, min(MOST_TURNS, COMMANDS_IN_ALL_TURNS // commands)))]
+        bare, layered, loader = ([min(times) for times in zip(*way)] for way in zip(*turns))
+        mine = [time - base for time, base in zip(layered, bare)]
+        other = loader[0] - bare[0]
         verdict = f"{other:>10.0f} {other / mine[0]:>6.1f}" if math.isfinite(other) else f"{'too slow':>10}"
         print(f"{shape:<14} {commands:>9} {bare[0]:>7.0f} {mine[0]:>7.0f} {mine[1]:>8.0f} {verdict}", flush=True)
 
