@@ -117,11 +117,23 @@ static void prefetch_signal(const struct zev_object *object) {
     __builtin_prefetch(&signal->stamp);
 }
 
+/* The wait that a signal will be linked to, and its node if that has no earlier wait. */
+static void prefetch_waiter(const struct zev_event *event) {
+    const struct zev_wait *wait = LIST_FIRST(&event->unlinked);
+    if (!wait)
+        return;
+    const uintptr_t end = (uintptr_t)(wait + 1);
+    for (uintptr_t line = (uintptr_t)wait - sizeof(struct zev_node); line < end + HK_CACHE_LINE; line += HK_CACHE_LINE)
+        __builtin_prefetch((const void *)line, 1);
+}
+
 /* With many events alive, waiting for memory is most of a submission. */
 static void prefetch(const struct zev_list *list, size_t index, struct zev_object *const *objects) {
     enum { AHEAD = 8 };
     if (index + AHEAD < list->command_count && list->commands[index + AHEAD].target)
         prefetch_event(list->commands[index + AHEAD].target);
+    if (index + (AHEAD / 2) < list->command_count && list->commands[index + (AHEAD / 2)].target)
+        prefetch_waiter(list->commands[index + (AHEAD / 2)].target);
     if ((size_t)(objects - list->objects) + AHEAD < list->object_count) {
         prefetch_event(objects[AHEAD]);
         prefetch_signal(objects[AHEAD / 2]);
