@@ -44,6 +44,11 @@ static const struct pattern {
     {"indices_that_pass_through_32_bits",
      "for (size_t k = i; (int)k < 900; k = (long)(int)k + 120) h += in[(int)k + 3] + in[(uint)(k + 0x100000000)];"
      "uint back = n / 9; if ((uint)i >= back) h += in[(uint)i - back]; row[1] = (long)(int)(h + 0x7fffff00ul) >> 20;"},
+    {"an_index_may_wrap_where_it_is_not_used", "int at = (h & 1 ? 0x7ffffffeu : (uint)i) + 5u; row[1] = (long)at >> 32;"
+                                               "if (at > 0) h += in[at] + in[(int)((uint)at - 3u)];"},
+    {"tests_merged_in_parts",
+     "int last = n + 2; if ((lid == 0 | i == 50) || (lid == last | i == 77 | h < 99)) h = in[i];"
+     "else row[1] = in[i - 1];"},
     {"lanes_at_constant_distances",
      "h += in[i / 2] + in[(lid & 3) * 64 + (lid >> 2)] + in[(i ^ 5) + n] + in[(lid + 3 >> 1 | 2) + (i & ~6)];"
      "h += in[900 - (i >> 1) * 3] + in[(lid - 8 >> 2) + 9] + ((global const uchar *)in)[i / 4 + (i & 1)];"
