@@ -273,25 +273,28 @@ static double branch_cycles(const struct model *model, int node) {
     return 2 + (1.2 * registers_for(model, model->ir->i1, true) * kc_rows(model->shapes->plan));
 }
 
-static LLVMValueRef exit_test(const struct kc_flow *flow, int header) {
-    int repeat = kc_repeat_node(flow, header);
-    for (int node = repeat - 1; node >= header; node--)
-        if (flow->nodes[node].successor_count == 2 &&
-            HK_MAX(flow->nodes[node].successors[0], flow->nodes[node].successors[1]) > repeat)
-            return LLVMGetCondition(LLVMGetBasicBlockTerminator(flow->nodes[node].block));
+/* NULL unless the node may leave the loop. */
+static LLVMValueRef exit_test_at(const struct kc_flow *flow, int header, int node) {
+    const struct kc_node *source = &flow->nodes[node];
+    bool exits = source->successor_count == 2 &&
+                 HK_MAX(source->successors[0], source->successors[1]) > kc_repeat_node(flow, header);
+    return exits ? LLVMGetCondition(LLVMGetBasicBlockTerminator(source->block)) : NULL;
+}
+
+static LLVMValueRef last_exit_test(const struct kc_flow *flow, int header) {
+    for (int node = kc_repeat_node(flow, header) - 1; node >= header; node--)
+        if (exit_test_at(flow, header, node))
+            return exit_test_at(flow, header, node);
     return NULL;
 }
 
 /* What each doubling of a step adds to a divergent loop. Neighbours converge alike in an iteration, but not in the
  * lengths of their lists, which is what a counter against a bound usually walks. */
-static double idle_share(const struct model *model, int header) {
-    LLVMValueRef test = exit_test(&model->shapes->flow, header);
-    if (model->lanes == 1)
-        return 2; /* Rows of scalars are masked by branches. */
-    if (!test || kc_opcode(test) != LLVMICmp)
-        return 0.08;
+static double idle_share_at(const struct model *model, int header, LLVMValueRef test) {
     if (kc_shape_of(model->shapes, test).kind == KC_LINEAR)
         return 0.01;
+    if (kc_opcode(test) != LLVMICmp)
+        return 0.08;
     bool has_own_bound = kc_shape_of(model->shapes, LLVMGetOperand(test, 1)).by_step &&
                          !kc_is_in_loop(&model->shapes->flow, LLVMGetOperand(test, 1), header);
     /* Lists that all start at the same count are padded, as when they are stored column by column. */
@@ -299,9 +302,37 @@ static double idle_share(const struct model *model, int header) {
     return has_own_bound && has_own_start ? 0.4 : 0.08;
 }
 
+/* Whether the work-items' own data decide which of them reach the loop. */
+static bool is_entered_by_some(const struct model *model, int header) {
+    const struct kc_flow *flow = &model->shapes->flow;
+    int outer = flow->nodes[flow->nodes[header].parent].loop;
+    for (int node = flow->nodes[header].parent; node > 0 && node != outer; node = flow->nodes[node].parent) {
+        const struct kc_node *parent = &flow->nodes[flow->nodes[node].parent];
+        if (!flow->nodes[node].reconverges && parent->successor_count == 2 &&
+            kc_shape_of(model->shapes, LLVMGetCondition(LLVMGetBasicBlockTerminator(parent->block))).kind == KC_VARYING)
+            return true;
+    }
+    return false;
+}
+
+/* A step stays in a loop as long as its slowest item. */
+static double idle_share(const struct model *model, int header) {
+    const struct kc_flow *flow = &model->shapes->flow;
+    int repeat = kc_repeat_node(flow, header);
+    if (!kc_splits_step(model->shapes->splits[repeat]))
+        return is_entered_by_some(model, header) ? 0.15 : 0;
+    if (model->lanes == 1)
+        return 2; /* Rows of scalars are masked by branches. */
+    double share = 0;
+    for (int node = header; node < repeat; node++)
+        if (exit_test_at(flow, header, node))
+            share = fmax(share, idle_share_at(model, header, exit_test_at(flow, header, node)));
+    return share;
+}
+
 double kc_expected_rounds(const struct kc_shapes *shapes, int header) {
     const struct kc_flow *flow = &shapes->flow;
-    LLVMValueRef test = exit_test(flow, header);
+    LLVMValueRef test = last_exit_test(flow, header);
     if (!test || kc_opcode(test) != LLVMICmp)
         return UNKNOWN_ROUNDS;
     LLVMValueRef counter = LLVMGetOperand(test, 0);
@@ -360,8 +391,7 @@ static double round_cycles(struct model *model, int header) {
     issue += spill_cycles(model, &instrs, &carried_delay);
     carried += header ? carried_delay : 0;
     double cycles = fmax(fmax(issue, carried), longest * fmin(1, issue / OVERLAP_WINDOW)) + inner;
-    /* A step stays in a divergent loop as long as its slowest item. */
-    if (header && kc_splits_step(model->shapes->splits[kc_repeat_node(flow, header)]))
+    if (header)
         cycles *= 1 + (idle_share(model, header) * log2(model->lanes * kc_rows(model->shapes->plan)));
     return cycles;
 }

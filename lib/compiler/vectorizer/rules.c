@@ -61,10 +61,24 @@ static struct kc_rule product_rule(const struct operation *op) {
     return affine(op, (uint64_t)op->of[moving].stride * factor, LLVMGetNSW(op->instr));
 }
 
+/* Such a divisor is small for most of its loop, unlike a width or a halving stride. */
+static bool counts_up(LLVMValueRef divisor) {
+    /* Past the guard against zero. */
+    if (kc_opcode(divisor) == LLVMSelect && LLVMIsAConstant(LLVMGetOperand(divisor, 1)))
+        divisor = LLVMGetOperand(divisor, 2);
+    for (unsigned i = 0; LLVMIsAPHINode(divisor) && i < LLVMCountIncoming(divisor); i++) {
+        LLVMValueRef next = LLVMGetIncomingValue(divisor, i);
+        if (kc_opcode(next) == LLVMAdd && LLVMGetOperand(next, 0) == divisor &&
+            LLVMIsAConstant(LLVMGetOperand(next, 1)))
+            return true;
+    }
+    return false;
+}
+
 static struct kc_rule quotient_rule(const struct operation *op, bool is_signed, bool is_shift) {
     int64_t stride = op->of[0].stride;
     int64_t divisor;
-    if (op->of[1].stride)
+    if (op->of[1].stride || (!is_shift && counts_up(op->operands[1])))
         return no_rule;
     if (!kc_constant_value(op->operands[1], &divisor))
         return guarded(op, KC_RULE_MONOTONE, 0, is_signed);
@@ -79,7 +93,7 @@ static struct kc_rule quotient_rule(const struct operation *op, bool is_signed, 
 
 static struct kc_rule remainder_rule(const struct operation *op, bool is_signed) {
     int64_t divisor;
-    if (op->of[1].stride ||
+    if (op->of[1].stride || counts_up(op->operands[1]) ||
         (kc_constant_value(op->operands[1], &divisor) && magnitude(divisor) < span(op, op->of[0].stride)))
         return no_rule;
     return guarded(op, KC_RULE_MONOTONE, op->of[0].stride, is_signed);
