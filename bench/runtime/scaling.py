@@ -2,6 +2,7 @@
 """Prints how many times faster all cores run compute-bound kernels than one does, on the first OpenCL platform.
 
 Launches on the device and on each of its one-core sub-devices alternate, so that a shared host disturbs them alike.
+The second figure is what the machine itself gives: the gain from one launch on every sub-device at once.
 """
 
 import statistics
@@ -16,12 +17,18 @@ KERNELS = Path(__file__).parent / "kernels"
 ROUNDS = 100
 
 
-def seconds(queue: cl.CommandQueue, kernel: cl.Kernel, sizes: tuple[Any, Any]) -> float:
-    """The time of a second launch, for which the workers are awake and the caches are theirs."""
-    cl.enqueue_nd_range_kernel(queue, kernel, *sizes).wait()
-    start = time.perf_counter()
-    cl.enqueue_nd_range_kernel(queue, kernel, *sizes).wait()
-    return time.perf_counter() - start
+def seconds(queues: list[cl.CommandQueue], kernel: cl.Kernel, sizes: tuple[Any, Any]) -> float:
+    """The time for each of the second launches, for which the workers are awake and the caches are theirs."""
+    for _ in range(2):
+        start = time.perf_counter()
+        cl.wait_for_events([cl.enqueue_nd_range_kernel(queue, kernel, *sizes) for queue in queues])
+    return (time.perf_counter() - start) / len(queues)
+
+
+def gains(queues: list[cl.CommandQueue], kernel: cl.Kernel, sizes: tuple[Any, Any]) -> tuple[float, float]:
+    whole, *cores = queues
+    alone = statistics.harmonic_mean([seconds([core], kernel, sizes) for core in cores])
+    return alone / seconds([whole], kernel, sizes), alone / seconds(cores, kernel, sizes)
 
 
 def main() -> None:
@@ -40,14 +47,14 @@ def main() -> None:
         "hash/sha1": ((32768,), (64,), [floats(5 * 32768), floats(16 * 32768)]),
         "math/gelu": ((250007,), None, [floats(250007), floats(250007)]),
     }
-    gains = []
+    rows = []
     for name, (global_size, local_size, args) in launches.items():
         kernel = cl.Program(context, (KERNELS / f"{name}.cl").read_text()).build().all_kernels()[0]
         kernel.set_args(*args)
-        rounds = [[seconds(queue, kernel, (global_size, local_size)) for queue in queues] for _ in range(ROUNDS)]
-        gains.append(statistics.median(statistics.harmonic_mean(alone) / together for together, *alone in rounds))
-        print(f"{name:24}{gains[-1]:.2f}x")
-    print(f"{len(devices) - 1} cores: geometric mean {statistics.geometric_mean(gains):.2f}x")
+        rounds = [gains(queues, kernel, (global_size, local_size)) for _ in range(ROUNDS)]
+        rows.append([statistics.median(column) for column in zip(*rounds)])
+        print(f"{name:24}", *(f"{gain:.2f}x" for gain in rows[-1]))
+    print(f"{'geometric mean':24}", *(f"{statistics.geometric_mean(column):.2f}x" for column in zip(*rows)))
 
 
 if __name__ == "__main__":

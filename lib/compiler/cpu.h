@@ -15,7 +15,8 @@ enum kc_cpu_feature {
     KC_CPU_AVX512_VBMI = 1 << 7,
     KC_CPU_AVX512_VNNI = 1 << 8,
     KC_CPU_AVX512_POPCOUNT = 1 << 9,
-    KC_CPU_SLOW_GATHER = 1 << 10, /* Slower than a load for each lane. Masked loads are slow too. */
+    KC_CPU_SLOW_GATHER = 1 << 10,   /* Slower than a load for each lane. Masked loads are slow too. */
+    KC_CPU_STREAMS_READS = 1 << 11, /* Reading memory once is fastest past the outer caches. */
 };
 
 /* What this CPU has, up to the level that HK_CPU allows. */

@@ -38,6 +38,8 @@ uint64_t kc_cpu_features(void) {
     /* Only AMD has SSE4a, and its gathers became usable in the generation that brought VAES. */
     if (HAS(SSE4A) && !HAS(VAES))
         features |= KC_CPU_SLOW_GATHER;
+    if (HAS(SSE4A))
+        features |= KC_CPU_STREAMS_READS;
     bool takes_avx512 = cap >= HK_CPU_AVX512 && HAS(F16C) && HAS(FMA); /* LLVM takes AVX-512 to imply these. */
     return features | KC_CPU_AVX2 | (takes_avx512 ? detect_avx512() : 0);
 }

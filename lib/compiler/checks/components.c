@@ -90,12 +90,8 @@ static void narrow_store(const struct kc_ir *ir, LLVMValueRef store) {
     }
 }
 
-static bool has_one_use(LLVMValueRef value) {
-    return LLVMGetFirstUse(value) && !LLVMGetNextUse(LLVMGetFirstUse(value));
-}
-
 static bool is_loaded_for_one_use(LLVMValueRef vector) {
-    return vector && is_plain_vector_access(vector, LLVMLoad) && has_one_use(vector);
+    return vector && is_plain_vector_access(vector, LLVMLoad) && kc_has_one_use(vector);
 }
 
 /* Whether nothing that may write memory lies between a load and a later instruction. */
@@ -114,7 +110,7 @@ static void narrow_extract(const struct kc_ir *ir, LLVMValueRef extract) {
     LLVMValueRef index = LLVMGetOperand(extract, 1);
     int64_t constant;
     if (kc_constant_value(index, &constant) && (uint64_t)constant < LLVMGetVectorSize(LLVMTypeOf(vector)) &&
-        has_one_use(vector)) {
+        kc_has_one_use(vector)) {
         struct element element = trace(vector, constant);
         vector = element.value;
         index = kc_int(ir->i64, element.index);

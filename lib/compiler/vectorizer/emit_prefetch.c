@@ -1,6 +1,7 @@
 /* A CPU's own prefetchers follow only a few streams, and lose one that passes through several copies of the code. A
  * kernel that was written for a GPU often has a stream for each field or column. So each access whose lanes lie close
  * together asks for what it will touch some steps later. */
+#include "compiler/cpu.h"
 #include "compiler/vectorizer/cost.h"
 #include "compiler/vectorizer/emit.h"
 #include "compiler/vectorizer/pattern.h"
@@ -14,6 +15,8 @@ enum {
     MAX_ROUNDS = 256, /* After more of these, what was asked for may have left the cache again. */
     LOOK_BACK = 64,   /* Instructions. */
 };
+
+enum locality { PAST_OUTER_CACHES = 0, INTO_SECOND_LEVEL = 2 };
 
 /* In a loop, an access is a bundle of streams if it moves far in each round. Rows that share it will find it cached. */
 static bool suits_its_loops(const struct kc_emitter *emitter, LLVMValueRef instr, struct kc_shape shape) {
@@ -51,16 +54,28 @@ static bool follows_neighbour(const struct kc_shapes *shapes, LLVMValueRef instr
     return false;
 }
 
-static void prefetch(const struct kc_ir *ir, LLVMValueRef pointer, int64_t bytes) {
-    enum { FOR_READING = 0, INTO_SECOND_LEVEL = 2, AS_DATA = 1 };
+/* Whether the launch, which exceeds the caches, needs each element of the buffer for this one load alone. */
+static bool is_read_once(const struct kc_emitter *emitter, LLVMValueRef load) {
+    if (kc_opcode(load) != LLVMLoad || emitter->in_loop || !(emitter->ir->variant->flags & KC_EXCEEDS_CACHE))
+        return false;
+    const uint32_t *extents = emitter->ir->variant->extent_hint;
+    LLVMValueRef pointer = kc_access_pointer(load);
+    LLVMValueRef buffer = kc_spir_base_of(pointer);
+    return extents[1] * extents[2] == 1 && LLVMIsAArgument(buffer) && kc_has_one_use(buffer) &&
+           kc_has_one_use(pointer) && kc_opcode(pointer) == LLVMGetElementPtr && LLVMGetOperand(pointer, 0) == buffer &&
+           !kc_shape_of(emitter->shapes, pointer).guard_depth;
+}
+
+static void prefetch(const struct kc_ir *ir, LLVMValueRef pointer, int64_t bytes, enum locality locality) {
+    enum { FOR_READING = 0, AS_DATA = 1 };
     LLVMValueRef args[] = {kc_offset_pointer(ir, pointer, kc_int(ir->i64, bytes)), kc_int(ir->i32, FOR_READING),
-                           kc_int(ir->i32, INTO_SECOND_LEVEL), kc_int(ir->i32, AS_DATA)};
+                           kc_int(ir->i32, locality), kc_int(ir->i32, AS_DATA)};
     kc_call_intrinsic(ir, "llvm.prefetch", args, HK_COUNT(args));
 }
 
 void kc_prefetch_after(const struct kc_ir *ir, LLVMValueRef pointer, int64_t bytes) {
     for (int64_t done = 0; done < bytes; done += HK_CACHE_LINE)
-        prefetch(ir, pointer, AHEAD_BYTES + done);
+        prefetch(ir, pointer, AHEAD_BYTES + done, INTO_SECOND_LEVEL);
 }
 
 /* 0 if nothing is to be fetched. */
@@ -84,11 +99,13 @@ void kc_emit_prefetch(struct kc_emitter *emitter, LLVMValueRef instr) {
     int64_t ahead = bytes_ahead(emitter, pointer, shape.stride * emitter->lanes * emitter->plan->repeats);
     if (!ahead)
         return;
+    bool streams = (ir->job->cpu_features & KC_CPU_STREAMS_READS) && is_read_once(emitter, instr);
     int64_t row_bytes = llabs(shape.stride) * emitter->lanes;
     KC_EACH_ROW (row, emitter, shape.row_bits) {
         bool starts_line = row % emitter->plan->repeats * row_bytes % HK_CACHE_LINE < row_bytes;
         for (int64_t done = 0; starts_line && done < row_bytes; done += HK_CACHE_LINE)
-            prefetch(ir, kc_base(emitter, pointer, row), ahead + (shape.stride < 0 ? -done : done));
+            prefetch(ir, kc_base(emitter, pointer, row), ahead + (shape.stride < 0 ? -done : done),
+                     streams ? PAST_OUTER_CACHES : INTO_SECOND_LEVEL);
     }
     emitter->stats.prefetched++;
 }

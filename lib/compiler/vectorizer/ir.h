@@ -30,6 +30,10 @@ struct kc_ir kc_ir_open(struct kc_job *job, LLVMModuleRef module, const struct k
 struct kc_list kc_instructions(const struct kc_ir *ir, LLVMValueRef function);
 struct kc_list kc_users(const struct kc_ir *ir, LLVMValueRef value);
 
+static inline bool kc_has_one_use(LLVMValueRef value) {
+    return LLVMGetFirstUse(value) && !LLVMGetNextUse(LLVMGetFirstUse(value));
+}
+
 /* 0 for anything but an instruction. */
 LLVMOpcode kc_opcode(LLVMValueRef value);
 /* "" for anything but a direct call. An intrinsic's name has no type suffix. */

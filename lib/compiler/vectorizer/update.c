@@ -12,15 +12,11 @@ static const struct {
     {LLVMXor, LLVMAtomicRMWBinOpXor, true}, {LLVMFAdd, LLVMAtomicRMWBinOpFAdd, true},
 };
 
-static bool has_one_use(LLVMValueRef value) {
-    return LLVMGetFirstUse(value) && !LLVMGetNextUse(LLVMGetFirstUse(value));
-}
-
 /* Whether the value is what the store's place holds, and serves nothing else. */
 static bool is_old_value(LLVMValueRef value, LLVMValueRef store) {
     enum { MAX_DISTANCE = 16 };
-    if (kc_opcode(value) != LLVMLoad || kc_access_pointer(value) != kc_access_pointer(store) || !has_one_use(value) ||
-        LLVMGetVolatile(value))
+    if (kc_opcode(value) != LLVMLoad || kc_access_pointer(value) != kc_access_pointer(store) ||
+        !kc_has_one_use(value) || LLVMGetVolatile(value))
         return false;
     LLVMValueRef between = LLVMGetPreviousInstruction(store);
     for (int distance = 0; between && distance < MAX_DISTANCE &&
@@ -39,13 +35,13 @@ static struct update update_of(LLVMValueRef store) {
     LLVMValueRef fresh = LLVMGetOperand(store, 0);
     for (size_t i = 0; i < HK_COUNT(updates); i++)
         for (int side = 0; kc_opcode(fresh) == updates[i].opcode && side <= updates[i].commutes; side++)
-            if (has_one_use(fresh) && is_old_value(LLVMGetOperand(fresh, side), store))
+            if (kc_has_one_use(fresh) && is_old_value(LLVMGetOperand(fresh, side), store))
                 return (struct update){LLVMGetOperand(fresh, side), LLVMGetOperand(fresh, !side), updates[i].operation};
     return (struct update){};
 }
 
 static LLVMValueRef only_user(LLVMValueRef value) {
-    return value && has_one_use(value) ? LLVMGetUser(LLVMGetFirstUse(value)) : NULL;
+    return value && kc_has_one_use(value) ? LLVMGetUser(LLVMGetFirstUse(value)) : NULL;
 }
 
 bool kc_feeds_update(LLVMValueRef load) {
