@@ -2,6 +2,7 @@
 
 #include "device/bundle.h"
 #include "device/compiler.h"
+#include "device/records.h"
 
 #include <string.h>
 
@@ -59,7 +60,11 @@ enum dev_status dev_binary_read(const void *data, size_t size, struct dev_progra
     struct kc_output output = {0};
     bool copied = dev_blob_copy(sections[SECTION_IR], &output.ir) &&
                   (!is_our_compiler(sections[SECTION_COMPILER]) || dev_blob_copy(sections[SECTION_INFO], &output.info));
-    *out = copied ? dev_program_create(kind, (struct dev_tuning){0}, &output) : NULL;
+    enum dev_status status = DEV_OK;
+    if (output.info.size && !dev_info_is_sound(output.info))
+        status = dev_fail(reason, DEV_BAD_BINARY, "its description of the kernels is malformed");
+    else if (!copied || !(*out = dev_program_create(kind, (struct dev_tuning){0}, &output)))
+        status = DEV_NO_MEMORY;
     dev_compiler_free_output(&output);
-    return *out ? DEV_OK : DEV_NO_MEMORY;
+    return status;
 }

@@ -5,6 +5,7 @@
 #include "device/cache.h"
 #include "device/code.h"
 #include "device/file.h"
+#include "device/records.h"
 #include "device/stack.h"
 
 #include <stdio.h>
@@ -53,7 +54,9 @@ static bool dependency_holds(const struct kc_dependency *dependency) {
 
 static bool dependencies_hold(struct kc_blob records) {
     for (size_t offset = 0; offset < records.size;) {
-        const struct kc_dependency *dependency = (const struct kc_dependency *)((char *)records.data + offset);
+        const struct kc_dependency *dependency = dev_dependency_at(records, offset);
+        if (!dependency)
+            return false;
         if (!dependency_holds(dependency)) {
             hk_debug(HK_DEBUG_CACHE, "stale: %s has changed", dependency->path);
             return false;
@@ -63,13 +66,15 @@ static bool dependencies_hold(struct kc_blob records) {
     return true;
 }
 
-static bool read_manifest(struct dev_hash key, struct kc_output *out) {
+static bool read_manifest(struct dev_hash key, bool executable, struct kc_output *out) {
     struct dev_cache_entry entry;
     if (!dev_cache_read(key, &entry))
         return false;
-    bool usable = dependencies_hold(entry.sections[MANIFEST_DEPENDENCIES]) &&
+    const struct kc_blob info = entry.sections[MANIFEST_INFO];
+    bool usable = entry.sections[MANIFEST_IR].size && (executable ? dev_info_is_sound(info) : !info.size) &&
+                  dependencies_hold(entry.sections[MANIFEST_DEPENDENCIES]) &&
                   copy_log(entry.sections[MANIFEST_LOG], out) && dev_blob_copy(entry.sections[MANIFEST_IR], &out->ir) &&
-                  dev_blob_copy(entry.sections[MANIFEST_INFO], &out->info);
+                  dev_blob_copy(info, &out->info);
     free(entry.memory);
     if (!usable)
         dev_compiler_free_output(out);
@@ -93,10 +98,16 @@ static enum kc_status ask_compiler(const struct kc_module *module, const struct 
     return call->il ? module->translate(call->il, call->out) : module->link(call->link, call->out);
 }
 
+static bool wants_executable(const struct call *call) {
+    if (call->source)
+        return call->source->executable;
+    return call->il ? call->il->executable : call->link->executable;
+}
+
 /* `key` is NULL to leave the cache alone. */
 static enum dev_status build_program(const struct call *call, const struct dev_hash *key) {
     struct kc_output *out = call->out;
-    if (key && read_manifest(*key, out))
+    if (key && read_manifest(*key, wants_executable(call), out))
         return DEV_OK;
     const struct kc_module *module;
     enum dev_status status = dev_compiler_load(&module, &out->log);

@@ -181,7 +181,8 @@ static enum dev_status resolve_symbols(struct load *load) {
         if (symbol->st_shndx == SHN_UNDEF) {
             load->resolved[i] = (uintptr_t)find_external(load, name);
         } else if (is_loaded(load, symbol->st_shndx)) {
-            if (symbol->st_value > load->sections[symbol->st_shndx].sh_size)
+            uint64_t section_size = load->sections[symbol->st_shndx].sh_size;
+            if (symbol->st_value > section_size || symbol->st_size > section_size - symbol->st_value)
                 return malformed(load, "symbol");
             void *address = load->image + load->offsets[symbol->st_shndx] + symbol->st_value;
             load->resolved[i] = (uintptr_t)address;
