@@ -49,6 +49,10 @@ install_for_testing() {
     install_packages "${build_packages[@]}" "${test_packages[@]}" "${lint_packages[@]}"
 }
 
+install_for_fuzzing() {
+    install_packages "${build_packages[@]}" "${test_packages[@]}" libclang-rt-22-dev
+}
+
 install_for_packaging() {
     install_packages "${build_packages[@]}" build-essential debhelper
 }

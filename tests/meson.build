@@ -14,6 +14,7 @@ test_env = environment({
 
 subdir('cli')
 subdir('core')
+subdir('fuzz')
 if test_clrt
   test_env.set('CLANG', clang.full_path())
   subdir('clrt')

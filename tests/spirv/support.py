@@ -1,4 +1,4 @@
-"""What the tests share. Their arguments are spirv-as and mutate-spirv."""
+"""What the tests share. Their arguments are spirv-as and fuzz-spirv."""
 import hashlib
 import os
 import pathlib
@@ -11,7 +11,7 @@ os.environ["PYOPENCL_NO_CACHE"] = "1"
 import numpy as np  # noqa: E402
 import pyopencl as cl  # noqa: E402
 
-ASSEMBLER, MUTATOR = sys.argv[1:3]
+ASSEMBLER, FUZZER = sys.argv[1:3]
 CONTEXT = cl.Context(cl.get_platforms()[0].get_devices())
 DEVICE = CONTEXT.devices[0]
 QUEUE = cl.CommandQueue(CONTEXT)
@@ -64,9 +64,9 @@ OpFunctionEnd
 
 
 def keep_seed(module):
-    """Under SPIRV_SEEDS=FOLDER the tests leave their modules there, as a corpus for a fuzzer."""
-    if "SPIRV_SEEDS" in os.environ:
-        pathlib.Path(os.environ["SPIRV_SEEDS"], hashlib.sha1(module).hexdigest()).write_bytes(module)
+    """Under FUZZ_CORPUS=FOLDER the tests leave their modules there, as a corpus for a fuzzer."""
+    if "FUZZ_CORPUS" in os.environ:
+        pathlib.Path(os.environ["FUZZ_CORPUS"], hashlib.sha1(module).hexdigest()).write_bytes(module)
     return module
 
 
@@ -112,7 +112,7 @@ def run_pairs(program, pairs, local_size=None):
 
 
 def mutate(module, count):
-    subprocess.run([MUTATOR, "1", str(count)], input=module, check=True)
+    subprocess.run([FUZZER, str(count), "/dev/stdin"], input=module, check=True)
 
 
 def main():

@@ -1,19 +1,17 @@
-#include "fuzz_target.h"
-
+/* SPIR-V. A module is built, or is refused with a reason. Its seeds are the modules of tests/spirv. */
 #include "compiler/cpu.h"
 #include "compiler/spirv/words.h"
-#include "core/util.h"
 #include "device/compiler.h"
 #include "device/hash.h"
 #include "device/il.h"
+#include "fuzz.h"
 
-#include <stdio.h>
 #include <string.h>
 
 /* Machine code costs a hundred times what reading does. */
 enum { MODULES_FOR_EACH_CODEGEN = 16 };
 
-enum { MAX_CHANGES = 3, CORE_OPCODES = SpvOpPtrDiff + 1, NEAR = 4 };
+enum { MAX_CHANGES = 3, CORE_OPCODES = SpvOpPtrDiff + 1, NEAR = 4, MUTANTS_FOR_EACH_BLIND = 8 };
 
 /* KC_BAD_IR is what the compiler says of IR that is its own fault. */
 static void expect_reason(enum kc_status status, struct kc_output *out) {
@@ -56,10 +54,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     return 0;
 }
 
-static uint32_t below(size_t limit, unsigned *seed) {
-    return (uint32_t)(rand_r(seed) % limit);
-}
-
 /* NULL if there is no whole instruction. */
 static uint32_t *choose_instruction(uint32_t *words, size_t count, unsigned *seed) {
     uint32_t *chosen = NULL;
@@ -67,7 +61,7 @@ static uint32_t *choose_instruction(uint32_t *words, size_t count, unsigned *see
     for (size_t at = KC_SPIRV_HEADER_WORDS; at < count; at += kc_spirv_length(&words[at])) {
         if (!kc_spirv_length(&words[at]) || kc_spirv_length(&words[at]) > count - at)
             break;
-        if (below(++seen, seed) == 0)
+        if (fuzz_below(++seen, seed) == 0)
             chosen = &words[at];
     }
     return chosen;
@@ -75,21 +69,24 @@ static uint32_t *choose_instruction(uint32_t *words, size_t count, unsigned *see
 
 static void change_word(uint32_t *instruction, const uint32_t *other, uint32_t bound, unsigned *seed) {
     static const uint32_t edges[] = {0, 1, 2, 3, 8, 16, 17, 64, 65, UINT16_MAX, INT32_MAX, 1U << 31, UINT32_MAX};
-    unsigned place = below(kc_spirv_length(instruction), seed);
-    uint32_t nearby = instruction[place] + below((2 * NEAR) + 1, seed) - NEAR;
-    const uint32_t opcodes[] = {nearby, other[0], below(CORE_OPCODES, seed)};
-    const uint32_t operands[] = {nearby, other[below(kc_spirv_length(other), seed)], below(bound + 1ULL, seed),
-                                 edges[below(HK_COUNT(edges), seed)]};
+    unsigned place = fuzz_below(kc_spirv_length(instruction), seed);
+    uint32_t nearby = instruction[place] + fuzz_below((2 * NEAR) + 1, seed) - NEAR;
+    const uint32_t opcodes[] = {nearby, other[0], fuzz_below(CORE_OPCODES, seed)};
+    const uint32_t operands[] = {nearby, other[fuzz_below(kc_spirv_length(other), seed)],
+                                 fuzz_below(bound + 1ULL, seed), edges[fuzz_below(HK_COUNT(edges), seed)]};
     if (place)
-        instruction[place] = operands[below(HK_COUNT(operands), seed)];
+        instruction[place] = operands[fuzz_below(HK_COUNT(operands), seed)];
     else
-        instruction[0] = (instruction[0] & ~SpvOpCodeMask) | (opcodes[below(HK_COUNT(opcodes), seed)] & SpvOpCodeMask);
+        instruction[0] =
+            (instruction[0] & ~SpvOpCodeMask) | (opcodes[fuzz_below(HK_COUNT(opcodes), seed)] & SpvOpCodeMask);
 }
 
+/* Mostly keeps the division into instructions, so that the mutant gets as far as the reader. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed) {
-    (void)capacity;
+    if (fuzz_below(MUTANTS_FOR_EACH_BLIND, &seed) == 0)
+        return LLVMFuzzerMutate(data, size, capacity);
     uint32_t *words = (uint32_t *)data;
-    for (unsigned changes = 1 + below(1 + below(MAX_CHANGES, &seed), &seed); changes; changes--) {
+    for (unsigned changes = 1 + fuzz_below(1 + fuzz_below(MAX_CHANGES, &seed), &seed); changes; changes--) {
         uint32_t *instruction = choose_instruction(words, size / sizeof *words, &seed);
         if (instruction)
             change_word(instruction, choose_instruction(words, size / sizeof *words, &seed),
