@@ -119,7 +119,7 @@ TYPE_BYTES = {"char": 1, "short": 2, "half": 2, "int": 4, "float": 4, "long": 8,
 
 def generated_arguments(text, generator):
     arguments = {}
-    pattern = r"^// (\w+)(?: = (\w+)|: u?([a-z]+)(\d*)\[(\d+)\])$"
+    pattern = r"^// (\w+)(?: = (\w+)(?: \+ 0)?|: u?([a-z]+)(\d*)\[(\d+)\])$"
     for name, value, scalar, width, count in re.findall(pattern, text, re.M):
         if value:
             arguments[name] = np.uint32(value) if value.isdigit() else arguments[value]
@@ -156,7 +156,7 @@ def plant(text, seed):
 
 def planted(program, last_seed):
     for seed in range(1, int(last_seed) + 1):
-        plant(subprocess.check_output([program, "--size", "6", "--print", str(seed)], text=True), seed)
+        plant(subprocess.check_output([program, "--size", "6", "--portable", "--print", str(seed)], text=True), seed)
 
 
 globals()[sys.argv[1]](*sys.argv[2:])

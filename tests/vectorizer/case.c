@@ -30,7 +30,7 @@ const struct type *type_named(const char *name) {
 }
 
 size_t argument_bytes(const struct argument *argument) {
-    return (size_t)argument->value * argument->type->element_bytes * argument->type->width;
+    return (size_t)argument->value * type_bytes(argument->type);
 }
 
 /* SplitMix64 */
@@ -76,7 +76,7 @@ void case_print(const struct kernel_case *test, FILE *out) {
         if (argument->kind == ARGUMENT_WORD)
             fprintf(out, "// %s = %u\n", argument->name, argument->value);
         else if (argument->kind == ARGUMENT_ALIAS)
-            fprintf(out, "// %s = %s\n", argument->name, test->arguments[argument->value].name);
+            fprintf(out, "// %s = %s + %u\n", argument->name, test->arguments[owner_of(test, i)].name, argument->value);
         else
             fprintf(out, "// %s: %s[%u]\n", argument->name, argument->type->name, argument->value);
     }

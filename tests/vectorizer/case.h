@@ -9,7 +9,7 @@
 
 #define COUNT(array) ((int)HK_COUNT(array))
 
-enum { MAX_ARGUMENTS = 32 };
+enum { MAX_ARGUMENTS = 32, SUB_BUFFER_ALIGNMENT = 128 };
 
 struct type {
     const char *name;
@@ -23,7 +23,8 @@ struct argument {
     enum { ARGUMENT_BUFFER, ARGUMENT_ALIAS, ARGUMENT_LOCAL, ARGUMENT_WORD } kind;
     const char *name;
     const struct type *type;
-    /* Elements of a buffer or of local memory, the number of the aliased argument, or the word itself. */
+    /* Elements of a buffer or of local memory, or the word itself. An alias is the argument before it, less this many
+     * elements at its start. */
     uint32_t value;
 };
 
@@ -51,6 +52,15 @@ extern const int type_count;
 
 static inline size_t volume(const size_t sizes[3]) {
     return sizes[0] * sizes[1] * sizes[2];
+}
+
+static inline int type_bytes(const struct type *type) {
+    return type->element_bytes * type->width;
+}
+
+/* The argument whose memory this one uses. */
+static inline int owner_of(const struct kernel_case *test, int number) {
+    return number > 0 && test->arguments[number].kind == ARGUMENT_ALIAS ? number - 1 : number;
 }
 
 const struct type *type_named(const char *name);

@@ -105,7 +105,7 @@ static const char stir_function[] =
     "}\n";
 
 static struct runtime runtime;
-static struct kernel_case cases[COUNT(patterns) + 2];
+static struct kernel_case cases[COUNT(patterns) + 3];
 static void *reference;
 
 static void describe_pattern(struct kernel_case *test, const struct pattern *pattern) {
@@ -170,6 +170,19 @@ static void describe_transposition(struct kernel_case *test) {
     };
 }
 
+/* Against the guard page after it, the buffer starts one byte before an aligned word. */
+static void describe_odd_counters(struct kernel_case *test) {
+    *test = (struct kernel_case){
+        .name = "counters_in_a_misaligned_buffer",
+        .source = "kernel void counters_in_a_misaligned_buffer(global uchar *bytes) {\n"
+                  "    atomic_add((global uint *)(bytes + 1) + get_global_id(0) % 8, 0x12345678);\n}\n",
+        .options = "",
+        .arguments = {{ARGUMENT_BUFFER, "bytes", type_named("uchar"), 1 + (8 * sizeof(uint32_t))}},
+        .argument_count = 1,
+        .launch = {.dimensions = 1, .global = {ITEMS}},
+    };
+}
+
 static void check_builds(const struct kernel_case *test, const char *const *builds, int count) {
     (void)signal(SIGSEGV, SIG_DFL); /* If cmocka jumped out of a kernel, the next launch would hang. */
     struct memory expected;
@@ -205,13 +218,28 @@ static void transposition_agrees(void **state) {
                  3);
 }
 
+static void odd_counters_agree(void **state) {
+    (void)signal(SIGSEGV, SIG_DFL);
+    struct memory expected;
+    struct memory actual;
+    assert_true(reference_run(reference, *state, &expected));
+    memory_create(&actual, *state, GUARD_AFTER);
+    cl_kernel kernel = runtime_build(&runtime, *state, "-hk-hot");
+    assert_non_null(kernel);
+    assert_true(runtime_launch(&runtime, kernel, &actual) && memory_matches(&actual, &expected));
+    clReleaseKernel(kernel);
+    memory_destroy(&actual);
+    memory_destroy(&expected);
+}
+
 int main(void) {
     if (!runtime_open(&runtime))
         return 1;
     struct CMUnitTest tests[COUNT(cases)];
-    enum { STREAM = COUNT(patterns), TRANSPOSITION };
+    enum { STREAM = COUNT(patterns), TRANSPOSITION, ODD_COUNTERS };
     describe_stream(&cases[STREAM]);
     describe_transposition(&cases[TRANSPOSITION]);
+    describe_odd_counters(&cases[ODD_COUNTERS]);
     for (int i = 0; i < COUNT(cases); i++) {
         if (i < COUNT(patterns))
             describe_pattern(&cases[i], &patterns[i]);
@@ -219,6 +247,7 @@ int main(void) {
     }
     tests[STREAM].test_func = stream_agrees;
     tests[TRANSPOSITION].test_func = transposition_agrees;
+    tests[ODD_COUNTERS].test_func = odd_counters_agree;
     reference = reference_compile(cases, COUNT(cases));
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     runtime_close(&runtime);

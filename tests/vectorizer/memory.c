@@ -52,6 +52,12 @@ void memory_create(struct memory *memory, const struct kernel_case *test, enum g
             create_buffer(&memory->buffers[i], &test->arguments[i], end, &random);
 }
 
+unsigned char *memory_of(const struct memory *memory, int number) {
+    const struct argument *argument = &memory->test->arguments[number];
+    size_t skipped = argument->kind == ARGUMENT_ALIAS ? argument_bytes(argument) : 0;
+    return memory->buffers[owner_of(memory->test, number)].data + skipped;
+}
+
 void memory_destroy(struct memory *memory) {
     for (int i = 0; i < MAX_ARGUMENTS; i++)
         if (memory->buffers[i].pages)

@@ -18,6 +18,8 @@ struct memory {
 
 /* Fills the buffers from the case's seed. */
 void memory_create(struct memory *memory, const struct kernel_case *test, enum guarded_end end);
+/* Where a buffer, an alias or local memory begins. */
+unsigned char *memory_of(const struct memory *memory, int number);
 void memory_destroy(struct memory *memory);
 /* Prints the first difference, or write outside a buffer, if there is one. All NaNs count as equal. */
 bool memory_matches(const struct memory *actual, const struct memory *expected);

@@ -18,6 +18,7 @@ random_kernels = executable('random-kernels',
   'generator/declaration.c',
   'generator/expression.c',
   'generator/generator.c',
+  'generator/idioms.c',
   'generator/index.c',
   'generator/kernel.c',
   'generator/memory.c',
@@ -26,9 +27,10 @@ random_kernels = executable('random-kernels',
 )
 # The widest plans take most of the compile time, so they get fewer seeds.
 foreach name, command : {
-  'usual widths': [random_kernels, '--lanes', '8,0', '1', '70'],
-  'other widths': [random_kernels, '--lanes', '1,2,4,16,32,64', '71', '82'],
-  'SSE2': ['HK_CPU=sse2', random_kernels, '--lanes', '4,0', '83', '102'],
+  'usual widths': [random_kernels, '--lanes', '8,0', '1', '56'],
+  'other widths': [random_kernels, '--lanes', '1,2,4,16,32,64', '57', '66'],
+  'SSE2': ['HK_CPU=sse2', random_kernels, '--lanes', '4,0', '67', '82'],
+  'hot scalar code': [random_kernels, '--options', '-hk-hot -hk-lanes=1', '1', '30'],
 }
   test('random kernels, ' + name, find_program('env'), args: command, env: test_env,
     depends: [clrt_library, compiler_module], suite: 'vectorizer', timeout: 300)

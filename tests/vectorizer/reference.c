@@ -147,7 +147,7 @@ static void run_launch(const struct kernel_case *test, const struct memory *memo
         if (argument->kind == ARGUMENT_WORD)
             running.arguments[i] = (void *)&argument->value;
         else
-            running.arguments[i] = memory->buffers[argument->kind == ARGUMENT_ALIAS ? (int)argument->value : i].data;
+            running.arguments[i] = memory_of(memory, i);
     }
     struct work_item item = {.wait_at_barrier = wait_at_barrier};
     size_t full_size[3];

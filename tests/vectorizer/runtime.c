@@ -42,6 +42,17 @@ cl_kernel runtime_build(const struct runtime *runtime, const struct kernel_case 
     return succeeded(status, "the build") ? kernel : NULL;
 }
 
+/* An alias that no sub-buffer can start at wraps the same memory of the host. */
+static cl_mem create_buffer(const struct runtime *runtime, const struct memory *memory, int number,
+                            const cl_mem *buffers, cl_int *status) {
+    int whole = owner_of(memory->test, number);
+    size_t origin = memory_of(memory, number) - memory_of(memory, whole);
+    cl_buffer_region region = {origin, argument_bytes(&memory->test->arguments[whole]) - origin};
+    if (origin && origin % SUB_BUFFER_ALIGNMENT == 0)
+        return clCreateSubBuffer(buffers[whole], 0, CL_BUFFER_CREATE_TYPE_REGION, &region, status);
+    return clCreateBuffer(runtime->context, CL_MEM_USE_HOST_PTR, region.size, memory_of(memory, number), status);
+}
+
 static cl_int set_argument(const struct runtime *runtime, cl_kernel kernel, const struct memory *memory, int number,
                            cl_mem *buffers) {
     const struct argument *argument = &memory->test->arguments[number];
@@ -49,11 +60,10 @@ static cl_int set_argument(const struct runtime *runtime, cl_kernel kernel, cons
         return clSetKernelArg(kernel, number, sizeof argument->value, &argument->value);
     if (argument->kind == ARGUMENT_LOCAL)
         return clSetKernelArg(kernel, number, argument_bytes(argument), NULL);
-    if (argument->kind == ARGUMENT_ALIAS)
-        return clSetKernelArg(kernel, number, sizeof(cl_mem), (const void *)&buffers[argument->value]);
+    if (argument->kind == ARGUMENT_ALIAS && !argument->value)
+        return clSetKernelArg(kernel, number, sizeof(cl_mem), (const void *)&buffers[owner_of(memory->test, number)]);
     cl_int status = CL_SUCCESS;
-    buffers[number] = clCreateBuffer(runtime->context, CL_MEM_USE_HOST_PTR, argument_bytes(argument),
-                                     memory->buffers[number].data, &status);
+    buffers[number] = create_buffer(runtime, memory, number, buffers, &status);
     return status ? status : clSetKernelArg(kernel, number, sizeof(cl_mem), (const void *)&buffers[number]);
 }
 
@@ -75,10 +85,10 @@ bool runtime_launch(const struct runtime *runtime, cl_kernel kernel, const struc
                                                 launch->global, launch->local[0] ? launch->local : NULL, 0, NULL, NULL),
                          "clEnqueueNDRangeKernel");
     for (int i = 0; i < test->argument_count; i++) {
-        if (buffers[i]) {
-            ok = ok && succeeded(synchronize(runtime, buffers[i], argument_bytes(&test->arguments[i])), "mapping");
+        if (ok && test->arguments[i].kind == ARGUMENT_BUFFER)
+            ok = succeeded(synchronize(runtime, buffers[i], argument_bytes(&test->arguments[i])), "mapping");
+        if (buffers[i])
             clReleaseMemObject(buffers[i]);
-        }
     }
     return succeeded(clFinish(runtime->queue), "clFinish") && ok;
 }

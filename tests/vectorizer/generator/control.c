@@ -17,7 +17,9 @@ static const struct {
     {jump_statement, 22, false},       {if_statement, 12, true},       {range_guard_statement, 5, true},
     {loop_statement, 16, true},        {switch_statement, 3, true},    {goto_statement, 3, true},
     {call_statement, 3, true},         {fields_statement, 16, false},  {row_walk_statement, 22, false},
-    {stencil_statement, 6, false},
+    {stencil_statement, 6, false},     {pattern_statement, 5, false},  {difference_statement, 3, false},
+    {join_statement, 6, false},        {detour_statement, 5, false},   {twin_statement, 6, false},
+    {table_statement, 6, false},
 };
 
 static void write_statement(struct generator *gen) {
@@ -129,6 +131,8 @@ static const char *open_counted_loop(struct generator *gen, struct index *counte
         end = random_index_below(gen, index_constant(gen, trips + 1), counter->uniform);
     const char *name = counter->text;
     if (chance(gen, 25))
+        add_line(gen, chance(gen, 50) ? "#pragma unroll" : "#pragma unroll 4");
+    if (chance(gen, 25))
         LINE(gen, "for (int %s = (int)%s - 1; %s >= 0; %s--) {", name, end.text, name, name);
     else
         LINE(gen, "for (%s %s = 0; %s < %s; %s++) {", chance(gen, 70) ? "int" : "uint", name, name, end.text, name);
@@ -144,6 +148,20 @@ static const char *open_strided_loop(struct generator *gen, struct index *counte
          (span + trips - 1) / trips);
     counter->low = start.low;
     counter->high = start.low + span - 1;
+    return "}";
+}
+
+/* The counter has 64 bits, of which the loop heeds 32. The checksum may see them all. */
+static const char *open_long_loop(struct generator *gen, struct index *counter, int trips) {
+    struct index start = random_index_below(gen, index_constant(gen, trips), counter->uniform);
+    const char *name = counter->text;
+    LINE(gen, "for (long %s = %s + ((long)(near_wrap & 7) << 32); (int)%s < %d - (int)(near_wrap & 1);", name,
+         start.text, name, trips);
+    LINE(gen, "     %s = (long)(int)%s + 1 + (near_wrap & 2)) {", name, name);
+    if (chance(gen, 40))
+        LINE(gen, "    h += %s >> 32;", name);
+    counter->text = FORMAT(gen, "(int)%s", name);
+    counter->high = trips - 1;
     return "}";
 }
 
@@ -201,7 +219,7 @@ static const char *open_pointer_loop(struct generator *gen, struct index *counte
 bool loop_statement(struct generator *gen) {
     static loop_opener *const openers[] = {open_counted_loop,   open_counted_loop,     open_strided_loop,
                                            open_geometric_loop, open_conditional_loop, open_conditional_loop,
-                                           open_pointer_loop};
+                                           open_pointer_loop,   open_long_loop};
     int trips = between(gen, 2, 7);
     if (gen->scope.trips * trips > MAX_TRIPS)
         return false;

@@ -32,6 +32,9 @@ static const char *const integer_patterns[] = {
     "min($e, $e)",
     "max($e, $k)",
     "($T)popcount(($U)$e)",
+    "($T)((((ulong)$e - (ulong)$a) & 0xffffffff) * 5 >> 3)",
+    "($T)(((long)(((ulong)$e << 32) + ((ulong)$k << 32)) >> (24 + $p)) % 8191)",
+    "($T)(((long)(((ulong)$e << 32) + (ulong)$k * 0x9e3779b97f4a7c15) >> (16 + $p)) % 8191)",
 };
 
 static const char *const float_patterns[] = {

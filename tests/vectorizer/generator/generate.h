@@ -4,8 +4,10 @@
 #include "case.h"
 
 struct generator_settings {
-    int size;      /* About the most statements in a kernel. */
-    bool portable; /* Leaves out what only hetkit defines: work-items that return while others go on to a barrier. */
+    int size; /* About the most statements in a kernel. */
+    /* Leaves out what only hetkit defines: buffers that partly overlap, and work-items that return while others go on
+     * to a barrier. */
+    bool portable;
 };
 
 void generate_case(struct kernel_case *test, uint64_t seed, struct generator_settings settings);

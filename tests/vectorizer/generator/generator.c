@@ -20,6 +20,16 @@ void add_line(struct generator *gen, const char *text) {
     gen->body = FORMAT(gen, "%s%*s%s\n", gen->body, 4 * gen->scope.depth, "", text);
 }
 
+void open_brace(struct generator *gen, const char *guard) {
+    add_line(gen, guard ? FORMAT(gen, "if (%s) {", guard) : "{");
+    gen->scope.depth++;
+}
+
+void close_brace(struct generator *gen) {
+    gen->scope.depth--;
+    add_line(gen, "}");
+}
+
 /* A name that a full scope has no room for is declared but not used. */
 void add_index(struct generator *gen, struct index index) {
     if (gen->scope.index_count < MAX_NAMES)

@@ -33,8 +33,10 @@ enum layout {
     LAYOUT_SCATTERED,
     LAYOUT_WRAPPED,
     LAYOUT_SPARSE,
+    LAYOUT_SWIZZLED,
     LAYOUT_ONE_WRITER,
-    LAYOUT_COUNT
+    LAYOUT_COUNT,
+    LAYOUT_COLUMNS, /* Of the whole launch, so not for the arrays of a group. */
 };
 
 struct mode {
@@ -91,6 +93,8 @@ struct generator {
     const char *id_declarations;
     struct index ids[MAX_NAMES];
     int id_count;
+    struct index line; /* Which line along dimension 0 the work-item is in. */
+    bool portable;
     struct scope scope;
     struct modes modes;
     int mode_count;
@@ -108,6 +112,9 @@ int between(struct generator *gen, int low, int high);
 bool chance(struct generator *gen, int percent);
 const char *new_name(struct generator *gen, const char *prefix);
 void add_line(struct generator *gen, const char *text);
+/* `guard` may be NULL. */
+void open_brace(struct generator *gen, const char *guard);
+void close_brace(struct generator *gen);
 void add_index(struct generator *gen, struct index index);
 void add_variable(struct generator *gen, struct variable variable);
 void add_array(struct generator *gen, struct array array);
@@ -118,9 +125,13 @@ void begin_function(struct generator *gen, bool convergent, int trips);
 
 /* index.c */
 struct index index_constant(struct generator *gen, int64_t value);
+/* The same value, but the compiler cannot tell. */
+struct index index_hidden(struct generator *gen, struct index index);
 /* `symbol` is +, - or *; or one of / % & ^ with operands that are not negative. A divisor is a constant. */
 struct index index_combine(struct generator *gen, struct index left, char symbol, struct index right);
 struct index random_index(struct generator *gen, bool uniform);
+/* Masks and shifts of an id. */
+struct index patterned_index(struct generator *gen);
 /* These two give an index in [0, length). */
 struct index index_folded(struct generator *gen, struct index index, struct index length);
 struct index random_index_below(struct generator *gen, struct index length, bool uniform);
@@ -141,6 +152,8 @@ struct mode random_atomic_mode(struct generator *gen);
 /* The elements that an array in an owned mode needs for no access to be guarded. */
 int64_t owned_length(struct generator *gen, const struct array *array);
 const char *either_name(struct generator *gen, const struct array *array);
+/* Declares the index of an element that the work-item may use, and adds to *guard what must hold for that. */
+struct index settled_index(struct generator *gen, const struct array *array, const char **guard);
 /* NULL if the array that was drawn may not be read. */
 const char *random_load(struct generator *gen, const struct type *type, bool uniform);
 void access_array(struct generator *gen, const struct array *array);
@@ -155,6 +168,15 @@ bool reduction_statement(struct generator *gen);
 bool fields_statement(struct generator *gen);
 bool row_walk_statement(struct generator *gen);
 bool stencil_statement(struct generator *gen);
+
+/* idioms.c */
+bool pattern_statement(struct generator *gen);
+bool column_statement(struct generator *gen);
+bool difference_statement(struct generator *gen);
+bool join_statement(struct generator *gen);
+bool detour_statement(struct generator *gen);
+bool twin_statement(struct generator *gen);
+bool table_statement(struct generator *gen);
 
 /* declaration.c */
 /* Evaluates `index` once, so that it keeps its value when the data that it came from changes. */

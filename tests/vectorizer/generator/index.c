@@ -8,6 +8,11 @@ struct index index_constant(struct generator *gen, int64_t value) {
     return (struct index){FORMAT(gen, "%d", (int)value), value, value, true};
 }
 
+struct index index_hidden(struct generator *gen, struct index index) {
+    index.text = FORMAT(gen, "(%s + (int)(get_global_size(0) >> 20))", index.text);
+    return index;
+}
+
 static int64_t ones_covering(int64_t value) {
     int64_t ones = 0;
     while (ones < value)
@@ -94,11 +99,43 @@ static struct index wrapped(struct generator *gen, struct index index) {
     }
 }
 
+/* The same value, after a sum that carries into bits which a cast to 32 drops. */
+static struct index through_32_bits(struct generator *gen, struct index index) {
+    const char *type = index.low < 0 || chance(gen, 50) ? "int" : "uint";
+    index.text = FORMAT(gen, "(long)(%s)((ulong)%s + near_wrap + (ulong)(0 - near_wrap))", type, index.text);
+    return index;
+}
+
+/* An addend spoils the pattern, unless it is a constant that keeps a vector's lanes from carrying. */
+static struct index bit_field(struct generator *gen, struct index id) {
+    static const int addends[] = {1, 3, 4, 8, 16};
+    if (chance(gen, 30))
+        id = index_combine(gen, id, '+', index_constant(gen, PICK(gen, addends)));
+    else if (chance(gen, 15))
+        id = index_combine(gen, id, '+', (struct index){"(near_wrap & 3)", 0, 3, true});
+    if (chance(gen, 25))
+        id = index_combine(gen, id, '^', index_constant(gen, between(gen, 1, 9)));
+    bool shifts = chance(gen, 55);
+    if (shifts)
+        id = index_combine(gen, id, '/', index_constant(gen, 2 << below(gen, 4)));
+    if (!shifts || chance(gen, 30))
+        id = index_combine(gen, id, '&', index_constant(gen, between(gen, 1, 31)));
+    return chance(gen, 50) ? index_combine(gen, id, '*', index_constant(gen, between(gen, 2, 9))) : id;
+}
+
+struct index patterned_index(struct generator *gen) {
+    struct index id = gen->scope.indices[below(gen, gen->sees_group ? INDEX_LOCAL_ITEM + 1 : INDEX_X + 1)];
+    struct index index = bit_field(gen, id);
+    if (chance(gen, 50))
+        index = index_combine(gen, index, '+', bit_field(gen, id));
+    return chance(gen, 20) ? index_combine(gen, index_constant(gen, index.high), '-', index) : index;
+}
+
 static struct index transformed(struct generator *gen, struct index index, bool uniform) {
     static const int constants[] = {1, 1, 2, 2, 3, 4, 4, 5, 7, 8, 15, 16, 32};
     struct index constant = index_constant(gen, PICK(gen, constants));
     struct index inside = index_constant(gen, between(gen, (int)index.low, (int)index.high));
-    switch (below(gen, 14)) {
+    switch (below(gen, 15)) {
     case 0:
     case 1:
         return index_combine(gen, index, "+-"[below(gen, 2)], constant);
@@ -124,6 +161,8 @@ static struct index transformed(struct generator *gen, struct index index, bool 
         struct index flips = named_index(gen, true);
         return index.low < 0 || flips.low < 0 ? index : index_combine(gen, index, '^', flips);
     }
+    case 11:
+        return through_32_bits(gen, index);
     default:
         return index_combine(gen, index.low < 0 ? at_least(gen, index, 0) : index, "/%&^"[below(gen, 4)], constant);
     }

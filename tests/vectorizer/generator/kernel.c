@@ -5,6 +5,9 @@
 
 enum { MAX_ITEMS = 700, MAX_GROUP_ITEMS = 256, SMALL_OFFSET = 9, MAX_COUNTERS = 20000 };
 
+/* A launch with this many work-items and bytes gets code for buffers that outgrow a core's cache. */
+enum { LARGE_ITEMS = 4096, LARGE_BYTES = 2 << 20 };
+
 struct kernel {
     struct generator *gen;
     const char *parameters;
@@ -43,6 +46,9 @@ static void choose_launch(struct kernel *kernel) {
     do
         choose_sizes(gen, launch, ragged);
     while (volume(launch->global) > MAX_ITEMS || volume(launch->local) > MAX_GROUP_ITEMS);
+    if (!gen->test->has_barriers && chance(gen, 15))
+        while (volume(launch->global) < LARGE_ITEMS)
+            launch->global[below(gen, (int)launch->dimensions)] *= 2;
     bool has_offset = chance(gen, 25);
     kernel->group_items = (int)volume(launch->local);
     kernel->group_count = 1;
@@ -100,6 +106,8 @@ static void declare_global_ids(struct generator *gen, const char *type) {
     }
     declare_id(gen, type, "id", flatten(gen, ids, pitches, launch->dimensions));
     move_id(gen, gen->id_count - 1, INDEX_ITEM);
+    gen->line =
+        launch->dimensions > 1 ? flatten(gen, ids + 1, pitches + 1, launch->dimensions - 1) : index_constant(gen, 0);
 }
 
 static void declare_group_ids(struct generator *gen, const char *type) {
@@ -145,17 +153,27 @@ static int add_mode(struct generator *gen, struct mode mode) {
     return gen->mode_count;
 }
 
+/* The twin is another buffer, the same one, or its later part. The array then begins there under both names. */
+static void add_twins(struct kernel *kernel, const char *qualifiers, const struct array *array, int64_t length) {
+    struct generator *gen = kernel->gen;
+    int skips[] = {0, 0, 1, 3, SUB_BUFFER_ALIGNMENT / type_bytes(array->type)};
+    int skipped = gen->portable ? 0 : PICK(gen, skips);
+    struct argument alias = {ARGUMENT_ALIAS, array->twin, array->type, skipped};
+    struct argument distinct = {ARGUMENT_BUFFER, array->twin, array->type, length};
+    add_argument(kernel, qualifiers, (struct argument){ARGUMENT_BUFFER, array->name, array->type, skipped + length});
+    add_argument(kernel, qualifiers, chance(gen, 65) ? alias : distinct);
+    if (skipped)
+        LINE(gen, "    %s += %d;", array->name, skipped);
+}
+
 static void add_buffer(struct kernel *kernel, struct array array, int64_t length) {
     struct generator *gen = kernel->gen;
     const char *qualifiers = FORMAT(gen, "%s ", array.space);
-    uint32_t number = gen->test->argument_count;
-    add_argument(kernel, qualifiers, (struct argument){ARGUMENT_BUFFER, array.name, array.type, length});
-    if (chance(gen, 30)) {
-        array.twin = FORMAT(gen, "%s_twin", array.name);
-        struct argument alias = {ARGUMENT_ALIAS, array.twin, array.type, number};
-        struct argument distinct = {ARGUMENT_BUFFER, array.twin, array.type, length};
-        add_argument(kernel, qualifiers, chance(gen, 50) ? alias : distinct);
-    }
+    array.twin = chance(gen, 30) ? FORMAT(gen, "%s_twin", array.name) : NULL;
+    if (array.twin)
+        add_twins(kernel, qualifiers, &array, length);
+    else
+        add_argument(kernel, qualifiers, (struct argument){ARGUMENT_BUFFER, array.name, array.type, length});
     array.length = chance(gen, 60) ? add_word(kernel, length) : index_constant(gen, length);
     add_array(gen, array);
 }
@@ -196,6 +214,14 @@ static void add_rows(struct kernel *kernel) {
     array.type = type_named(random_type(gen)->element);
     array.mode = add_mode(gen, (struct mode){MODE_OWNED, LAYOUT_INTERLEAVED, PICK(gen, lengths)});
     add_buffer(kernel, array, maybe_shortened(gen, owned_length(gen, &array)));
+}
+
+static void add_columns(struct kernel *kernel) {
+    static const char *const words[] = {"uint", "float", "ulong", "double", "uchar4", "float2", "ushort"};
+    struct generator *gen = kernel->gen;
+    struct array array = {.name = new_name(gen, "columns"), .space = "global", .type = type_named(PICK(gen, words))};
+    array.mode = add_mode(gen, (struct mode){MODE_OWNED, LAYOUT_COLUMNS, between(gen, 1, 2)});
+    add_buffer(kernel, array, owned_length(gen, &array));
 }
 
 static void add_counters(struct kernel *kernel) {
@@ -257,8 +283,13 @@ static void add_arguments(struct kernel *kernel) {
         add_output(kernel);
     if (chance(gen, 60))
         add_rows(kernel);
+    if (gen->test->launch.dimensions > 1 && chance(gen, 60))
+        add_columns(kernel);
     if (chance(gen, 35))
         add_counters(kernel);
+    if (volume(gen->test->launch.global) >= LARGE_ITEMS)
+        add_argument(kernel, "global ",
+                     (struct argument){ARGUMENT_BUFFER, "ballast", word, LARGE_BYTES / sizeof(uint32_t)});
 }
 
 static void write_kernel_body(struct kernel *kernel, struct generator_settings settings) {
@@ -276,8 +307,12 @@ static void write_kernel_body(struct kernel *kernel, struct generator_settings s
         share_memory(kernel);
     else
         stencil_statement(gen);
+    /* These are transformed only where every lane is active. */
+    if (chance(gen, 40))
+        pattern_statement(gen);
+    column_statement(gen);
     set_jump(gen, JUMP_RETURN, "result[id] = h; return;");
-    gen->scope.jumps[JUMP_RETURN].convergent = settings.portable && gen->test->has_barriers;
+    gen->scope.jumps[JUMP_RETURN].convergent = gen->portable && gen->test->has_barriers;
     gen->scope.depth = 0;
     write_block(gen, settings.size);
     gen->scope.depth = 1;
@@ -296,6 +331,7 @@ void generate_case(struct kernel_case *test, uint64_t seed, struct generator_set
     struct generator generator = {.test = test, .random = seed, .id_declarations = "", .helpers = ""};
     struct generator *gen = &generator;
     struct kernel kernel = {.gen = gen, .parameters = ""};
+    gen->portable = settings.portable;
     test->name = FORMAT(gen, "random%" PRIu64, seed);
     gen->statements_left = between(gen, (settings.size + 2) / 3, settings.size);
     gen->expression_depth = settings.size < 6 ? 1 : between(gen, 1, 2);

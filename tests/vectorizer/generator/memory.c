@@ -3,9 +3,12 @@
 
 #include <string.h>
 
-/* Each commutes with itself. The last parameter of an atomic mode stands for tickets. */
+/* Each commutes with itself. Two more parameters of an atomic mode stand for tickets and for two operations. */
 static const char *const atomics[] = {"add", "add", "sub", "xor", "and", "or", "min", "max", "inc", "dec"};
-enum { ATOMIC_TICKETS = COUNT(atomics) };
+enum { ATOMIC_TICKETS = COUNT(atomics), ATOMIC_MIXED };
+
+/* Enough for the columns of a transposed array to lie far apart. */
+enum { MIN_COLUMN_LENGTH = 8 };
 
 struct element {
     const char *text;
@@ -18,15 +21,29 @@ struct mode random_owned_mode(struct generator *gen) {
 }
 
 struct mode random_atomic_mode(struct generator *gen) {
-    return (struct mode){.kind = MODE_ATOMIC, .parameter = below(gen, ATOMIC_TICKETS + 1)};
+    return (struct mode){.kind = MODE_ATOMIC, .parameter = below(gen, ATOMIC_MIXED + 1)};
 }
 
 /* Odd ones are hidden from the compiler. */
 static struct index flipped_bits(struct generator *gen, int parameter) {
     struct index flips = index_constant(gen, (int64_t)parameter * parameter);
-    if (parameter % 2)
-        flips.text = FORMAT(gen, "(%s + (int)(get_global_size(0) >> 20))", flips.text);
-    return flips;
+    return parameter % 2 ? index_hidden(gen, flips) : flips;
+}
+
+/* Exchanges the lowest bit with the two above it. */
+static struct index swizzled(struct generator *gen, struct index id) {
+    const char *text = FORMAT(gen, "((%s & ~7) + (%s & 1) * 4 + (%s >> 1 & 3))", id.text, id.text, id.text);
+    return (struct index){text, 0, id.high | 7, false};
+}
+
+/* Neighbouring lines have neighbouring elements, except where a parameter above 1 rotates the columns. */
+static struct index transposed(struct generator *gen, int parameter) {
+    struct index length = index_constant(gen, HK_MAX(gen->line.high + 1, MIN_COLUMN_LENGTH));
+    struct index line = gen->line;
+    if (parameter > 1)
+        line =
+            index_combine(gen, index_combine(gen, line, '+', index_constant(gen, length.low - parameter)), '%', length);
+    return index_combine(gen, index_combine(gen, gen->ids[INDEX_X], '*', length), '+', line);
 }
 
 /* An element that no other value of `id`, which is below `count`, maps to. Work-items that fail *guard have none. */
@@ -46,7 +63,7 @@ static struct index owned_index(struct generator *gen, struct mode mode, struct 
         return index_combine(gen, id, '^', flipped_bits(gen, mode.parameter));
     case LAYOUT_ROTATED:
         return index_combine(gen, index_combine(gen, id, '+', parameter), '%', count);
-    case LAYOUT_SCATTERED: /* The factor is a prime above every count. */
+    case LAYOUT_SCATTERED: /* The factor is a prime that divides no count. */
         return index_combine(gen, index_combine(gen, id, '*', index_constant(gen, 10007)), '%', count);
     case LAYOUT_WRAPPED:
         *guard = index_guard(gen, id, index_constant(gen, 256));
@@ -54,6 +71,10 @@ static struct index owned_index(struct generator *gen, struct mode mode, struct 
     case LAYOUT_SPARSE:
         *guard = FORMAT(gen, "%s %% %d == 0", id.text, mode.parameter + 1);
         return index_combine(gen, id, '/', index_constant(gen, mode.parameter + 1));
+    case LAYOUT_SWIZZLED:
+        return swizzled(gen, id);
+    case LAYOUT_COLUMNS:
+        return transposed(gen, mode.parameter);
     default:
         *guard = FORMAT(gen, "%s == %d", id.text, (int)((count.low - 1) / mode.parameter));
         return slot;
@@ -76,18 +97,35 @@ const char *either_name(struct generator *gen, const struct array *array) {
     return array->twin && chance(gen, 50) ? array->twin : array->name;
 }
 
-static struct element owned_element(struct generator *gen, const struct array *array) {
+/* NULL stands for true. */
+static const char *both(struct generator *gen, const char *first, const char *second) {
+    if (first && second)
+        return FORMAT(gen, "%s && %s", first, second);
+    return first ? first : second;
+}
+
+static struct index random_owned_index(struct generator *gen, const struct array *array, const char **has_one) {
     struct mode mode = gen->modes.of[array->mode];
     struct index slot = index_constant(gen, below(gen, mode.parameter));
     if (mode.parameter > 1 && chance(gen, 40))
         slot = random_index_below(gen, index_constant(gen, mode.parameter), false);
     struct index id = gen->scope.indices[array->shared ? INDEX_LOCAL_ITEM : INDEX_ITEM];
+    return owned_index(gen, mode, id, owner_count(gen, array), slot, has_one);
+}
+
+struct index settled_index(struct generator *gen, const struct array *array, const char **guard) {
     const char *has_one = NULL;
-    struct index index = owned_index(gen, mode, id, owner_count(gen, array), slot, &has_one);
-    const char *inside = index_guard(gen, index, array->length);
-    const char *guard = has_one ? has_one : inside;
-    if (has_one && inside)
-        guard = FORMAT(gen, "%s && %s", has_one, inside);
+    bool is_owned = gen->modes.of[array->mode].kind == MODE_OWNED;
+    struct index index = declare_index(gen, is_owned ? random_owned_index(gen, array, &has_one)
+                                                     : random_index_below(gen, array->length, false));
+    *guard = both(gen, *guard, both(gen, has_one, index_guard(gen, index, array->length)));
+    return index;
+}
+
+static struct element owned_element(struct generator *gen, const struct array *array) {
+    const char *has_one = NULL;
+    struct index index = random_owned_index(gen, array, &has_one);
+    const char *guard = both(gen, has_one, index_guard(gen, index, array->length));
     return (struct element){FORMAT(gen, "%s[%s]", either_name(gen, array), index.text), guard};
 }
 
@@ -137,10 +175,15 @@ static const char *atomic_call(struct generator *gen, const char *operation, con
 }
 
 static void update_atomically(struct generator *gen, const struct array *array, int operation) {
-    if (operation == ATOMIC_TICKETS && array->length.low >= 2) {
-        /* Who draws which ticket depends on the order of work-items, but the sum of the tickets does not. */
+    if (operation >= ATOMIC_TICKETS && array->length.low >= 2) {
         const char *pair = random_index_below(gen, index_constant(gen, array->length.low / 2), false).text;
-        LINE(gen, "atomic_add(&%s[2 * %s + 1], atomic_inc(&%s[2 * %s]));", array->name, pair, array->name, pair);
+        const char *even = FORMAT(gen, "&%s[2 * %s]", array->name, pair);
+        const char *odd = FORMAT(gen, "&%s[2 * %s + 1]", array->name, pair);
+        /* Who draws which ticket depends on the order of work-items, but the sum of the tickets does not. */
+        if (operation == ATOMIC_TICKETS)
+            LINE(gen, "atomic_add(%s, atomic_inc(%s));", odd, even);
+        else
+            LINE(gen, "atomic_xor(%s, (%s)h); atomic_inc(%s);", odd, array->type->name, even);
         return;
     }
     struct element element = random_element(gen, array, chance(gen, 30));

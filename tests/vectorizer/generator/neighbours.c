@@ -35,14 +35,7 @@ static bool find_row(struct generator *gen, struct row *row, int least_length) {
 static void open_row(struct generator *gen, struct row *row) {
     row->start = declare_index(gen, row->start);
     struct index last = index_combine(gen, row->start, '+', index_constant(gen, row->length - 1));
-    const char *guard = index_guard(gen, last, row->array->length);
-    add_line(gen, guard ? FORMAT(gen, "if (%s) {", guard) : "{");
-    gen->scope.depth++;
-}
-
-static void close_brace(struct generator *gen) {
-    gen->scope.depth--;
-    add_line(gen, "}");
+    open_brace(gen, index_guard(gen, last, row->array->length));
 }
 
 static const char *element_at(struct generator *gen, const struct row *row, const char *position, int distance) {
@@ -88,6 +81,8 @@ static const char *open_walk(struct generator *gen, int rounds) {
     if (chance(gen, 20))
         end = random_index_below(gen, index_constant(gen, rounds + 1), chance(gen, 50)).text;
     LINE(gen, "const int %s_end = %s;", name, end);
+    if (chance(gen, 25))
+        LINE(gen, "#pragma unroll %d", between(gen, 2, 5));
     switch (below(gen, 4)) {
     case 0:
         LINE(gen, "for (int %s = %s_end - 1; %s >= 0; %s--) {", name, name, name, name);
