@@ -68,13 +68,23 @@ static LLVMValueRef offset_from(const struct kc_ir *ir, LLVMValueRef pointer, LL
     return kc_opcode(pointer) == LLVMGetElementPtr ? kc_add_gep_offset(ir, offset, pointer) : offset;
 }
 
+/* In a misaligned buffer, an aligned counter would straddle two elements of the table. */
+static LLVMValueRef usable_bytes(const struct kc_ir *ir, const struct kc_accumulator *accumulator,
+                                 LLVMValueRef buffer) {
+    LLVMBuilderRef builder = ir->builder;
+    LLVMValueRef misalignment = LLVMBuildAnd(builder, LLVMBuildPtrToInt(builder, buffer, ir->i64, ""),
+                                             kc_int(ir->i64, (int64_t)kc_size_of(ir, accumulator->type) - 1), "");
+    LLVMValueRef bytes = LLVMBuildTrunc(builder, kc_build_query(ir, KC_TABLE_BYTES), ir->i32, "");
+    return LLVMBuildSelect(builder, LLVMBuildIsNull(builder, misalignment, ""), bytes, kc_int(ir->i32, 0), "");
+}
+
 static void redirect(const struct kc_ir *ir, LLVMValueRef update, const struct kc_accumulator *accumulator,
                      LLVMValueRef buffer) {
     LLVMBuilderRef builder = ir->builder;
     LLVMBasicBlockRef after = LLVMGetInstructionParent(update);
     kc_split_before(ir, update);
     LLVMValueRef offset = offset_from(ir, LLVMGetOperand(update, 0), buffer);
-    LLVMValueRef limit = LLVMBuildTrunc(builder, kc_build_query(ir, KC_TABLE_BYTES), ir->i32, "");
+    LLVMValueRef limit = usable_bytes(ir, accumulator, buffer);
     LLVMBasicBlockRef near = LLVMInsertBasicBlockInContext(ir->context, after, "own.copy");
     LLVMBasicBlockRef far = LLVMInsertBasicBlockInContext(ir->context, after, "shared");
     kc_branch_likely(ir, LLVMBuildICmp(builder, LLVMIntULT, offset, limit, ""), near, far);
