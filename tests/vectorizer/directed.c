@@ -14,6 +14,7 @@ enum { GROUP_ITEMS = 40, GROUPS = 3, ITEMS = GROUP_ITEMS * GROUPS, ROW_WORDS = 4
 
 #define TWICE(text) text text
 #define TIMES_8(text) TWICE(TWICE(TWICE(text)))
+#define TIMES_2048(text) TWICE(TWICE(TIMES_8(TIMES_8(TIMES_8(text)))))
 
 /* `out` and `in` have ROW_WORDS words for each item, and `row` is the item's part of `out`. `n` is 37, and `tile` has a
  * word for each item of the group. `h` goes to row[0] at the end. */
@@ -34,6 +35,8 @@ static const struct pattern {
     {"signed_hash_wraps", "\n#ifdef __OPENCL_C_VERSION__\n int s = i * 1103515245 + 12345;"
                           "\n#else\n int s = i * 1103515245u + 12345;\n#endif\n"
                           "row[1] = (long)s >> 32; row[2] = s % 7; row[3] = s < 0; row[4] = s >> 16;"},
+    {"too_many_blocks_for_the_hot_passes",
+     "for (int k = 0; k < n; k++) if (in[i + k] & 1) h = h * 33 + k;" TIMES_2048("do {} while (0);")},
     {"masked_index_of_an_atomic", "h += atomic_add(out + 1 + (int)((h & 30) ^ 4), n - 37);"},
     {"conditional_accesses_in_a_loop",
      "for (int k = 0; k < n; k++) { uint at = in[i + k] % 48; if (in[at] & 4) row[at] += k; }"

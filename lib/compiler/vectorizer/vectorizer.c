@@ -14,7 +14,7 @@
 #define INLINE_PASSES "function(sroa),always-inline,globaldce,function(sroa,instsimplify,lower-expect)"
 #define DEBUG_INLINE_PASSES "always-inline,globaldce,function(instsimplify)"
 #define DEBUG_SCALAR_PASSES "simplifycfg<no-speculate-blocks>"
-#define DEBUG_VECTOR_PASSES "globaldce,function(mem2reg,adce)"
+#define DEBUG_VECTOR_PASSES "mem2reg,adce"
 #define QUICK_SCALAR_PASSES "early-cse,simplifycfg,loop(loop-rotate),simplifycfg,adce"
 #define COMBINE "instcombine<no-verify-fixpoint>"
 #define HOT_PASSES_BEFORE_UNROLLING \
@@ -24,10 +24,9 @@
     "loop(indvars,loop-deletion,loop-unroll-full),sroa,early-cse<memssa>,simplifycfg," COMBINE \
     ",gvn<no-pre>,simplifycfg<hoist-common-insts>,loop-mssa(licm),dse,adce,simplifycfg"
 #define TIDY_PASSES "early-cse,adce"
-#define QUICK_VECTOR_PASSES "globaldce,function(mem2reg,early-cse,adce,simplifycfg)"
-#define HOT_VECTOR_PASSES                                            \
-    "globaldce,function(mem2reg,early-cse,adce,simplifycfg," COMBINE \
-    ",simplifycfg,loop-mssa(licm),early-cse<memssa>," COMBINE ",adce,simplifycfg)"
+#define QUICK_VECTOR_PASSES "mem2reg,early-cse,adce,simplifycfg"
+#define HOT_VECTOR_PASSES \
+    QUICK_VECTOR_PASSES "," COMBINE ",simplifycfg,loop-mssa(licm),early-cse<memssa>," COMBINE ",adce,simplifycfg"
 
 /* Returns the names of the functions that stay calls. */
 static struct kc_list inline_callees(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args) {
@@ -43,9 +42,15 @@ static struct kc_list inline_callees(const struct kc_ir *ir, LLVMValueRef kernel
     return kept;
 }
 
+/* instcombine's time grows with the square of the branches that test one value, to minutes for some thousands. */
+static bool gets_hot_passes(const struct kc_ir *ir, LLVMValueRef function) {
+    enum { MAX_COMBINED_BLOCKS = 4000 };
+    return (ir->variant->flags & KC_HOT) && LLVMCountBasicBlocks(function) <= MAX_COMBINED_BLOCKS;
+}
+
 /* Ends in the simple form. */
 static void optimise_scalar_code(const struct kc_ir *ir, LLVMValueRef function) {
-    if (!(ir->variant->flags & KC_HOT)) {
+    if (!gets_hot_passes(ir, function)) {
         kc_simplify(ir, function, kc_is_debugged(ir) ? DEBUG_SCALAR_PASSES : QUICK_SCALAR_PASSES);
         return;
     }
@@ -72,7 +77,7 @@ static void clean_scalar_code(const struct kc_ir *ir, LLVMValueRef kernel, const
                               struct kc_debug *debug) {
     bool is_hot = ir->variant->flags & KC_HOT;
     /* Copies that SROA left may be of constants, which instcombine reads in place. */
-    if (is_hot)
+    if (gets_hot_passes(ir, kernel))
         kc_optimise_function(ir, kernel, "early-cse," COMBINE);
     kc_lower_intrinsics(ir, kernel);
     if (debug)
@@ -97,10 +102,16 @@ static void explain(const struct kc_ir *ir, const struct kc_plan *plan, const st
            stats->contiguous, stats->interleaved, stats->gathers, stats->scatters, stats->prefetched, stats->per_lane);
 }
 
-static const char *vector_passes(const struct kc_ir *ir) {
-    if (kc_is_debugged(ir))
-        return DEBUG_VECTOR_PASSES;
-    return ir->variant->flags & KC_HOT ? HOT_VECTOR_PASSES : QUICK_VECTOR_PASSES;
+/* The entry is judged by the kernel that it was made from. */
+static void clean_vector_code(const struct kc_ir *ir, bool entry_is_hot) {
+    const char *light_passes = kc_is_debugged(ir) ? DEBUG_VECTOR_PASSES : QUICK_VECTOR_PASSES;
+    kc_run_passes(ir->job, ir->module, "globaldce");
+    LLVMValueRef entry = LLVMGetNamedFunction(ir->module, KC_ENTRY_SYMBOL);
+    KC_EACH_FUNCTION (function, ir->module) {
+        bool is_hot = function == entry ? entry_is_hot : gets_hot_passes(ir, function);
+        if (!LLVMIsDeclaration(function))
+            kc_optimise_function(ir, function, is_hot ? HOT_VECTOR_PASSES : light_passes);
+    }
 }
 
 void kc_vectorize(struct kc_job *job, LLVMValueRef kernel, const struct kc_arg_info *args,
@@ -116,6 +127,7 @@ void kc_vectorize(struct kc_job *job, LLVMValueRef kernel, const struct kc_arg_i
     clean_scalar_code(&ir, kernel, args, debug);
     kc_checkpoint(job, ir.module, "scalar clean-up");
 
+    bool entry_is_hot = gets_hot_passes(&ir, kernel);
     uint32_t item_cost = kc_item_cost(&ir, kernel);
     struct kc_kernel made = {args, .debug = debug};
     if (!debug)
@@ -151,7 +163,7 @@ void kc_vectorize(struct kc_job *job, LLVMValueRef kernel, const struct kc_arg_i
     LLVMDeleteFunction(kernel);
     kc_checkpoint(job, ir.module, "emission");
 
-    kc_run_passes(job, ir.module, vector_passes(&ir));
+    clean_vector_code(&ir, entry_is_hot);
     if ((variant->flags & KC_HOT) && made.plan.lanes == 1) {
         kc_hoist_index_loads(&ir);
         kc_unbranch_accesses(&ir);
