@@ -15,6 +15,7 @@ core_sources = files(
   'cpus.c',
   'dag.c',
   'foreign.c',
+  'lock.c',
   'loops.c',
   'order.c',
   'park.c',

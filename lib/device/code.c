@@ -49,13 +49,13 @@ static enum dev_status load_variables(struct dev_program *program, bool cached_o
     if (!program->info->global_variable_bytes)
         return DEV_OK;
     enum dev_status status = DEV_OK;
-    pthread_mutex_lock(&program->variables_lock);
+    hk_lock_take(&program->variables_lock);
     if (!program->variables) {
         struct dev_code code = {.variant.flags = program->tuning.tier == DEV_TIER_DEBUG ? KC_DEBUG : 0};
         status = load_object(program, NULL, cached_only, &code, reason);
         program->variables = code.object;
     }
-    pthread_mutex_unlock(&program->variables_lock);
+    hk_lock_release(&program->variables_lock);
     return status;
 }
 

@@ -38,7 +38,6 @@ struct dev_program *dev_program_create(enum dev_program_kind kind, struct dev_tu
         .ir_hash = dev_hash_bytes(output->ir.data, output->ir.size),
         .info = output->info.data,
         .info_size = output->info.size,
-        .variables_lock = PTHREAD_MUTEX_INITIALIZER,
     };
     output->ir = output->info = (struct kc_blob){0};
     if (program->info && !create_kernels(program)) {
@@ -54,7 +53,6 @@ void dev_program_unref(struct dev_program *program) {
     for (size_t i = 0; program->kernels && i < program->info->kernel_count; i++)
         dev_variants_destroy(&program->kernels[i]);
     dev_object_destroy(program->variables);
-    pthread_mutex_destroy(&program->variables_lock);
     free(program->kernels);
     free(program->info);
     free(program->ir.data);

@@ -30,7 +30,7 @@ struct dev_program {
     struct kc_program_info *info;
     size_t info_size;
     struct dev_kernel *kernels;
-    pthread_mutex_t variables_lock;
+    struct hk_lock variables_lock;
     struct dev_object *variables; /* Loaded with the first kernel. */
 };
 

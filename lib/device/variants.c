@@ -73,7 +73,6 @@ static void observe_words(struct dev_words *words, const struct dev_facts *facts
 
 void dev_variants_init(struct dev_kernel *kernel) {
     struct dev_variants *variants = &kernel->variants;
-    pthread_mutex_init(&variants->lock, NULL);
     variants->due_ns = FIRST_PROBE_NS;
     list_words(kernel, &variants->words);
 }
@@ -86,7 +85,6 @@ static void destroy_list(struct dev_variant_list *list) {
 void dev_variants_destroy(struct dev_kernel *kernel) {
     destroy_list(&kernel->variants.hot);
     destroy_list(&kernel->variants.base);
-    pthread_mutex_destroy(&kernel->variants.lock);
 }
 
 static bool keeps_promises(const struct kc_variant *variant, const struct dev_facts *facts) {
@@ -234,12 +232,12 @@ static struct dev_code *find_loaded(struct dev_variants *variants, const struct 
 enum dev_status dev_variants_find(struct dev_kernel *kernel, const struct dev_facts *facts, struct dev_code **out,
                                   char **reason) {
     struct dev_variants *variants = &kernel->variants;
-    if ((*out = find_loaded(variants, facts)) || pthread_mutex_trylock(&variants->lock))
+    if ((*out = find_loaded(variants, facts)) || !hk_lock_try(&variants->lock))
         return DEV_OK;
     /* Thousands of launches may be enqueued before the first runs, and need not all look on disk. */
     char *ignored = NULL;
     bool missed = variants->missed = variants->missed || obtain(kernel, facts, true, out, &ignored);
-    pthread_mutex_unlock(&variants->lock);
+    hk_lock_release(&variants->lock);
     free(ignored);
     /* On this thread, since a worker would wait for ever for the dynamic linker if we are in a library's constructor.
      */
@@ -251,17 +249,17 @@ enum dev_status dev_variants_select(struct dev_kernel *kernel, const struct dev_
                                     char **reason) {
     if ((*out = find_loaded(&kernel->variants, facts)))
         return DEV_OK;
-    pthread_mutex_lock(&kernel->variants.lock);
+    hk_lock_take(&kernel->variants.lock);
     enum dev_status status = obtain(kernel, facts, false, out, reason);
-    pthread_mutex_unlock(&kernel->variants.lock);
+    hk_lock_release(&kernel->variants.lock);
     return status;
 }
 
 enum dev_status dev_variants_select_base(struct dev_kernel *kernel, const struct dev_facts *facts,
                                          struct dev_code **out, char **reason) {
-    pthread_mutex_lock(&kernel->variants.lock);
+    hk_lock_take(&kernel->variants.lock);
     enum dev_status status = obtain_base(kernel, facts, false, out, reason);
-    pthread_mutex_unlock(&kernel->variants.lock);
+    hk_lock_release(&kernel->variants.lock);
     return status;
 }
 
@@ -290,7 +288,7 @@ struct dev_code *dev_variants_improve(struct dev_kernel *kernel, const struct de
     struct dev_variants *variants = &kernel->variants;
     struct dev_code *hot = find_hot(variants, facts);
     /* While one thread compiles, the others carry on. */
-    if (hot || !is_due(variants, running_ns) || pthread_mutex_trylock(&variants->lock))
+    if (hot || !is_due(variants, running_ns) || !hk_lock_try(&variants->lock))
         return hot ? hot : code;
 
     uint64_t spent = spent_ns(variants, running_ns);
@@ -302,6 +300,6 @@ struct dev_code *dev_variants_improve(struct dev_kernel *kernel, const struct de
     } else {
         variants->due_ns = compile ? UINT64_MAX : HK_MIN(2 * spent, price_ns(variants, code));
     }
-    pthread_mutex_unlock(&variants->lock);
+    hk_lock_release(&variants->lock);
     return hot ? hot : code;
 }

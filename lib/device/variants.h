@@ -3,9 +3,8 @@
  * launch, or once the kernel has run for a fraction of its base variant's compile time. All calls are thread-safe. */
 #pragma once
 
+#include "core/lock.h"
 #include "device/code.h"
-
-#include <pthread.h>
 
 enum { DEV_MAX_VARIANTS = 6 }; /* In each of the two tiers. */
 
@@ -40,8 +39,8 @@ struct dev_variants {
     _Atomic uint64_t spent_ns; /* On base variants, since the last hot one was made. */
     _Atomic uint64_t due_ns;   /* The value of spent_ns at which to look for a hot variant again. */
     struct dev_words words;
-    bool missed;          /* dev_variants_find has looked on disk in vain, and no variant has been made since. */
-    pthread_mutex_t lock; /* Held while making a variant. */
+    bool missed;         /* dev_variants_find has looked on disk in vain, and no variant has been made since. */
+    struct hk_lock lock; /* Held while making a variant. */
 };
 
 void dev_variants_init(struct dev_kernel *kernel);

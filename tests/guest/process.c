@@ -226,6 +226,32 @@ static void a_child_forked_during_a_build_can_build(void) {
     assert_int_equal(pthread_join(builder, NULL), 0);
 }
 
+static cl_kernel inherited_kernel;
+
+static void launch_inherited_kernel(void) {
+    struct cl_test *cl = (struct cl_test *)open_runtime();
+    cl->queue = cl_test_queue(cl, 0);
+    cl_int word = 0;
+    cl_mem buffer = cl_test_buffer(cl, sizeof word, &word);
+    cl_test_run(cl, inherited_kernel, &buffer, 1, 1, 0);
+    cl_test_read(cl, buffer, sizeof word, &word);
+    assert_int_equal(word, 41);
+}
+
+static void a_child_can_launch_the_kernel_that_was_being_compiled_at_the_fork(void) {
+    const struct cl_test *cl = open_runtime();
+    inherited_kernel = cl_test_kernel(
+        cl, "global int n = 41; kernel void k(global int *p) { *p = n + sin(*p * 1.0f); }", "-cl-std=CL3.0", "k");
+    cl_mem buffer = cl_test_buffer(cl, sizeof(cl_int), NULL);
+    cl_event done = NULL;
+    assert_cl(clSetKernelArg(inherited_kernel, 0, sizeof(cl_mem), (const void *)&buffer));
+    assert_cl(clEnqueueTask(cl->queue, inherited_kernel, 0, NULL, &done));
+    while (cl_test_status(done) > CL_RUNNING)
+        usleep(100);
+    usleep(500);
+    assert_int_equal(status_of(start(launch_inherited_kernel)), 0);
+}
+
 /* The handler is older than the compiler's static objects, so it would run after their destructors. */
 static void exit_handlers_may_build_and_launch(void) {
     assert_int_equal(atexit(build_in_child), 0);
@@ -342,6 +368,7 @@ int main(void) {
         SCENARIO(one_allowed_cpu_is_one_compute_unit),
         SCENARIO(a_forked_child_goes_on_with_the_context),
         SCENARIO(a_child_forked_during_a_build_can_build),
+        SCENARIO(a_child_can_launch_the_kernel_that_was_being_compiled_at_the_fork),
         SCENARIO(exit_handlers_may_build_and_launch),
         SCENARIO(a_kernel_may_spin_until_the_host_or_another_queue_sets_a_flag),
         SCENARIO(exit_waits_neither_for_a_kernel_nor_for_a_compile),
