@@ -14,6 +14,7 @@
     {"invalid-write", "A kernel writes outside a buffer, array or image, or writes read-only memory."}, \
     {"misaligned", "A kernel accesses memory through a pointer that is not aligned to its type."},      \
     {"barrier-divergence", "The work-items of a group do not all come to the same barrier."},           \
+    {"trap", "A work-item traps, or comes to code that is marked unreachable."},                        \
     {"async-copy", "The work-items of a group disagree on an asynchronous copy, or do not await it."},  \
     {"data-race", "Two work-items access the same bytes, one of them writing, in no defined order."},   \
     {"uninitialized", "A value that was never set decides a branch or an address, or becomes output."}

@@ -98,20 +98,31 @@ void chk_faults_add(struct chk_launch *launch, const struct chk_event *event) {
 }
 
 /* Returns whether the event is to be reported. Once a group has diverged, its counts are wrong at every later barrier.
- * If none of its work-items is missing, then some are at another barrier, and one of those is about to complain too. */
+ * If none of its work-items is missing, then some are at another barrier or have other flags, and one of those is about
+ * to complain too. */
 static bool judge_divergence(struct chk_worker *worker, struct chk_event *event) {
     if (!worker->group_diverged) {
         worker->group_diverged = true;
         worker->awaits_dissenter = (int32_t)event->value >= 0;
         worker->divergence = event->sides[0];
+        worker->divergence_value = event->value;
         return !worker->awaits_dissenter;
     }
-    if (!worker->awaits_dissenter || event->sides[0].site == worker->divergence.site)
+    if (!worker->awaits_dissenter || event->value == worker->divergence_value)
         return false;
     worker->awaits_dissenter = false;
-    event->problem = CHK_BARRIERS_DIFFER;
+    event->problem = event->sides[0].site == worker->divergence.site ? CHK_FENCES_DIFFER : CHK_BARRIERS_DIFFER;
     event->sides[1] = worker->divergence;
     return true;
+}
+
+static void add_halves_of_update(struct chk_launch *launch, const struct chk_event *write) {
+    struct chk_event read = *write;
+    read.sides[0].site--;
+    if (!chk_fits(read.value, read.limit, read.object.readable))
+        chk_faults_add(launch, &read);
+    if (!chk_fits(write->value, write->limit, write->object.writable))
+        chk_faults_add(launch, write);
 }
 
 void chk_fault(struct kc_check_state *state, uint64_t site, uint64_t object, uint64_t value, uint64_t limit, uint64_t x,
@@ -119,6 +130,9 @@ void chk_fault(struct kc_check_state *state, uint64_t site, uint64_t object, uin
     struct chk_worker *worker = chk_worker_of(state);
     struct chk_event event = {
         .sides = {{site, .id = {x, y, z}}}, .object = chk_object(worker, object), .value = value, .limit = limit};
-    if (worker->launch->sites[site].kind != KC_SITE_BARRIER || judge_divergence(worker, &event))
+    const struct kc_check_site *about = &worker->launch->sites[site];
+    if (about->flags & KC_SITE_UPDATES)
+        add_halves_of_update(worker->launch, &event);
+    else if (about->kind != KC_SITE_BARRIER || judge_divergence(worker, &event))
         chk_faults_add(worker->launch, &event);
 }

@@ -20,6 +20,8 @@ enum chk_problem {
     CHK_AS_THE_SITE_SAYS,
     CHK_RACE,
     CHK_BARRIERS_DIFFER,
+    CHK_FENCES_DIFFER,
+    CHK_EVENTS_DIFFER,
     CHK_UNSET_COPIED,
     CHK_COPY_DIFFERS,
     CHK_COPY_SKIPPED,
@@ -35,7 +37,7 @@ struct chk_side {
 
 struct chk_event {
     enum chk_problem problem;
-    struct chk_side sides[2]; /* A race or a disagreement has two, the later first. */
+    struct chk_side sides[2]; /* A race or a disagreement has two, the later first. A copy's second is its wait. */
     struct kc_check_object object;
     uint64_t value, limit;
 };
@@ -95,6 +97,7 @@ struct chk_worker {
     bool group_diverged;
     bool awaits_dissenter; /* The group has split among barriers, and only `divergence` is known yet. */
     struct chk_side divergence;
+    uint64_t divergence_value;
     struct chk_races *races;
     struct chk_copies *copies;
     struct chk_pointers *pointers;
@@ -111,6 +114,10 @@ static inline const void *chk_table_list(const struct kc_check_table *table, enu
 
 static inline struct dev_extent chk_extent_of(const struct kc_check_object *object) {
     return (struct dev_extent){.start = object->start, .size = object->size};
+}
+
+static inline bool chk_fits(uint64_t offset, uint64_t size, uint64_t room) {
+    return offset <= room && size <= room - offset;
 }
 
 /* launch.c */
@@ -160,8 +167,6 @@ void chk_races_open(struct chk_launch *launch);
 void chk_races_close(struct chk_launch *launch);
 void chk_races_begin_group(struct chk_worker *worker);
 void chk_races_destroy(struct chk_worker *worker);
-struct chk_watch *chk_watch_create(const struct chk_launch *launch, uint64_t size);
-void chk_watch_destroy(struct chk_watch *watch);
 
 /* copies.c */
 void chk_copies_end_group(struct chk_worker *worker);

@@ -1,8 +1,9 @@
 /* Finds the object of a pointer that has been through memory or an integer. One that points into its object is known by
  * that. One that has strayed outside is remembered by its value, so that it still cannot reach a neighbour. */
-#include "check/launch.h"
+#include "check/watches.h"
 
 #include <search.h>
+#include <string.h>
 #include <uthash.h>
 
 struct stray {
@@ -84,16 +85,27 @@ static bool holds(struct dev_extent memory, uint64_t pointer) {
     return pointer - memory.start < memory.size;
 }
 
+static struct dev_extent find_variable(struct dev_symbols symbols, uint64_t address) {
+    for (size_t i = 0; i < symbols.count; i++) {
+        const struct dev_symbol *symbol = &symbols.all[i];
+        struct dev_extent memory = {(uintptr_t)symbol->address, symbol->size, .denies_writes = !symbol->is_writable};
+        if (holds(memory, address))
+            return memory;
+    }
+    return (struct dev_extent){};
+}
+
+static struct dev_extent memory_around(const struct chk_worker *worker, uint64_t address) {
+    struct dev_extent memory = find_variable(worker->call->constants, address);
+    if (!memory.size)
+        memory = find_variable(worker->launch->what.variables, address);
+    return memory.size ? memory : chk_memory_find(address);
+}
+
+/* The host or an initializer too may give a pointer to just past the end. */
 static struct dev_extent find_memory(const struct chk_worker *worker, uint64_t pointer) {
-    struct dev_extent constants = worker->call->constants;
-    constants.denies_writes = true;
-    if (holds(constants, pointer))
-        return constants;
-    if (holds(worker->launch->what.variables, pointer))
-        return worker->launch->what.variables;
-    struct dev_extent memory = chk_memory_find(pointer);
-    /* The host too may hand over a pointer to just past the end. */
-    return memory.size ? memory : chk_memory_find(pointer - 1);
+    struct dev_extent memory = memory_around(worker, pointer);
+    return memory.size ? memory : memory_around(worker, pointer - 1);
 }
 
 static int compare_others(const void *left, const void *right) {
@@ -163,6 +175,12 @@ const struct kc_check_object *chk_locate(struct kc_check_state *state, uint64_t 
     /* A mapping is not watched, since it may also hold the private memory that work-items use in turn. */
     memory = pointer && worker->launch->reaches_host ? chk_memory_find_host(pointer) : memory;
     return memory.size ? add_other(worker, memory, false) : &no_object;
+}
+
+uint64_t chk_string_bytes(struct kc_check_state *, const char *text, uint64_t offset, uint64_t readable,
+                          uint64_t precision) {
+    uint64_t bytes = offset < readable ? strnlen(text, readable - offset) + 1 : 1;
+    return HK_MIN(bytes, precision);
 }
 
 void chk_pointers_destroy(struct chk_pointers *pointers) {

@@ -4,36 +4,12 @@
  *
  * Each group has a clock, which ticks at whatever orders accesses. A fence publishes what its group has done so far, to
  * any work-item that has seen the result of an atomic. That ignores which atomic it was, and so errs toward silence. */
-#include "check/launch.h"
-#include "device/memory/format.h"
+#include "check/watches.h"
 
 #include <sched.h>
 #include <string.h>
-#include <sys/mman.h>
 
-enum { RECORDS = 3, MAX_PEERS = 2, ITEM_BITS = 13, LARGEST_GRAIN = 8, LOCKS = 1024, CELLS_PER_LOCK = 64 };
-enum { LEAST_MAPPED_BYTES = 128 << 10, DENSE_CELLS_PER_ITEM = 256 };
-static_assert(CHK_WHOLE_GROUP < 1 << ITEM_BITS && KC_MAX_CHECK_SITES <= 1 << (32 - ITEM_BITS));
-
-struct record {
-    uint32_t group; /* Plus 1; 0 if the record is empty. */
-    uint32_t time;
-    uint32_t item : ITEM_BITS;
-    uint32_t site : 32 - ITEM_BITS;
-};
-
-struct cell {
-    struct record records[RECORDS];
-};
-
-/* Arguments that overlap share their cells. */
-struct chk_watch {
-    struct cell *cells;
-    uint64_t bias;      /* The offset of the object within what the cells cover. */
-    size_t owned_bytes; /* Of the cells; 0 if another watch frees them. */
-    unsigned shift;
-    enum kc_fence fence;
-};
+enum { MAX_PEERS = 2, LOCKS = 1024, CELLS_PER_LOCK = 64 };
 
 enum manner { READS = 0, WRITES = 1, ATOMIC = 2 };
 
@@ -64,7 +40,7 @@ struct chk_races {
 struct access {
     struct chk_worker *worker;
     const struct chk_watch *watch;
-    struct record record;
+    struct chk_record record;
     enum manner manner;
     uint64_t object;
 };
@@ -78,96 +54,6 @@ static enum manner manner_of(enum kc_site_kind kind) {
     return (writes ? WRITES : READS) | (kind == KC_SITE_ATOMIC_READ || kind == KC_SITE_ATOMIC_WRITE ? ATOMIC : 0);
 }
 
-/* Fresh pages cost nothing until they are touched. Where a launch is large enough to touch most of them, faults on
- * small ones would cost more than the watching. */
-static struct cell *new_cells(const struct chk_launch *launch, size_t bytes) {
-    if (bytes < LEAST_MAPPED_BYTES)
-        return hk_allocated(calloc(1, bytes));
-    void *cells = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    hk_allocated(cells == MAP_FAILED ? NULL : cells);
-    const uint64_t *items = launch->what.range->global_size;
-    if (items[0] * items[1] * items[2] >= bytes / sizeof(struct cell) / DENSE_CELLS_PER_ITEM)
-        madvise(cells, bytes, MADV_HUGEPAGE);
-    return cells;
-}
-
-static void free_cells(const struct chk_watch *watch) {
-    if (watch->owned_bytes >= LEAST_MAPPED_BYTES)
-        munmap(watch->cells, watch->owned_bytes);
-    else if (watch->owned_bytes)
-        free(watch->cells);
-}
-
-static struct chk_watch new_watch(const struct chk_launch *launch, uint64_t size, uint64_t grains,
-                                  enum kc_fence fence) {
-    unsigned shift = __builtin_ctzll(grains | LARGEST_GRAIN);
-    size_t bytes = ((size >> shift) + 1) * sizeof(struct cell);
-    return (struct chk_watch){new_cells(launch, bytes), 0, bytes, shift, fence};
-}
-
-struct chk_watch *chk_watch_create(const struct chk_launch *launch, uint64_t size) {
-    struct chk_watch *watch = CHK_NEW(struct chk_watch, 1);
-    *watch = new_watch(launch, size, launch->what.table->grains, KC_FENCE_GLOBAL);
-    return watch;
-}
-
-void chk_watch_destroy(struct chk_watch *watch) {
-    if (watch)
-        free_cells(watch);
-    free(watch);
-}
-
-static bool lies_in(const struct chk_launch *launch, size_t argument, struct dev_extent span) {
-    return launch->objects[argument].start && dev_extents_overlap(span, chk_extent_of(&launch->objects[argument]));
-}
-
-/* An argument's memory, with all that overlaps it directly or in a chain. */
-static struct dev_extent shared_span(const struct chk_launch *launch, size_t argument) {
-    struct dev_extent span = chk_extent_of(&launch->objects[argument]);
-    for (size_t before = 0; before != span.size;) {
-        before = span.size;
-        for (size_t i = 0; i < launch->what.kernel->info->arg_count; i++) {
-            const struct kc_check_object *other = &launch->objects[i];
-            if (!lies_in(launch, i, span))
-                continue;
-            uint64_t end = HK_MAX(span.start + span.size, other->start + other->size);
-            span.start = HK_MIN(span.start, other->start);
-            span.size = end - span.start;
-        }
-    }
-    return span;
-}
-
-static uint64_t grains_of(const struct chk_launch *launch, size_t argument) {
-    const struct kc_image *image = chk_image_of(launch, argument);
-    if (!image)
-        return launch->variables[argument].grains;
-    return dev_format_pixel_bytes(dev_image_format(image)) | image->row_pitch | image->slice_pitch;
-}
-
-static void watch_buffers(struct chk_launch *launch, struct dev_extent span) {
-    const struct kc_kernel_info *kernel = launch->what.kernel->info;
-    bool is_written = kernel->flags & KC_KERNEL_LOADS_POINTERS;
-    uint64_t grains = 0;
-    for (size_t i = 0; i < kernel->arg_count; i++) {
-        if (!lies_in(launch, i, span))
-            continue;
-        is_written |= chk_may_write(launch, i);
-        grains |= grains_of(launch, i) | (launch->objects[i].start - span.start);
-    }
-    if (!is_written)
-        return;
-    struct chk_watch watch = new_watch(launch, span.size, grains, KC_FENCE_GLOBAL);
-    for (size_t i = 0; i < kernel->arg_count; i++) {
-        if (!lies_in(launch, i, span))
-            continue;
-        watch.bias = launch->objects[i].start - span.start;
-        watch.fence = chk_image_of(launch, i) ? KC_FENCE_IMAGE : KC_FENCE_GLOBAL;
-        launch->races->watches[i] = watch;
-        watch.owned_bytes = 0;
-    }
-}
-
 static uint64_t count_groups(const struct dev_range *range) {
     uint64_t count = 1;
     for (int dim = 0; dim < 3; dim++)
@@ -177,34 +63,18 @@ static uint64_t count_groups(const struct dev_range *range) {
 
 void chk_races_open(struct chk_launch *launch) {
     struct chk_shared_races *races = launch->races = CHK_NEW(struct chk_shared_races, 1);
-    races->watches = CHK_NEW(struct chk_watch, launch->object_count);
+    races->watches = chk_watch_launch(launch);
     races->manners = CHK_NEW(uint8_t, launch->site_count);
     for (size_t i = 0; i < launch->site_count; i++)
         races->manners[i] = manner_of(launch->sites[i].kind);
     if (launch->what.table->flags & KC_TABLE_RELEASES)
         races->released = CHK_NEW(_Atomic uint32_t, count_groups(launch->what.range));
-    for (size_t i = 0; i < launch->object_count; i++) {
-        const struct kc_check_variable *variable = &launch->variables[i];
-        if (i >= launch->what.kernel->info->arg_count && variable->space == KC_IN_GLOBAL)
-            races->watches[i] = new_watch(launch, variable->size, variable->grains, KC_FENCE_GLOBAL);
-        else if (launch->objects[i].start && !races->watches[i].cells)
-            watch_buffers(launch, shared_span(launch, i));
-        if (races->watches[i].cells || variable->space == KC_IN_LOCAL)
-            launch->objects[i].flags |= KC_OBJECT_WATCHED;
-    }
-}
-
-static void free_watches(struct chk_watch *watches, size_t count, bool of_local_memory) {
-    for (size_t i = 0; i < count; i++)
-        if ((watches[i].fence == KC_FENCE_LOCAL) == of_local_memory)
-            free_cells(&watches[i]);
-    free(watches);
 }
 
 void chk_races_close(struct chk_launch *launch) {
     if (!launch->races)
         return;
-    free_watches(launch->races->watches, launch->object_count, false);
+    chk_watches_free(launch->races->watches, launch->object_count, false);
     free(launch->races->manners);
     free((void *)launch->races->released);
     free(launch->races);
@@ -212,12 +82,7 @@ void chk_races_close(struct chk_launch *launch) {
 
 static struct chk_races *create_races(const struct chk_launch *launch) {
     struct chk_races *races = CHK_NEW(struct chk_races, 1);
-    races->watches = CHK_NEW(struct chk_watch, launch->object_count);
-    for (size_t i = 0; i < launch->object_count; i++)
-        races->watches[i] =
-            launch->variables[i].space == KC_IN_LOCAL
-                ? new_watch(launch, launch->objects[i].size, launch->variables[i].grains, KC_FENCE_LOCAL)
-                : launch->races->watches[i];
+    races->watches = chk_watch_worker(launch, launch->races->watches);
     return races;
 }
 
@@ -231,7 +96,7 @@ void chk_races_begin_group(struct chk_worker *worker) {
 
 void chk_races_destroy(struct chk_worker *worker) {
     if (worker->races)
-        free_watches(worker->races->watches, worker->launch->object_count, true);
+        chk_watches_free(worker->races->watches, worker->launch->object_count, true);
     free(worker->races);
 }
 
@@ -249,7 +114,7 @@ static uint64_t barriers_passed(const struct chk_worker *worker) {
     return count;
 }
 
-static bool is_published(const struct access *access, struct record earlier) {
+static bool is_published(const struct access *access, struct chk_record earlier) {
     const struct chk_shared_races *shared = access->worker->launch->races;
     struct chk_races *races = access->worker->races;
     if (!shared->released || !races->acquired_after)
@@ -260,7 +125,7 @@ static bool is_published(const struct access *access, struct record earlier) {
     return shared->released[earlier.group - 1] > (shared->manners[earlier.site] & ATOMIC ? 0 : earlier.time);
 }
 
-static bool is_ordered(const struct access *access, struct record earlier) {
+static bool is_ordered(const struct access *access, struct chk_record earlier) {
     struct chk_races *races = access->worker->races;
     enum kc_fence fence = access->watch->fence;
     if (earlier.group == races->group) {
@@ -274,8 +139,8 @@ static bool is_ordered(const struct access *access, struct record earlier) {
     return is_published(access, earlier);
 }
 
-[[gnu::cold, gnu::noinline]] static void report(const struct access *access, const struct cell *cell,
-                                                struct record earlier) {
+[[gnu::cold, gnu::noinline]] static void report(const struct access *access, const struct chk_cell *cell,
+                                                struct chk_record earlier) {
     struct chk_worker *worker = access->worker;
     const struct chk_watch *watch = access->watch;
     chk_faults_add(worker->launch, &(struct chk_event){
@@ -295,24 +160,27 @@ static bool conflict(enum manner a, enum manner b, bool keeps_value) {
 
 /* Two unordered accesses of one manner are enough to race with any third, provided that they are of different groups
  * whenever there have been such. */
-[[gnu::always_inline]] static inline void visit(const struct access *access, struct cell *cell, bool keeps_value) {
+[[gnu::always_inline]] static inline void visit(const struct access *access, struct chk_cell *cell, bool keeps_value) {
     const uint8_t *manners = access->worker->launch->races->manners;
-    struct record *vacant = NULL;
-    struct record *spare = &cell->records[RECORDS - 1];
-    struct record *peers[RECORDS];
+    struct chk_record *vacant = NULL;
+    struct chk_record own = access->record;
+    struct chk_record *spare = &cell->records[CHK_RECORDS - 1];
+    struct chk_record *peers[CHK_RECORDS];
     unsigned peer_count = 0;
-    for (struct record *record = cell->records; record < cell->records + RECORDS; record++) {
+    for (struct chk_record *record = cell->records; record < cell->records + CHK_RECORDS; record++) {
         if (!record->group || (access->watch->fence == KC_FENCE_LOCAL && record->group != access->record.group)) {
             vacant = vacant ?: record;
             continue;
         }
         enum manner manner = manners[record->site];
         if (!is_ordered(access, *record)) {
-            if (conflict(manner, access->manner, keeps_value))
+            if (conflict(manner, access->manner, keeps_value && !record->wavers))
                 report(access, cell, *record);
             if (manner == access->manner)
                 peers[peer_count++] = record;
         } else if (manner == access->manner || access->manner == WRITES) {
+            if (manner == WRITES && record->group == own.group && record->item == own.item && record->time == own.time)
+                own.wavers = record->wavers || !keeps_value;
             record->group = 0;
             vacant = vacant ?: record;
         } else if (manner != WRITES) {
@@ -320,9 +188,9 @@ static bool conflict(enum manner a, enum manner b, bool keeps_value) {
         }
     }
     if (peer_count < MAX_PEERS)
-        *(vacant ?: spare) = access->record;
+        *(vacant ?: spare) = own;
     else if (peers[0]->group == peers[1]->group && peers[0]->group != access->record.group)
-        *peers[1] = access->record;
+        *peers[1] = own;
 }
 
 static void unlock(atomic_bool *held) {
@@ -331,7 +199,7 @@ static void unlock(atomic_bool *held) {
 }
 
 /* Returns the lock that is then held, if any. */
-static atomic_bool *exchange_lock(atomic_bool *held, const struct chk_watch *watch, const struct cell *cell) {
+static atomic_bool *exchange_lock(atomic_bool *held, const struct chk_watch *watch, const struct chk_cell *cell) {
     if (watch->fence == KC_FENCE_LOCAL)
         return NULL;
     atomic_bool *wanted = &locks[(uintptr_t)cell / (CELLS_PER_LOCK * sizeof *cell) % LOCKS].is_held;
@@ -352,8 +220,11 @@ static atomic_bool *exchange_lock(atomic_bool *held, const struct chk_watch *wat
         races->fences_seen[watch->fence] = state->fences[watch->fence];
         races->fenced[watch->fence] = ++races->now;
     }
-    return (struct access){
-        worker, watch, {races->group, races->now, item, site}, worker->launch->races->manners[site], object};
+    return (struct access){worker,
+                           watch,
+                           {races->group, races->now, .item = item, .site = site},
+                           worker->launch->races->manners[site],
+                           object};
 }
 
 static void acquire(struct chk_worker *worker, uint64_t item) {
@@ -376,8 +247,9 @@ void chk_unless_access(uint64_t, struct kc_check_state *state, uint64_t site, ui
     unlock(lock);
 }
 
-[[gnu::always_inline]] static inline void write_piece(const struct access *access, struct cell *cell, unsigned char *to,
-                                                      const unsigned char *from, size_t size, bool overlaps) {
+[[gnu::always_inline]] static inline void write_piece(const struct access *access, struct chk_cell *cell,
+                                                      unsigned char *to, const unsigned char *from, size_t size,
+                                                      bool overlaps) {
     visit(access, cell, memcmp(to, from, size) == 0);
     if (!overlaps)
         memcpy(to, from, size);
@@ -393,7 +265,7 @@ void chk_unless_copy(uint64_t, struct kc_check_state *state, uint64_t site, uint
     atomic_bool *lock = NULL;
     for (uint64_t done = 0, piece; done < size; done += piece) {
         uint64_t position = watch->bias + offset + done;
-        struct cell *cell = &watch->cells[position >> watch->shift];
+        struct chk_cell *cell = &watch->cells[position >> watch->shift];
         piece = HK_MIN(((position | ((1U << watch->shift) - 1)) + 1) - position, size - done);
         lock = exchange_lock(lock, watch, cell);
         /* A known size spares two calls. */

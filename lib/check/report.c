@@ -48,6 +48,8 @@ static const char *kind_of(const struct report *report) {
     case CHK_RACE:
         return "data-race";
     case CHK_BARRIERS_DIFFER:
+    case CHK_FENCES_DIFFER:
+    case CHK_EVENTS_DIFFER:
         return "barrier-divergence";
     case CHK_UNSET_COPIED:
         return "uninitialized";
@@ -58,7 +60,10 @@ static const char *kind_of(const struct report *report) {
     case KC_SITE_MISALIGNED:
         return "misaligned";
     case KC_SITE_BARRIER:
+    case KC_SITE_SUB_GROUP:
         return "barrier-divergence";
+    case KC_SITE_TRAP:
+        return "trap";
     case KC_SITE_UNSET_BRANCH:
     case KC_SITE_UNSET_ADDRESS:
     case KC_SITE_UNSET_STORED:
@@ -173,7 +178,7 @@ static const char *why_refused(const struct report *report) {
     const struct kc_check_object *object = &report->event->object;
     if ((int64_t)report->event->value < 0)
         return "before its start";
-    if (report->event->value > object->size || report->event->limit > object->size - report->event->value)
+    if (!chk_fits(report->event->value, report->event->limit, object->size))
         return "past its end";
     return object->writable ? "which is write-only" : "which is read-only";
 }
@@ -191,6 +196,8 @@ static void describe_access(const struct report *report) {
                                 name_of(report->launch, variable_of(report)).text));
     else
         add_summary(report, say("%s at %s, %s", access.text, position(report, element_size).text, why_refused(report)));
+    if (is_copy)
+        add_side(report, &event->sides[1], "in a copy that is finished by");
     add_object(report, element_size);
 }
 
@@ -198,13 +205,15 @@ static void describe_origin(const struct report *report) {
     const struct chk_launch *launch = report->launch;
     uint64_t shadow = report->event->value;
     uint8_t origin = shadow >> (__builtin_ctzll(shadow) / 8 * 8);
-    for (size_t i = 0; i < launch->object_count && origin < KC_ORIGIN_UNKNOWN; i++) {
+    for (size_t i = 0; i < launch->object_count && origin < KC_ORIGIN_BAD_READ; i++) {
         const struct kc_check_variable *variable = &launch->variables[i];
         if (variable->origin == origin)
             add_line_at(
                 report, variable->place,
                 say("it comes from %s%s", name_of(launch, variable).text, variable->place ? ", declared" : "").text);
     }
+    if (origin == KC_ORIGIN_BAD_READ)
+        hk_finding_line(report->finding, NULL, "it comes from a read outside a buffer or variable");
     if (origin == KC_ORIGIN_GLOBAL)
         hk_finding_line(report->finding, NULL, "it comes from a buffer that nothing has written to");
 }
@@ -237,6 +246,11 @@ static struct words barrier_summary(const struct chk_event *event) {
 }
 
 static void describe_site(const struct report *report) {
+    static const char *const traps[] = {
+        [KC_TRAPPED] = "a work-item traps",
+        [KC_UNREACHABLE] = "a work-item comes to code that is marked unreachable",
+        [KC_FALSE_ASSUMPTION] = "an assumption is false",
+    };
     const struct chk_event *event = report->event;
     const struct kc_check_site *site = report->site;
     struct words name = name_of(report->launch, variable_of(report));
@@ -263,6 +277,14 @@ static void describe_site(const struct report *report) {
     case KC_SITE_BARRIER:
         add_summary(report, barrier_summary(event));
         break;
+    case KC_SITE_SUB_GROUP:
+        add_summary(report,
+                    say("only %" PRIu64 " of a sub-group's %" PRIu64 " work-items come to a function for all of them",
+                        event->value, event->limit));
+        break;
+    case KC_SITE_TRAP:
+        add_summary(report, say("%s", traps[site->detail]));
+        break;
     case KC_SITE_UNSET_BRANCH:
     case KC_SITE_UNSET_ADDRESS:
     case KC_SITE_UNSET_STORED:
@@ -276,10 +298,12 @@ static void describe_site(const struct report *report) {
 static void describe(const struct report *report) {
     static const char *const problems[] = {
         [CHK_BARRIERS_DIFFER] = "the work-items of a group come to different barriers",
-        [CHK_COPY_DIFFERS] = "the work-items of a group make different copies or waits",
-        [CHK_COPY_SKIPPED] = "only some work-items of a group make a copy or a wait",
+        [CHK_FENCES_DIFFER] = "the work-items of a group give a barrier different flags",
+        [CHK_EVENTS_DIFFER] = "the work-items of a group wait for different events",
+        [CHK_COPY_DIFFERS] = "the work-items of a group make different copies",
+        [CHK_COPY_SKIPPED] = "only some work-items of a group make a copy",
         [CHK_NOT_AWAITED] = "a group ends without waiting for a copy",
-        [CHK_NO_SUCH_EVENT] = "a wait names an event that no copy has given",
+        [CHK_NO_SUCH_EVENT] = "a wait names an event that belongs to no copy in progress",
     };
     enum chk_problem problem = report->event->problem;
     if (problem == CHK_AS_THE_SITE_SAYS)
@@ -290,8 +314,11 @@ static void describe(const struct report *report) {
         describe_unset(report);
     else
         add_summary(report, say("%s", problems[problem]));
-    if (problem == CHK_BARRIERS_DIFFER || problem == CHK_COPY_DIFFERS)
+    if (problem == CHK_BARRIERS_DIFFER || problem == CHK_FENCES_DIFFER || problem == CHK_EVENTS_DIFFER ||
+        problem == CHK_COPY_DIFFERS)
         add_side(report, &report->event->sides[1], "and by");
+    if (problem == CHK_NOT_AWAITED)
+        add_stack(report, report->launch->sites[report->event->sides[1].site].place, "which ends");
 }
 
 static uint64_t hash_text(const char *text, uint64_t seed) {

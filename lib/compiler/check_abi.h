@@ -9,6 +9,7 @@ enum {
     KC_MAX_CHECK_SITES = 1 << 19,
     KC_NO_OBJECT = INT32_MAX, /* The number of what a null or wild pointer leads to. */
     /* A shadow has a byte for each byte of data: 0 once that is set, and else the origin of the unset value. */
+    KC_ORIGIN_BAD_READ = 253,
     KC_ORIGIN_UNKNOWN = 254,
     KC_ORIGIN_GLOBAL = 255,
 };
@@ -56,18 +57,27 @@ enum kc_site_kind {
     KC_SITE_ARRAY_WRITE,
     KC_SITE_IMAGE_READ,
     KC_SITE_IMAGE_WRITE,
-    KC_SITE_BARRIER, /* The low half of a fault's value is minus the number of work-items that are missing. */
+    KC_SITE_BARRIER,   /* The low half of a fault's value is minus the number of work-items that are missing. */
+    KC_SITE_SUB_GROUP, /* A fault's value is the number of work-items that came, and its limit that of all. */
+    KC_SITE_TRAP,      /* `detail` is an enum kc_trap. */
     /* A fault's value is a shadow. */
     KC_SITE_UNSET_BRANCH,
     KC_SITE_UNSET_ADDRESS,
     KC_SITE_UNSET_STORED,
-    /* An asynchronous copy has two sites, and is known by the first. `detail` is an element's size less its padding. */
+    /* An asynchronous copy has these three sites, and is known by the first. Its wait is at the kernel's end, in case
+     * there is no other. `detail` is an element's size less its padding. */
     KC_SITE_COPY_READ,
     KC_SITE_COPY_WRITE,
     KC_SITE_WAIT,
 };
 
-enum kc_site_flags { KC_SITE_ACQUIRES = 1 << 0, KC_SITE_OF_VECTOR = 1 << 1 };
+enum kc_trap { KC_TRAPPED, KC_UNREACHABLE, KC_FALSE_ASSUMPTION };
+
+enum kc_site_flags {
+    KC_SITE_ACQUIRES = 1 << 0,
+    KC_SITE_OF_VECTOR = 1 << 1,
+    KC_SITE_UPDATES = 1 << 2, /* It reads too, and the site before it is that of the read. */
+};
 
 struct kc_check_site {
     uint16_t kind;
@@ -125,12 +135,11 @@ struct kc_check_table {
  * some work-items: see vectorizer/emit_unless.c. `item` is a local linear id. */
 #define KC_CHECK_PREFIX "__kc_check_"
 #define KC_CHECK_UNLESS_PREFIX KC_CHECK_PREFIX "unless_"
-#define KC_CHECK_CALLS(X) \
-    X(fault)              \
-    X(remember)           \
-    X(locate)             \
-    X(copy)               \
-    X(wait) X(sub_group_barrier) X(unless_release) X(unless_access) X(unless_store) X(unless_copy) X(unless_pixel)
+// clang-format off
+#define KC_CHECK_CALLS(X)                                                                  \
+    X(fault) X(remember) X(locate) X(string_bytes) X(copy) X(wait) X(sub_group_barrier)    \
+    X(block_element) X(unless_release) X(unless_access) X(unless_store) X(unless_copy) X(unless_pixel)
+// clang-format on
 
 typedef void kc_check_fault_fn(struct kc_check_state *state, uint64_t site, uint64_t object, uint64_t value,
                                uint64_t limit, uint64_t x, uint64_t y, uint64_t z);
@@ -138,13 +147,21 @@ typedef void kc_check_fault_fn(struct kc_check_state *state, uint64_t site, uint
 typedef void kc_check_remember_fn(struct kc_check_state *state, uint64_t pointer, uint64_t object, uint64_t offset,
                                   uint64_t readable, uint64_t writable, uint64_t flags, unsigned char *shadow);
 typedef const struct kc_check_object *kc_check_locate_fn(struct kc_check_state *state, uint64_t pointer);
-/* Performs an asynchronous copy, and returns its event. */
+/* How much printf will read of a string, as far as its object's `readable` bytes tell. */
+typedef uint64_t kc_check_string_bytes_fn(struct kc_check_state *state, const char *text, uint64_t offset,
+                                          uint64_t readable, uint64_t precision);
+/* Starts an asynchronous copy, and returns its event. */
 typedef uint64_t kc_check_copy_fn(struct kc_check_state *state, uint64_t site, uint64_t item, uint64_t to_object,
                                   uint64_t to_offset, unsigned char *to, uint64_t from_object, uint64_t from_offset,
                                   unsigned char *from, uint64_t count, uint64_t to_stride, uint64_t from_stride,
                                   uint64_t event);
-typedef void kc_check_wait_fn(struct kc_check_state *state, uint64_t site, uint64_t item, const uint64_t *events,
-                              uint64_t bytes);
+/* Follows a wait's barrier. `meeting` counts the group's earlier barriers. */
+typedef void kc_check_wait_fn(struct kc_check_state *state, uint64_t site, uint64_t item, uint64_t meeting,
+                              const uint64_t *events, uint64_t bytes);
+/* One element of an image's block is about to be read or written. `x` counts bytes, and both coordinates are of 32
+ * bits. Returns whether any of it is unset. */
+typedef uint64_t kc_check_block_element_fn(struct kc_check_state *state, uint64_t site, uint64_t object, uint64_t item,
+                                           uint64_t x, uint64_t y, uint64_t bits);
 typedef void kc_check_sub_group_barrier_fn(struct kc_check_state *state, uint64_t item, uint64_t fences, uint64_t size);
 typedef void kc_check_unless_release_fn(uint64_t unused, struct kc_check_state *state);
 /* For races: any access but a plain write, then a plain write of a repeated pattern, and one of other memory. */

@@ -2,6 +2,7 @@
 #include "compiler/arguments.h"
 #include "compiler/bounds.h"
 #include "compiler/builtins/builtins.h"
+#include "compiler/checks/checks.h"
 #include "compiler/emit.h"
 #include "compiler/lowering.h"
 #include "compiler/spir.h"
@@ -94,6 +95,8 @@ static LLVMModuleRef build_kernel(struct kc_job *job, LLVMModuleRef program, con
     forget_inlining_hints(module);
     let_hashes_wrap(module);
     module = kc_lower_opaque_types(job, module);
+    if (variant.flags & KC_CHECK_UNSET)
+        kc_declare_shadow_functions(module);
     kc_link_builtins(job, module);
     kc_lower_printf(job, module);
     kc_retarget(job, module);

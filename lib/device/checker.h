@@ -4,6 +4,7 @@
 
 #include "compiler/check_abi.h"
 #include "device/launch.h"
+#include "device/loader.h"
 #include "device/memory/transfer.h"
 
 /* All of it lasts until the launch ends. */
@@ -14,7 +15,7 @@ struct dev_checked_launch {
     const unsigned char *args;
     const struct dev_extent *extents;
     const struct kc_check_table *table;
-    struct dev_extent variables; /* Holds those of the program. */
+    struct dev_symbols variables; /* Those that the program's kernels share. */
 };
 
 /* One call of a kernel's entry function. */
@@ -23,7 +24,7 @@ struct dev_checked_call {
     const struct kc_launch *grid;
     void *arena, *local_args;
     uint64_t first_group, end_group;
-    struct dev_extent constants; /* Holds those of the code. */
+    struct dev_symbols constants; /* The code's own. */
 };
 
 /* Any thread may call these. */

@@ -228,11 +228,6 @@ static uint64_t arena_bytes(const struct run *run, const struct dev_code *code) 
     return code->info.step_bytes ? kc_arena_bytes(&code->info, run->grid.local_size) : code->info.fixed_bytes;
 }
 
-static struct dev_extent extent_of(const struct dev_object *object) {
-    struct kc_blob image = object ? dev_object_image(object) : (struct kc_blob){};
-    return (struct dev_extent){.start = (uintptr_t)image.data, .size = image.size};
-}
-
 static struct chk_launch *begin_checks(const struct dev_launch *launch) {
     return dev_checker->begin(&(struct dev_checked_launch){
         .kernel = launch->kernel,
@@ -241,7 +236,7 @@ static struct chk_launch *begin_checks(const struct dev_launch *launch) {
         .args = launch->facts.args,
         .extents = (const struct dev_extent *)(launch->facts.args + launch->extents_offset),
         .table = dev_object_find(launch->code->object, KC_CHECK_TABLE_SYMBOL),
-        .variables = extent_of(launch->kernel->program->variables),
+        .variables = dev_object_symbols(launch->kernel->program->variables),
     });
 }
 
@@ -256,9 +251,9 @@ static void run_groups(struct run *run, const struct dev_code *code, uint64_t fi
     bool flushes = has_flag(run->launch->kernel, KC_KERNEL_FLUSHES_DENORMALS);
     hk_fp_state ordinary = flushes ? hk_fp_enter_flushing() : (hk_fp_state){};
     if (run->checked)
-        dev_checker->run(run->checked,
-                         &(struct dev_checked_call){code->entry, &run->grid, memory + arena_offset,
-                                                    memory + KC_ARENA_SLACK, first, end, extent_of(code->object)});
+        dev_checker->run(run->checked, &(struct dev_checked_call){code->entry, &run->grid, memory + arena_offset,
+                                                                  memory + KC_ARENA_SLACK, first, end,
+                                                                  dev_object_symbols(code->object)});
     else
         code->entry(&run->grid, run->launch->facts.args, memory + arena_offset, memory + KC_ARENA_SLACK, first, end);
     if (flushes)

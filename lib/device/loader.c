@@ -17,17 +17,11 @@
 
 #define MAX_IMAGE_BYTES (UINT64_C(1) << 40)
 
-struct definition {
-    const char *name;
-    void *address;
-    size_t size;
-};
-
 struct dev_object {
     void *mapping;
     size_t mapping_size;
     char *names;
-    struct definition *exports; /* Sorted by name. */
+    struct dev_symbol *exports; /* Sorted by name. Every variable is among them. */
     size_t export_count;
     struct kc_blob code;
     const struct kc_module *compiler; /* Only for the sake of gdb. */
@@ -160,7 +154,7 @@ static enum dev_status copy_sections(struct load *load) {
 }
 
 static int compare_exports(const void *left, const void *right) {
-    return strcmp(((const struct definition *)left)->name, ((const struct definition *)right)->name);
+    return strcmp(((const struct dev_symbol *)left)->name, ((const struct dev_symbol *)right)->name);
 }
 
 static void *find_external(const struct load *load, const char *name) {
@@ -186,8 +180,9 @@ static enum dev_status resolve_symbols(struct load *load) {
                 return malformed(load, "symbol");
             void *address = load->image + load->offsets[symbol->st_shndx] + symbol->st_value;
             load->resolved[i] = (uintptr_t)address;
-            if (ELF64_ST_BIND(symbol->st_info) != STB_LOCAL)
-                object->exports[object->export_count++] = (struct definition){name, address, symbol->st_size};
+            if (ELF64_ST_BIND(symbol->st_info) != STB_LOCAL || ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT)
+                object->exports[object->export_count++] = (struct dev_symbol){
+                    name, address, symbol->st_size, load->sections[symbol->st_shndx].sh_flags & SHF_WRITE};
         }
     }
     qsort(object->exports, object->export_count, sizeof *object->exports, compare_exports);
@@ -289,14 +284,14 @@ enum dev_status dev_object_load(struct kc_blob elf, const struct dev_object *var
 }
 
 void *dev_object_find(const struct dev_object *object, const char *name) {
-    const struct definition *found = bsearch(&(struct definition){.name = name}, object->exports, object->export_count,
+    const struct dev_symbol *found = bsearch(&(struct dev_symbol){.name = name}, object->exports, object->export_count,
                                              sizeof *found, compare_exports);
     return found ? found->address : NULL;
 }
 
 void *dev_object_find_variable(const struct dev_object *object, const char *name, size_t *size) {
     for (size_t i = 0; i < object->export_count; i++) {
-        const struct definition *export = &object->exports[i];
+        const struct dev_symbol *export = &object->exports[i];
         int start = 0;
         (void)sscanf(export->name, KC_VARIABLE_PREFIX "%*[0-9].%n", &start);
         if (start && strcmp(export->name + start, name) == 0) {
@@ -312,8 +307,8 @@ struct kc_blob dev_object_keep_code(struct dev_object *object) {
     return object->code;
 }
 
-struct kc_blob dev_object_image(const struct dev_object *object) {
-    return (struct kc_blob){object->mapping, object->mapping_size};
+struct dev_symbols dev_object_symbols(const struct dev_object *object) {
+    return object ? (struct dev_symbols){object->exports, object->export_count} : (struct dev_symbols){};
 }
 
 void dev_object_destroy(struct dev_object *object) {

@@ -21,7 +21,17 @@ void *dev_object_find_variable(const struct dev_object *object, const char *name
  */
 struct kc_blob dev_object_keep_code(struct dev_object *object);
 
-/* All of its code and data. */
-struct kc_blob dev_object_image(const struct dev_object *object);
+struct dev_symbols {
+    const struct dev_symbol {
+        const char *name;
+        void *address;
+        size_t size;
+        bool is_writable;
+    } *all;
+    size_t count;
+};
+
+/* Its variables and its global functions; none if it is NULL. */
+struct dev_symbols dev_object_symbols(const struct dev_object *object);
 
 void dev_object_destroy(struct dev_object *object);

@@ -1,5 +1,5 @@
 /* Each kernel runs as 2 groups of 16. `a` holds 0 to 31, `b` is 32 ints that nothing has set, and n is 32.
- * A comment names the finding that cites its line. A kernel must give those and no others. */
+ * A comment names the findings that cite its line. A kernel must give those and no others. */
 #define CASE(name) kernel void name(global int *a, global int *b, local int *tile, int n)
 #define I ((int)get_global_id(0))
 #define L ((int)get_local_id(0))
@@ -14,7 +14,7 @@ typedef struct {
 constant int primes[] = {2, 3, 5, 7};
 
 CASE(before_the_start) {
-    b[I] = a[I - 1]; /* invalid-read */
+    b[I] = a[I - 1]; /* invalid-read uninitialized */
 }
 
 CASE(into_the_other_buffer) {
@@ -22,7 +22,7 @@ CASE(into_the_other_buffer) {
 }
 
 CASE(index_that_overflows) {
-    b[I] = a[I * 0x40000000 + I]; /* invalid-read */
+    b[I] = a[I * 0x40000000 + I]; /* invalid-read uninitialized */
 }
 
 static int fetch(global const int *from, int index) {
@@ -30,14 +30,14 @@ static int fetch(global const int *from, int index) {
 }
 
 CASE(in_a_callee) {
-    b[I] = fetch(a, I + n); /* invalid-read */
+    b[I] = fetch(a, I + n); /* invalid-read uninitialized */
 }
 
 CASE(walking_pointer) {
     int sum = 0;
     for (global int *p = a + I; p <= a + n; p++)
         sum += *p; /* invalid-read */
-    b[I] = sum;
+    b[I] = sum; /* uninitialized */
 }
 
 CASE(either_buffer) {
@@ -51,7 +51,7 @@ CASE(stray_pointer_through_memory) {
 }
 
 CASE(pointer_through_an_integer) {
-    b[I] = *(global int *)((ulong)a + 4 * (I + 1)); /* invalid-read */
+    b[I] = *(global int *)((ulong)a + 4 * (I + 1)); /* invalid-read uninitialized */
 }
 
 CASE(wild_pointer) {
@@ -61,10 +61,10 @@ CASE(wild_pointer) {
 CASE(each_address_space) {
     local int shared[8];
     int own[4] = {0};
-    shared[L] = 1;        /* invalid-write */
-    tile[L + 1] = 1;      /* invalid-write */
-    own[a[I]] = 1;        /* invalid-write */
-    b[I] = primes[I % 5]; /* invalid-read */
+    shared[L] = 1; /* invalid-write */
+    tile[L + 1] = 1; /* invalid-write */
+    own[a[I]] = 1; /* invalid-write */
+    b[I] = primes[I % 5]; /* invalid-read uninitialized */
 }
 
 CASE(array_in_a_structure) {
@@ -75,13 +75,54 @@ CASE(array_in_a_structure) {
 
 CASE(subscripts_of_vectors) {
     int4 own = 1;
-    own[I % 5] = 2;                      /* invalid-write */
-    b[I] = own[I - 1];                   /* invalid-read */
+    own[I % 5] = 2; /* invalid-write */
+    b[I] = own[I - 1]; /* invalid-read */
     b[I] = ((global int2 *)a)[0][I % 3]; /* invalid-read */
 }
 
 CASE(wild_string) {
     printf("%.0s%%%p%s", "fine", a + 1000, (constant char *)"" + (a[I] << 30)); /* invalid-read */
+}
+
+constant char unended[4] = "abcd";
+
+CASE(strings_that_only_the_run_knows) {
+    printf("%.0s%.4s", unended, n ? (constant char *)"" : unended);
+    printf("%s", unended); /* invalid-read */
+    printf(n ? "%.0s" : "", (constant char *)(ulong)n); /* invalid-read */
+}
+
+global int counts[4];
+global int *global counts_start = counts;
+constant int *constant tables[] = {primes, primes + 2};
+
+CASE(pointers_from_initializers) {
+    counts_start[I] = 1; /* invalid-write */
+    if (I == 0)
+        *(global int *)(ulong)tables[a[0]] = 1; /* invalid-write */
+}
+
+CASE(exchange_loop_out_of_bounds) {
+    for (int i = 0; i < 2; i++)
+        if (atomic_cmpxchg(a + n, 0, 1) != 0) /* invalid-read invalid-write uninitialized */
+            a[-1] = 1;
+}
+
+CASE(traps_and_broken_promises) {
+    __builtin_assume(I < 31); /* trap */
+    if (I == 1)
+        __builtin_debugtrap(); /* trap */
+    if (I == 2)
+        __builtin_trap(); /* trap */
+    if (I == 3)
+        __builtin_unreachable(); /* trap */
+    b[I == 2 || I == 3 ? -1 : I] = 1;
+    a[I + 1] = 1; /* invalid-write */
+}
+
+CASE(indices_that_llvm_calls_poison) {
+    b[I + (int)1e20f] = 1; /* invalid-write */
+    a[(int)(1e20f * n)] = 1; /* invalid-write */
 }
 
 CASE(structure_copy) {
@@ -90,9 +131,9 @@ CASE(structure_copy) {
 }
 
 CASE(through_built_ins) {
-    b[I] = vload4(I, a).x;                    /* invalid-read */
-    atomic_inc(a + n);                        /* invalid-write */
-    fract(1.5f, (global float *)b + n);       /* invalid-write */
+    b[I] = vload4(I, a).x; /* invalid-read uninitialized */
+    atomic_inc(a + n); /* invalid-read invalid-write uninitialized */
+    fract(1.5f, (global float *)b + n); /* invalid-write */
     vstore_half(1.0f, 2 * n, (global half *)a); /* invalid-write */
 }
 
@@ -112,6 +153,15 @@ CASE(two_barriers) {
         barrier(CLK_LOCAL_MEM_FENCE); /* barrier-divergence */
 }
 
+CASE(barrier_with_different_flags) {
+    barrier(L ? CLK_LOCAL_MEM_FENCE : CLK_GLOBAL_MEM_FENCE); /* barrier-divergence */
+}
+
+CASE(sub_group_function_in_a_branch) {
+    if (L % 2)
+        b[I] = sub_group_reduce_add(1); /* barrier-divergence */
+}
+
 CASE(group_function_in_a_branch) {
     if (L < 8)
         b[I] = work_group_reduce_add(1); /* barrier-divergence */
@@ -126,23 +176,47 @@ CASE(copy_by_one_work_item) {
     event_t event = async_work_group_copy(tile, a, 8, 0);
     if (L == 0)
         async_work_group_copy(tile + 8, a, 1, event); /* async-copy */
-    wait_group_events(1, &event);                     /* async-copy */
+    wait_group_events(1, &event);
 }
 
 CASE(copy_past_the_end) {
     event_t event = async_work_group_strided_copy(tile, a, 16, 3, 0); /* invalid-read */
+    wait_group_events(1, &event); /* invalid-read */
+}
+
+CASE(copies_that_would_never_end) {
+    event_t event = async_work_group_strided_copy(tile, a, 1L << 50, 0, 0); /* invalid-write */
+    async_work_group_strided_copy(b + I - L, tile, 2, 1L << 62, event); /* invalid-write */
+    wait_group_events(1, &event); /* invalid-write */
+}
+
+CASE(misaligned_copy) {
+    event_t event = async_work_group_copy((local int4 *)tile, (global int4 *)(a + 1), 2, 0); /* misaligned */
     wait_group_events(1, &event);
 }
+
+CASE(event_awaited_twice) {
+    event_t event = async_work_group_copy(tile, a, 16, 0);
+    wait_group_events(1, &event);
+    wait_group_events(1, &event); /* async-copy */
+    wait_group_events(-1, &event); /* invalid-read */
+}
+
+CASE(waits_for_different_events) {
+    event_t events[2] = {async_work_group_copy(tile, a, 1, 0)};
+    events[1] = async_work_group_copy(tile + 1, a, 1, 0); /* async-copy */
+    wait_group_events(1, events + L % 2); /* barrier-divergence */
+} /* async-copy */
 
 CASE(copy_used_before_its_wait) {
     event_t event = async_work_group_copy(tile, a, 16, 0); /* data-race */
     barrier(CLK_LOCAL_MEM_FENCE);
-    b[I] = tile[L]; /* data-race */
+    b[I] = tile[L]; /* data-race uninitialized */
     wait_group_events(1, &event);
 }
 
 CASE(race_that_lockstep_hides) {
-    tile[L] = I;        /* data-race */
+    tile[L] = I; /* data-race */
     b[I] = tile[L ^ 1]; /* data-race */
 }
 
@@ -161,6 +235,23 @@ CASE(race_between_groups) {
 
 CASE(race_on_a_byte) {
     ((global char *)b)[I / 2] = I; /* data-race */
+}
+
+CASE(race_with_a_value_that_does_not_last) {
+    for (int value = I ? 2 : 1; I % 16 == 0 && value < 3; value++)
+        b[0] = value; /* data-race */
+}
+
+CASE(unset_in_another_work_item) {
+    int own;
+    if (L > 0)
+        own = 1;
+    int sum = work_group_reduce_add(own);
+    float first = sub_group_broadcast((float)own, 0);
+    if (L == 1) {
+        a[I] = sum; /* uninitialized */
+        b[I] = first; /* uninitialized */
+    }
 }
 
 CASE(unset_branch) {
@@ -263,6 +354,15 @@ CASE(unset_but_unused) {
     if (L == 0)
         unset = 1;
     b[I] = (partial * 2).y + select(partial.z, 1, n) + work_group_broadcast(unset, 0) + (partial.w & 0);
+}
+
+CASE(unset_only_in_later_work_items) {
+    int own;
+    if (L < 3)
+        own = 1;
+    int sums = work_group_scan_exclusive_add(own) + sub_group_scan_exclusive_add(own) + bitselect(own, 1, -1);
+    if (L <= 3)
+        b[I] = sums + sub_group_non_uniform_reduce_add(1);
 }
 
 CASE(sub_group_barrier_orders_its_own) {

@@ -107,7 +107,7 @@ def device():
 
 
 FAULTS = {
-    "invalid-read": "h += spare[2 + (h & 7)];",
+    "invalid-read": "uint unused = spare[2 + (h & 7)];",
     "invalid-write": "spare[-1 - (int)(h & 7)] = h;",
     "misaligned": "h += *(global uint *)((global char *)spare + 1 + (h & 1));",
     "uninitialized": "int never; if (never) h++;",

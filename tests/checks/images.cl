@@ -32,7 +32,23 @@ CASE(partly_written) {
     out[I] = read_imagef(work, (int2)(I, 1)).x; /* uninitialized */
 }
 
+CASE(blocks_that_overlap) {
+    intel_sub_group_block_write_us2(work, (int2)(0, 0), (ushort2)I); /* data-race */
+}
+
+CASE(block_with_an_unset_row) {
+    ushort2 column = intel_sub_group_block_read_us2(in, (int2)(0, 0));
+    out[I] = column.x;
+    out[I] = column.y; /* uninitialized */
+}
+
 /* These are all correct. */
+
+CASE(blocks_side_by_side_and_over_the_edge) {
+    int x = 2 * (I - get_sub_group_local_id());
+    intel_sub_group_block_write_us4(work, (int2)(x, -1), (ushort4)I);
+    out[I] = read_imagef(work, (int2)(I, 1)).x + intel_sub_group_block_read_us(work, (int2)(x, 0));
+}
 
 CASE(barrier_for_images) {
     write_imageh(work, (int2)(I, 1), (half4)I);

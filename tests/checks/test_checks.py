@@ -27,7 +27,7 @@ def kinds(result):
 def marked_lines(name):
     lines = (HERE / name).read_text().splitlines()
     return {(kind, number) for number, line in enumerate(lines, 1)
-            for kind in re.findall(r"\S +/\* ([a-z-]+) \*/$", line)}
+            for kinds in re.findall(r"\S +/\* ([a-z -]+) \*/$", line) for kind in kinds.split()}
 
 
 def cited_lines(result):
@@ -89,7 +89,7 @@ class Kernels(unittest.TestCase):
 class Host(unittest.TestCase):
     def test_buffers(self):
         for what, expected in {"copied": [], "swizzled": [], "half-copied": ["uninitialized"],
-                               "write-only": ["invalid-read"], "sub-buffer": ["invalid-read"],
+                               "write-only": ["invalid-read"], "sub-buffer": ["invalid-read", "uninitialized"],
                                "mapped-for-writing": ["mapped-buffer"], "mapped-for-reading": [],
                                "unmapped-after-writing": []}.items():
             with self.subTest(what):

@@ -82,8 +82,8 @@ static bool is_private(const struct kc_access *access) {
     return access->pointee->object && access->pointee->object->space == KC_SPIR_PRIVATE;
 }
 
-/* Returns whether the access may go ahead. The CPU takes any address but for atomics and interleaved variables. */
-static LLVMValueRef check_alignment(struct kc_checker *checker, const struct kc_access *access, LLVMValueRef inside) {
+/* The CPU takes any address but for atomics and interleaved variables. */
+LLVMValueRef kc_check_alignment(struct kc_checker *checker, const struct kc_access *access, LLVMValueRef inside) {
     const struct kc_pointee *pointee = access->pointee;
     if (pointee->alignment >= access->alignment)
         return inside;
@@ -97,16 +97,31 @@ static LLVMValueRef check_alignment(struct kc_checker *checker, const struct kc_
     return is_strict ? kc_and(checker, inside, aligned) : inside;
 }
 
-static LLVMValueRef check(struct kc_checker *checker, const struct kc_access *access) {
+/* One that is refused only because its object is read-only or write-only does not. */
+static LLVMValueRef strays(const struct kc_checker *checker, const struct kc_access *access, LLVMValueRef inside) {
+    const LLVMValueRef *fields = access->pointee->fields;
+    LLVMValueRef own = fields[access->writes ? KC_WRITABLE : KC_READABLE];
+    LLVMValueRef other = fields[access->writes ? KC_READABLE : KC_WRITABLE];
+    LLVMValueRef is_permitted = LLVMBuildICmp(checker->builder, LLVMIntUGE, own, other, "");
+    return kc_and(checker, LLVMBuildNot(checker->builder, inside, ""), is_permitted);
+}
+
+static LLVMValueRef check(struct kc_checker *checker, struct kc_access *access) {
     const LLVMValueRef *fields = access->pointee->fields;
     LLVMValueRef indexed = check_indices(checker, access);
     LLVMValueRef inside = lies_within(checker, access, access->writes ? KC_WRITABLE : KC_READABLE);
-    LLVMOpcode opcode = kc_opcode(access->instr);
-    if (opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg)
+    if (kc_checks(checker, KC_CHECK_UNSET))
+        access->strays = strays(checker, access, inside);
+    struct kc_check_site site = kc_access_site(access);
+    if (kc_is_update(access->instr)) {
         inside = kc_and(checker, inside, LLVMBuildIsNotNull(checker->builder, fields[KC_READABLE], ""));
-    kc_require(checker, kc_or_not(checker, inside, indexed), access->instr, kc_access_site(access),
+        kc_table_site(checker, access->instr,
+                      (struct kc_check_site){KC_SITE_ATOMIC_READ, .size = site.size, .detail = site.detail});
+        site.flags = KC_SITE_UPDATES;
+    }
+    kc_require(checker, kc_or_not(checker, inside, indexed), access->instr, site,
                (struct kc_evidence){fields[KC_NUMBER], fields[KC_OFFSET], access->length});
-    return check_alignment(checker, access, kc_and(checker, inside, indexed));
+    return kc_check_alignment(checker, access, kc_and(checker, inside, indexed));
 }
 
 static LLVMValueRef at_offset(const struct kc_checker *checker, const struct kc_access *access, LLVMValueRef start,
@@ -156,7 +171,7 @@ void kc_check_bounds(struct kc_checker *checker, struct kc_access *access) {
     access->allowed = check(checker, access);
     if (is_private(access))
         access->pointee->object->alignment = HK_MAX(access->pointee->object->alignment, access->alignment);
-    uint64_t size = kc_access_site(access).size;
+    uint64_t size = kc_access_site(access).size ?: 1; /* A string of unknown length still needs its end. */
     if (is_private(access) && (kc_is_true(access->allowed) || (size <= PAD_BYTES && access->alignment <= PAD_BYTES)))
         steer_into_padding(checker, access, size);
     else

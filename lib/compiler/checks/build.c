@@ -70,6 +70,13 @@ LLVMValueRef kc_local_item(const struct kc_checker *checker) {
     return item;
 }
 
+LLVMValueRef kc_sub_group_query(const struct kc_checker *checker, enum kc_query what) {
+    const struct kc_ir *ir = checker->ir;
+    LLVMTypeRef parameter = ir->i32;
+    LLVMValueRef query = kc_declare(ir, KC_PUBLIC_QUERY, LLVMFunctionType(ir->i64, &parameter, 1, false));
+    return kc_call(ir, query, (LLVMValueRef[]){kc_int(ir->i32, what)}, 1);
+}
+
 static LLVMValueRef declare(const struct kc_ir *ir, const char *name, const LLVMValueRef *args, unsigned count) {
     LLVMTypeRef types[MAX_CALL_ARGS];
     for (unsigned i = 0; i < count; i++)
@@ -156,4 +163,8 @@ bool kc_is_aggregate(LLVMTypeRef type) {
 
 bool kc_is_copy(LLVMValueRef instr) {
     return kc_starts_with(kc_callee_name(instr), "llvm.memcpy") || kc_calls(instr, "llvm.memmove");
+}
+
+bool kc_is_update(LLVMValueRef instr) {
+    return kc_opcode(instr) == LLVMAtomicRMW || kc_opcode(instr) == LLVMAtomicCmpXchg;
 }

@@ -1,9 +1,10 @@
-/* What the passes that insert checks share. None of them changes the control flow. */
+/* What the passes that insert checks share. Once the kernel is flat, none of them changes the control flow. */
 #pragma once
 
 #include "compiler/builtins/signature.h"
 #include "compiler/check_abi.h"
 #include "compiler/checks/checks.h"
+#include "compiler/primitives.h"
 
 #define KC_PROGRAM_PREFIX "cl." /* Of the symbols that are not the library's. */
 
@@ -49,6 +50,7 @@ struct kc_access {
     LLVMValueRef pointer; /* As it was. */
     const struct kc_pointee *pointee;
     LLVMValueRef allowed;
+    LLVMValueRef strays; /* Whether it leaves its object; NULL unless unset values are checked. */
     LLVMValueRef shadow; /* Its address; NULL if there is none. */
 };
 
@@ -65,9 +67,13 @@ struct kc_checker {
     struct kc_list numbered;  /* struct kc_object, as the table numbers them. */
     struct kc_map objects, pointees, roots;
     unsigned origin_count;
-    bool locates;         /* Some pointer is known only by its value. */
-    struct kc_map uses;   /* From an instruction to its struct kc_access[2]; a copy's second is its source. */
-    struct kc_map pixels; /* From an image function's call to its struct kc_access. */
+    bool locates;                /* Some pointer is known only by its value. */
+    struct kc_map uses;          /* From an instruction to its struct kc_access[2]; a copy's second is its source. */
+    struct kc_map pixels;        /* From an image function's call to its struct kc_access. */
+    struct kc_map block_shadows; /* From a read of an image's block to the shadow of its result. */
+    struct kc_list spent; /* Instructions that a check has replaced, to be erased once all passes are done with them. */
+
+    struct kc_map suspects, shadows; /* See shadows.h. */
 
     struct kc_check_table table;
     struct kc_buffer lists[KC_CHECK_LIST_COUNT];
@@ -92,6 +98,8 @@ LLVMValueRef kc_state_address(const struct kc_checker *checker, LLVMValueRef off
 /* Loads a member that nothing changes, of the structure at the i64 `address`. */
 LLVMValueRef kc_load_member(const struct kc_checker *checker, LLVMValueRef address, size_t offset, LLVMTypeRef type);
 LLVMValueRef kc_local_item(const struct kc_checker *checker);
+/* As the library asks it: kc_build_query knows nothing of sub-groups. */
+LLVMValueRef kc_sub_group_query(const struct kc_checker *checker, enum kc_query what);
 /* Calls one of KC_CHECK_CALLS, whose result is an i64. `skip` is its first argument or NULL; the state comes next. */
 LLVMValueRef kc_call_checker(const struct kc_checker *checker, const char *name, LLVMValueRef skip,
                              const LLVMValueRef *args, unsigned count);
@@ -113,6 +121,8 @@ void kc_fill(const struct kc_checker *checker, LLVMValueRef pointer, LLVMTypeRef
 bool kc_called_builtin(LLVMValueRef instr, struct kc_signature *signature);
 bool kc_is_aggregate(LLVMTypeRef type);
 bool kc_is_copy(LLVMValueRef instr);
+/* An atomic that both reads and writes. */
+bool kc_is_update(LLVMValueRef instr);
 
 /* table.c */
 uint32_t kc_table_text(struct kc_checker *checker, const char *text);
@@ -127,6 +137,11 @@ void kc_flatten(struct kc_checker *checker);
 /* The variable of an alloca, or that whose first value this is; else NULL. */
 struct kc_object *kc_variable_of(const struct kc_checker *checker, LLVMValueRef instr);
 bool kc_is_library_memory(const struct kc_checker *checker, LLVMValueRef alloca);
+
+/* promises.c */
+void kc_drop_promises(const struct kc_checker *checker);
+void kc_return_at_traps(const struct kc_checker *checker);
+void kc_check_promise(struct kc_checker *checker, LLVMValueRef instr);
 
 /* components.c */
 void kc_narrow_component_accesses(const struct kc_checker *checker);
@@ -143,6 +158,8 @@ LLVMOpcode kc_operator_of(LLVMValueRef value);
 
 /* bounds.c. Leaves the builder before the instruction. */
 void kc_check_bounds(struct kc_checker *checker, struct kc_access *access);
+/* Needs `pointer` and `pointee`. Returns whether the access may go ahead, given whether it lies `inside`. */
+LLVMValueRef kc_check_alignment(struct kc_checker *checker, const struct kc_access *access, LLVMValueRef inside);
 /* Sets `shadow`, for memory that is not a known private variable. */
 void kc_find_shadow(const struct kc_checker *checker, struct kc_access *access);
 struct kc_check_site kc_access_site(const struct kc_access *access);
@@ -150,6 +167,8 @@ void kc_finish_private_variables(struct kc_checker *checker);
 
 /* images.c: whether this calls read_image* or write_image*. */
 bool kc_is_image_access(LLVMValueRef instr, struct kc_signature *signature);
+/* The same for Intel's block reads and writes. */
+bool kc_is_block_access(LLVMValueRef instr);
 
 /* races.c: memory is watched in the largest pieces that no access splits. `size` is 0 if only the run can tell. */
 void kc_note_grain(struct kc_checker *checker, const struct kc_pointee *pointee, uint32_t size, unsigned alignment);
@@ -157,10 +176,7 @@ void kc_note_grain(struct kc_checker *checker, const struct kc_pointee *pointee,
 /* The others take each instruction of the flattened kernel. */
 void kc_check_operands(struct kc_checker *checker, LLVMValueRef instr);
 void kc_check_image_call(struct kc_checker *checker, LLVMValueRef instr);
-/* Returns the calls that it has replaced, for the caller to erase once it is done with the list. */
-struct kc_list kc_check_group_calls(struct kc_checker *checker, const struct kc_list *instrs);
+void kc_check_group_calls(struct kc_checker *checker, const struct kc_list *instrs);
 void kc_watch_for_races(struct kc_checker *checker, LLVMValueRef instr);
 void kc_count_instructions(struct kc_checker *checker);
-/* The values that may be unset, found before any check is among their users. */
-struct kc_map kc_find_suspects(struct kc_checker *checker, const struct kc_list *instrs);
-void kc_check_unset_values(struct kc_checker *checker, const struct kc_list *instrs, struct kc_map suspects);
+void kc_check_unset_values(struct kc_checker *checker, const struct kc_list *instrs);

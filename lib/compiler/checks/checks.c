@@ -1,5 +1,5 @@
 /* The order of the passes that insert checks. */
-#include "compiler/checks/checker.h"
+#include "compiler/checks/shadows.h"
 #include "compiler/vectorizer/debug.h"
 #include "compiler/vectorizer/query.h"
 
@@ -58,8 +58,8 @@ void kc_insert_checks(const struct kc_ir *ir, LLVMValueRef kernel, const struct 
     kc_number_arguments(&checker);
     kc_flatten(&checker);
     struct kc_list instrs = kc_instructions(ir, kernel);
-    struct kc_map suspects =
-        kc_checks(&checker, KC_CHECK_UNSET) ? kc_find_suspects(&checker, &instrs) : (struct kc_map){};
+    if (kc_checks(&checker, KC_CHECK_UNSET))
+        kc_find_suspects(&checker, &instrs);
     LLVMPositionBuilderBefore(ir->builder, checker.prologue);
     checker.state = kc_build_query(ir, KC_CHECK_STATE);
 
@@ -68,19 +68,20 @@ void kc_insert_checks(const struct kc_ir *ir, LLVMValueRef kernel, const struct 
     for (unsigned i = 0; i < instrs.count; i++) {
         check_accesses(&checker, instrs.items[i]);
         kc_check_image_call(&checker, instrs.items[i]);
+        kc_check_promise(&checker, instrs.items[i]);
     }
     for (unsigned i = 0; kc_checks(&checker, KC_CHECK_RACES) && i < instrs.count; i++)
         kc_watch_for_races(&checker, instrs.items[i]);
     if (kc_checks(&checker, KC_CHECK_UNSET))
-        kc_check_unset_values(&checker, &instrs, suspects);
+        kc_check_unset_values(&checker, &instrs);
     /* Only now, since it replaces values that have shadows. */
     for (unsigned i = 0; i < instrs.count; i++)
         kc_check_operands(&checker, instrs.items[i]);
-    struct kc_list copies = kc_check_group_calls(&checker, &instrs);
+    kc_check_group_calls(&checker, &instrs);
     kc_remember_pointers(&checker, &instrs);
 
-    for (unsigned i = 0; i < copies.count; i++)
-        LLVMInstructionEraseFromParent(copies.items[i]);
+    for (unsigned i = 0; i < checker.spent.count; i++)
+        LLVMInstructionEraseFromParent(checker.spent.items[i]);
     remove_lifetimes(&checker);
     kc_finish_private_variables(&checker);
     LLVMInstructionEraseFromParent(checker.prologue);

@@ -4,7 +4,7 @@
 static const char *opcode_name(LLVMOpcode opcode) {
     // clang-format off
     static const char *const names[] = {
-        [LLVMRet] = "ret", [LLVMBr] = "br", [LLVMSwitch] = "switch", [LLVMUnreachable] = "unreachable",
+        [LLVMRet] = "ret", [LLVMBr] = "br", [LLVMSwitch] = "switch",
         [LLVMFNeg] = "fneg", [LLVMAdd] = "add", [LLVMFAdd] = "fadd", [LLVMSub] = "sub", [LLVMFSub] = "fsub",
         [LLVMMul] = "mul", [LLVMFMul] = "fmul", [LLVMUDiv] = "udiv", [LLVMSDiv] = "sdiv", [LLVMFDiv] = "fdiv",
         [LLVMURem] = "urem", [LLVMSRem] = "srem", [LLVMFRem] = "frem", [LLVMShl] = "shl", [LLVMLShr] = "lshr",

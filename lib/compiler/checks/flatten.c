@@ -16,7 +16,7 @@ static bool is_programs(LLVMValueRef function) {
 
 /* Those that access memory for the caller, and those that ignore some elements of their arguments. */
 static bool must_be_seen_into(const struct kc_signature *signature) {
-    static const char *const choosers[] = {"select", "shuffle", "shuffle2"};
+    static const char *const choosers[] = {"bitselect", "select", "shuffle", "shuffle2"};
     for (size_t i = 0; i < HK_COUNT(choosers); i++)
         if (strcmp(signature->name, choosers[i]) == 0)
             return true;
@@ -258,24 +258,6 @@ static void split_structures_of_pointers(const struct kc_checker *checker) {
     LLVMInstructionEraseFromParent(escape);
 }
 
-/* Promises that a faulty kernel breaks would let LLVM decide a check one way and make the access another. */
-static void drop_promises(LLVMValueRef instr) {
-    switch (kc_opcode(instr)) {
-    case LLVMAdd:
-    case LLVMSub:
-    case LLVMMul:
-    case LLVMShl:
-        LLVMSetNSW(instr, false);
-        LLVMSetNUW(instr, false);
-        break;
-    case LLVMGetElementPtr:
-        LLVMGEPSetNoWrapFlags(instr, 0);
-        break;
-    default:
-        break;
-    }
-}
-
 void kc_flatten(struct kc_checker *checker) {
     inline_callees(checker);
     /* Code that cannot be reached may define a value in terms of itself. */
@@ -283,11 +265,11 @@ void kc_flatten(struct kc_checker *checker) {
     open_prologue(checker);
     list_variables(checker);
     name_variables(checker);
+    kc_return_at_traps(checker);
     kc_narrow_component_accesses(checker);
     promote_scalars(checker);
     if (!kc_is_debugged(checker->ir))
         split_structures_of_pointers(checker);
     list_variables(checker);
-    KC_EACH_INSTRUCTION (instr, checker->kernel)
-        drop_promises(instr);
+    kc_drop_promises(checker);
 }

@@ -38,6 +38,14 @@ static void note_fences(const struct kc_checker *checker, LLVMValueRef flags, LL
     }
 }
 
+/* The low half counts work-items, and the high half tells the barrier and its flags. */
+static LLVMValueRef weight_of(struct meetings *meetings, LLVMValueRef fence_flags) {
+    const struct kc_checker *checker = meetings->checker;
+    LLVMValueRef flags = LLVMBuildShl(checker->builder, kc_as_word(checker, fence_flags), kc_word(checker, 32), "");
+    return LLVMBuildAdd(checker->builder, flags,
+                        kc_word(checker, (meetings->site_count++ << (32 + KC_FENCE_COUNT)) + 1), "");
+}
+
 static void check_meeting(struct meetings *meetings, LLVMValueRef call, LLVMValueRef fence_flags) {
     struct kc_checker *checker = meetings->checker;
     LLVMBuilderRef builder = checker->builder;
@@ -48,7 +56,7 @@ static void check_meeting(struct meetings *meetings, LLVMValueRef call, LLVMValu
     checker->table.flags |= KC_TABLE_MEETS;
     LLVMPositionBuilderBefore(builder, call);
     LLVMMetadataRef location = LLVMGetCurrentDebugLocation2(builder);
-    LLVMValueRef weight = kc_word(checker, (meetings->site_count++ << 32) + 1);
+    LLVMValueRef weight = weight_of(meetings, fence_flags);
     LLVMValueRef count = load_word(checker, meetings->count);
     LLVMValueRef turn = LLVMBuildAnd(builder, count, kc_word(checker, 1), "");
     LLVMValueRef arrivals = kc_state_address(checker, kc_word(checker, offsetof(struct kc_check_state, arrivals)));
@@ -71,17 +79,31 @@ static void check_meeting(struct meetings *meetings, LLVMValueRef call, LLVMValu
 }
 
 /* The object, offset and address of one side. */
-static void describe_side(struct kc_checker *checker, LLVMValueRef pointer, unsigned size, LLVMValueRef words[3]) {
+static void describe_side(struct kc_checker *checker, LLVMValueRef call, unsigned operand, unsigned size,
+                          LLVMValueRef words[3]) {
+    LLVMValueRef pointer = LLVMGetOperand(call, operand);
     const struct kc_pointee *pointee = kc_pointee_of(checker, pointer);
+    const struct kc_access first = {
+        call, operand, kc_word(checker, size), size, .pointer = pointer, .pointee = pointee};
+    LLVMPositionBuilderBefore(checker->builder, call);
+    if (!pointee->is_trusted)
+        kc_check_alignment(checker, &first, kc_int(checker->ir->i1, 1));
     kc_note_grain(checker, pointee, size, size);
     words[0] = pointee->is_trusted ? kc_word(checker, KC_NO_OBJECT) : pointee->fields[KC_NUMBER];
     words[1] = pointee->is_trusted ? kc_word(checker, 0) : pointee->fields[KC_OFFSET];
     words[2] = pointer;
 }
 
+/* NULL if the kernel never returns. */
+static LLVMValueRef kernel_end(const struct kc_checker *checker) {
+    LLVMBasicBlockRef block = LLVMGetLastBasicBlock(checker->kernel);
+    while (block && kc_opcode(LLVMGetBasicBlockTerminator(block)) != LLVMRet)
+        block = LLVMGetPreviousBasicBlock(block);
+    return block ? LLVMGetBasicBlockTerminator(block) : NULL;
+}
+
 /* The checker makes the copy itself, element by element if need be. */
-static void replace_copy(struct kc_checker *checker, LLVMValueRef call, const struct kc_signature *signature,
-                         struct kc_list *replaced) {
+static void replace_copy(struct kc_checker *checker, LLVMValueRef call, const struct kc_signature *signature) {
     struct kc_cl_type element = signature->params[0];
     unsigned scalar_size = kc_scalar_bits(element.scalar) / 8;
     struct kc_check_site site = {KC_SITE_COPY_READ,
@@ -89,11 +111,12 @@ static void replace_copy(struct kc_checker *checker, LLVMValueRef call, const st
                                  .detail = scalar_size * element.elements};
     LLVMValueRef to[3];
     LLVMValueRef from[3];
-    describe_side(checker, LLVMGetOperand(call, 0), site.size, to);
-    describe_side(checker, LLVMGetOperand(call, 1), site.size, from);
+    describe_side(checker, call, 0, site.size, to);
+    describe_side(checker, call, 1, site.size, from);
     uint32_t number = kc_table_site(checker, call, site);
     site.kind = KC_SITE_COPY_WRITE;
     kc_table_site(checker, call, site);
+    kc_table_site(checker, kernel_end(checker) ?: call, (struct kc_check_site){.kind = KC_SITE_WAIT});
 
     LLVMValueRef one = kc_word(checker, 1);
     LLVMValueRef stride = signature->param_count == 5 ? LLVMGetOperand(call, 3) : one;
@@ -105,7 +128,7 @@ static void replace_copy(struct kc_checker *checker, LLVMValueRef call, const st
                         to_global ? one : stride, LLVMGetOperand(call, signature->param_count - 1));
     event = LLVMBuildIntToPtr(checker->builder, event, LLVMTypeOf(call), "");
     LLVMReplaceAllUsesWith(call, event);
-    kc_list_add(checker->job, replaced, call);
+    kc_list_add(checker->job, &checker->spent, call);
     checker->table.flags |= KC_TABLE_MEETS;
     checker->table.largest_access = HK_MAX(checker->table.largest_access, site.size);
 }
@@ -114,17 +137,47 @@ static void check_wait(struct meetings *meetings, LLVMValueRef call) {
     struct kc_checker *checker = meetings->checker;
     LLVMPositionBuilderBefore(checker->builder, call);
     LLVMValueRef count = LLVMBuildSExt(checker->builder, LLVMGetOperand(call, 0), checker->ir->i64, "");
+    count = LLVMBuildFreeze(checker->builder, count, ""); /* Or an absurd one would get as much harmless memory. */
     struct kc_access events = {call, 1, LLVMBuildMul(checker->builder, count, kc_word(checker, sizeof(uint64_t)), ""),
                                .alignment = sizeof(uint64_t)};
     kc_check_bounds(checker, &events);
-    uint32_t site = kc_table_site(checker, call, (struct kc_check_site){.kind = KC_SITE_WAIT});
-    KC_CALL_CHECKER(checker, "wait", NULL, kc_word(checker, site), kc_local_item(checker), LLVMGetOperand(call, 1),
-                    kc_pick(checker, events.allowed, events.length, kc_word(checker, 0)));
+    LLVMValueRef bytes = kc_pick(checker, events.allowed, events.length, kc_word(checker, 0));
     check_meeting(meetings, call, kc_word(checker, 1U << KC_FENCE_LOCAL | 1U << KC_FENCE_GLOBAL));
+    /* All have come by then, and the barrier has not yet been counted. */
+    LLVMPositionBuilderBefore(checker->builder, LLVMGetNextInstruction(call));
+    uint32_t site = kc_table_site(checker, call, (struct kc_check_site){.kind = KC_SITE_WAIT});
+    KC_CALL_CHECKER(checker, "wait", NULL, kc_word(checker, site), kc_local_item(checker),
+                    load_word(checker, meetings->count), LLVMGetOperand(call, 1), bytes);
 }
 
-struct kc_list kc_check_group_calls(struct kc_checker *checker, const struct kc_list *instrs) {
-    struct kc_list replaced = {};
+/* The others are meant for any part of it. */
+static bool needs_whole_sub_group(const char *name) {
+    static const char *const starts[] = {"sub_group_barrier", "sub_group_all", "sub_group_any", "sub_group_reduce_",
+                                         "sub_group_scan_"};
+    name += kc_starts_with(name, "intel_") ? strlen("intel_") : 0;
+    for (size_t i = 0; i < HK_COUNT(starts); i++)
+        if (kc_starts_with(name, starts[i]))
+            return true;
+    return strcmp(name, "sub_group_broadcast") == 0;
+}
+
+static void check_sub_group_meeting(struct kc_checker *checker, LLVMValueRef call) {
+    const struct kc_ir *ir = checker->ir;
+    LLVMPositionBuilderBefore(ir->builder, call);
+    LLVMTypeRef vote = ir->i1;
+    LLVMValueRef ballot = kc_declare(ir, "__kc_lanes_ballot", LLVMFunctionType(ir->i64, &vote, 1, false));
+    kc_add_attribute(ballot, LLVMAttributeFunctionIndex, "convergent", 0);
+    LLVMValueRef present = kc_call(ir, ballot, (LLVMValueRef[]){kc_int(vote, 1)}, 1);
+    present = kc_call_intrinsic(ir, "llvm.ctpop", &present, 1);
+    LLVMValueRef rest = LLVMBuildSub(ir->builder, group_items(ir), kc_sub_group_query(checker, KC_SUB_GROUP_START), "");
+    LLVMValueRef size =
+        kc_call_intrinsic(ir, "llvm.umin", (LLVMValueRef[]){rest, kc_sub_group_query(checker, KC_SUB_GROUP_SIZE)}, 2);
+    kc_require(checker, LLVMBuildICmp(ir->builder, LLVMIntEQ, present, size, ""), call,
+               (struct kc_check_site){.kind = KC_SITE_SUB_GROUP},
+               (struct kc_evidence){.value = present, .limit = size});
+}
+
+void kc_check_group_calls(struct kc_checker *checker, const struct kc_list *instrs) {
     struct meetings meetings = {.checker = checker};
     for (unsigned i = 0; i < instrs->count; i++) {
         LLVMValueRef call = instrs->items[i];
@@ -136,9 +189,10 @@ struct kc_list kc_check_group_calls(struct kc_checker *checker, const struct kc_
         else if (kc_starts_with(signature.name, "work_group_"))
             check_meeting(&meetings, call, kc_word(checker, 0));
         else if (kc_starts_with(signature.name, "async_work_group_"))
-            replace_copy(checker, call, &signature, &replaced);
+            replace_copy(checker, call, &signature);
         else if (strcmp(signature.name, "wait_group_events") == 0)
             check_wait(&meetings, call);
+        else if (needs_whole_sub_group(signature.name))
+            check_sub_group_meeting(checker, call);
     }
-    return replaced;
 }

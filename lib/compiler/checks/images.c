@@ -1,10 +1,11 @@
 /* Checks the coordinates of image accesses that no sampler keeps inside; the library already makes them harmless. For
  * the other checks, it describes each as an access to the bytes of one pixel. A filtered read also takes neighbours,
  * with weights that may be 0, so those are left out. */
-#include "compiler/checks/checker.h"
+#include "compiler/checks/shadows.h"
 #include "compiler/image.h"
 
 enum { AXES = 3, LAYER_AXIS = 2 };
+enum { BLOCK_ALIGNMENT = 4 }; /* What cl_intel_subgroups asks of a write's first byte. */
 
 struct image_call {
     struct kc_checker *checker;
@@ -148,13 +149,54 @@ bool kc_is_image_access(LLVMValueRef instr, struct kc_signature *signature) {
            (kc_starts_with(signature->name, "read_image") || kc_starts_with(signature->name, "write_image"));
 }
 
+bool kc_is_block_access(LLVMValueRef instr) {
+    struct kc_signature signature;
+    return strstr(kc_callee_name(instr), "intel_sub_group_block_") && kc_called_builtin(instr, &signature) &&
+           signature.params[0].scalar == KC_SCALAR_OPAQUE;
+}
+
+/* A work-item's elements lie a row apart, next to those of the one before. */
+static void announce_block(struct kc_checker *checker, LLVMValueRef call, struct kc_object *image) {
+    const struct kc_ir *ir = checker->ir;
+    bool writes = LLVMTypeOf(call) == ir->none;
+    LLVMValueRef data = writes ? LLVMGetOperand(call, 2) : call;
+    uint32_t size = kc_size_of(ir, kc_part_type(LLVMTypeOf(data), 0));
+    image->grains |= size | BLOCK_ALIGNMENT;
+    uint32_t site =
+        kc_table_site(checker, call, (struct kc_check_site){writes ? KC_SITE_WRITE : KC_SITE_READ, .size = size});
+    LLVMPositionBuilderBefore(ir->builder, call);
+    LLVMValueRef x =
+        LLVMBuildMul(ir->builder, kc_sub_group_query(checker, KC_SUB_GROUP_LANE), kc_word(checker, size), "");
+    x = LLVMBuildAdd(ir->builder, x, kc_as_word(checker, kc_extract_part(ir, LLVMGetOperand(call, 1), 0)), "");
+    LLVMValueRef shadow = LLVMConstNull(kc_shadow_type(checker, LLVMTypeOf(data)));
+    for (unsigned row = 0; row < kc_part_count(LLVMTypeOf(data)); row++) {
+        LLVMValueRef y =
+            LLVMBuildAdd(ir->builder, kc_extract_part(ir, LLVMGetOperand(call, 1), 1), kc_int(ir->i32, row), "");
+        LLVMValueRef is_unset = KC_CALL_CHECKER(
+            checker, "block_element", NULL, kc_word(checker, site), kc_word(checker, kc_object_number(checker, image)),
+            kc_local_item(checker), x, y, writes ? kc_extract_part(ir, data, row) : kc_word(checker, 0));
+        shadow = kc_insert_part(ir, shadow, row,
+                                kc_shadow_if(checker, LLVMBuildIsNotNull(ir->builder, is_unset, ""),
+                                             kc_object_origin(checker, image), ir->i32));
+    }
+    kc_map_put(checker->job, &checker->block_shadows, call, shadow);
+}
+
+/* Coordinates outside the image are no fault here. */
+static void check_block(struct kc_checker *checker, LLVMValueRef call) {
+    struct kc_object *image = argument_behind(checker, LLVMGetOperand(call, 0));
+    if (!image)
+        checker->table.flags |= KC_TABLE_HIDES_PIXELS;
+    else if (kc_checks(checker, KC_CHECK_RACES | KC_CHECK_UNSET))
+        announce_block(checker, call, image);
+}
+
 void kc_check_image_call(struct kc_checker *checker, LLVMValueRef instr) {
     struct kc_signature signature;
-    if (!kc_is_image_access(instr, &signature)) {
-        if (strstr(kc_callee_name(instr), "block_write") && strstr(kc_callee_name(instr), "ocl_image"))
-            checker->table.flags |= KC_TABLE_HIDES_PIXELS;
+    if (kc_is_block_access(instr))
+        check_block(checker, instr);
+    if (!kc_is_image_access(instr, &signature))
         return;
-    }
     LLVMPositionBuilderBefore(checker->builder, instr);
     bool has_sampler = signature.params[1].scalar == KC_SCALAR_OPAQUE;
     const struct image_call call = {checker, instr, argument_behind(checker, LLVMGetOperand(instr, 0)),

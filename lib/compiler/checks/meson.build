@@ -2,6 +2,7 @@ kc_check_sources = files(
   'bounds.c',
   'build.c',
   'checks.c',
+  'collectives.c',
   'components.c',
   'counts.c',
   'flatten.c',
@@ -9,7 +10,9 @@ kc_check_sources = files(
   'images.c',
   'operands.c',
   'pointee.c',
+  'promises.c',
   'races.c',
+  'shadows.c',
   'table.c',
   'unset.c',
 )

@@ -1,7 +1,6 @@
 /* Tells the checker of each access to memory that some work-item may write, and of what orders those accesses.
  * The calls are made one lane after another, so running in lockstep hides no race. */
 #include "compiler/checks/checker.h"
-#include "compiler/vectorizer/query.h"
 
 enum { SCOPE_DEVICE = 2, SCOPE_ALL_DEVICES = 3 }; /* As OpenCL C's memory_scope. */
 
@@ -117,11 +116,9 @@ static void watch_builtin(struct kc_checker *checker, LLVMValueRef call, const s
         release(checker, LLVMBuildICmp(ir->builder, LLVMIntUGT, beyond_device,
                                        kc_int(ir->i32, SCOPE_ALL_DEVICES - SCOPE_DEVICE), ""));
     } else if (strcmp(signature->name, "sub_group_barrier") == 0) {
-        LLVMTypeRef parameter = ir->i32;
-        LLVMValueRef query = kc_declare(ir, KC_PUBLIC_QUERY, LLVMFunctionType(ir->i64, &parameter, 1, false));
         LLVMPositionBuilderBefore(ir->builder, LLVMGetNextInstruction(call));
         KC_CALL_CHECKER(checker, "sub_group_barrier", NULL, kc_local_item(checker), LLVMGetOperand(call, 0),
-                        kc_call(ir, query, (LLVMValueRef[]){kc_int(ir->i32, KC_SUB_GROUP_SIZE)}, 1));
+                        kc_sub_group_query(checker, KC_SUB_GROUP_SIZE));
     }
 }
 

@@ -136,7 +136,7 @@ unsigned kc_object_number(struct kc_checker *checker, struct kc_object *object) 
 unsigned kc_object_origin(struct kc_checker *checker, struct kc_object *object) {
     kc_object_number(checker, object);
     if (!object->origin)
-        object->origin = checker->origin_count + 1 < KC_ORIGIN_UNKNOWN ? ++checker->origin_count : KC_ORIGIN_UNKNOWN;
+        object->origin = checker->origin_count + 1 < KC_ORIGIN_BAD_READ ? ++checker->origin_count : KC_ORIGIN_UNKNOWN;
     return object->origin;
 }
 
