@@ -90,12 +90,29 @@ static void generic_pointers_know_their_address_space(void **state) {
         assert_int_equal(data[i], spaces[i % 3]);
 }
 
+/* The addresses stand for those of a group on another thread. */
+static void a_named_space_outweighs_the_address(void **state) {
+    cl_int data[ITEMS] = {0};
+    launch_on(*state,
+              "kernel void run(global int *data) {\n"
+              "    size_t id = get_global_id(0);\n"
+              "    local int *shared = (local int *)(4 * id + 4);\n"
+              "    private int *own = (private int *)(4 * id + 4);\n"
+              "    data[id] = to_local(shared) == shared && to_private(own) == own && !to_global(shared) &&\n"
+              "               !to_global(own) && !to_local(own) && to_global(data) == data;\n"
+              "}",
+              "-cl-std=CL3.0", line, data, sizeof data);
+    for (int i = 0; i < ITEMS; i++)
+        assert_int_equal(data[i], 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(half_stores_round_once_in_each_direction),
         cmocka_unit_test(triples_touch_no_fourth_element),
         cmocka_unit_test(asynchronous_copies_stride_the_global_side),
         cmocka_unit_test(generic_pointers_know_their_address_space),
+        cmocka_unit_test(a_named_space_outweighs_the_address),
     };
     return cmocka_run_group_tests(tests, cl_test_setup, cl_test_teardown);
 }

@@ -5,6 +5,7 @@
 #include "compiler/builtins/emitters/emitter.h"
 #include "compiler/builtins/library.h"
 #include "compiler/spir.h"
+#include "core/util.h"
 
 #define RELAXED_PREFIX "__relaxed_"
 
@@ -122,7 +123,24 @@ static void relax_calls(LLVMValueRef function) {
     }
 }
 
+/* The library's to_local and its kind know only the addresses of the group that is running. Where the argument was cast
+ * from a named address space, that space answers instead. */
+static void fold_space_tests(LLVMValueRef function) {
+    if (!function)
+        return;
+    KC_EACH_USE (use, function) {
+        LLVMValueRef call = LLVMGetUser(use);
+        if (!LLVMIsACallInst(call) || !LLVMIsAAddrSpaceCastInst(LLVMGetOperand(call, 0)))
+            continue;
+        LLVMValueRef named = LLVMGetOperand(LLVMGetOperand(call, 0), 0);
+        LLVMReplaceAllUsesWith(call, LLVMTypeOf(named) == LLVMTypeOf(call) ? named : LLVMConstNull(LLVMTypeOf(call)));
+    }
+}
+
 void kc_link_builtins(struct kc_job *job, LLVMModuleRef module) {
+    static const char *const space_tests[] = {"__to_global", "__to_local", "__to_private"};
+    for (size_t i = 0; i < HK_COUNT(space_tests); i++)
+        fold_space_tests(LLVMGetNamedFunction(module, space_tests[i]));
     KC_EACH_FUNCTION (function, module)
         relax_calls(function);
     LLVMSetCurrentDebugLocation2(job->builder, NULL);
