@@ -11,20 +11,6 @@
 /* The default is odd, to reach the code for tails. */
 enum { DEFAULT_SIM_BYTES = 4099, MAX_SIM_BYTES = 64 << 20 };
 
-const struct hk_tool hk_tool = {.name = "histogram-sweep"};
-
-void hist_print_speed(const struct hist_design *design, uint64_t bytes, uint64_t ns) {
-    printf("%s %u: ", design->space->name, design->id);
-    hist_design_write(design, stdout);
-    printf("\n%.3f GB/s: %" PRIu64 " bytes in %.4f ms, verified\n", hist_gb_per_s(bytes, ns), bytes, (double)ns / 1e6);
-}
-
-void hist_print_failure(const struct hist_design *design, const struct hist_result *result) {
-    char *text = hk_format("%s design %u: %s", design->space->name, design->id, result->detail);
-    hk_tool_print(hist_statuses[result->status].name, true, text);
-    free(text);
-}
-
 static int list_devices(const struct hist_options *options) {
     hist_devices_print(options->device);
     return HK_EXIT_CLEAN;

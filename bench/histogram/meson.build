@@ -9,13 +9,23 @@ foreach path : [
 endforeach
 configure_file(output: 'templates.h', configuration: templates)
 
+# All but main(), so that tests can link its parts.
+histogram_libraries = [cli_device_dep, cli_table_dep, core_dep, jansson_dep, xxhash_dep]
+histogram_dep = declare_dependency(
+  link_with: static_library('hkhistogram',
+    'chart.c', 'conditions.c', 'device.c', 'distribution.c', 'extended.c', 'files.c', 'input.c', 'known.c', 'lab.c',
+    'options.c', 'page.c', 'progress.c', 'report.c', 'result.c', 'rows.c', 'search.c', 'selection.c', 'source.c',
+    'space.c', 'spector.c', 'store.c', 'sweep.c', 't4.c', 'target.c', 'worker.c',
+    c_args: '-DCL_USE_DEPRECATED_OPENCL_1_2_APIS',
+    dependencies: histogram_libraries,
+  ),
+  include_directories: '.',
+  dependencies: histogram_libraries,
+)
+
 # The run paths are where it looks for clrt.
-histogram_sweep = executable('histogram-sweep',
-  'chart.c', 'device.c', 'extended.c', 'files.c', 'input.c', 'known.c', 'lab.c', 'main.c', 'options.c', 'progress.c',
-  'report.c', 'result.c', 'rows.c', 'search.c', 'selection.c', 'source.c', 'space.c', 'spector.c', 'store.c', 'sweep.c',
-  't4.c', 'target.c', 'worker.c',
-  c_args: '-DCL_USE_DEPRECATED_OPENCL_1_2_APIS',
-  dependencies: [cli_device_dep, core_dep, csv_dep, jansson_dep, xxhash_dep],
+histogram_sweep = executable('histogram-sweep', 'main.c',
+  dependencies: histogram_dep,
   build_rpath: meson.project_build_root() / 'lib/clrt',
   install: true,
   install_rpath: '$ORIGIN/..' / get_option('libdir'),

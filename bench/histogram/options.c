@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+const struct hk_tool hk_tool = {.name = "histogram-sweep"};
+
 enum { MAX_SHARDS = 1 << 20, DEFAULT_REPEATS = 5 };
 
 static bool parse_size(void *field, const char *text) {

@@ -1,7 +1,10 @@
 #include "result.h"
 
+#include "cli/tool.h"
+
 #include <ctype.h>
-#include <stdarg.h>
+#include <inttypes.h>
+#include <stdlib.h>
 
 const struct hist_status_text hist_statuses[HIST_STATUS_COUNT] = {
 #define X(id, ...) [HIST_##id] = {__VA_ARGS__},
@@ -29,4 +32,16 @@ const struct hist_design *hist_results_best(const struct hist_results *results) 
             best = &results->space->designs[id];
     }
     return best;
+}
+
+void hist_print_speed(const struct hist_design *design, uint64_t bytes, uint64_t ns) {
+    printf("%s %u: ", design->space->name, design->id);
+    hist_design_write(design, stdout);
+    printf("\n%.3f GB/s: %" PRIu64 " bytes in %.4f ms, verified\n", hist_gb_per_s(bytes, ns), bytes, (double)ns / 1e6);
+}
+
+void hist_print_failure(const struct hist_design *design, const struct hist_result *result) {
+    char *text = hk_format("%s design %u: %s", design->space->name, design->id, result->detail);
+    hk_tool_print(hist_statuses[result->status].name, true, text);
+    free(text);
 }

@@ -1,11 +1,9 @@
-/* What became of a design, and the files that say so. */
+/* What became of a design. */
 #pragma once
 
 #include "space.h"
 
 #include "core/util.h"
-
-#include <jansson.h>
 
 enum { HIST_MAX_RUNS = 32 };
 
@@ -59,18 +57,8 @@ static inline double hist_gb_per_s(uint64_t bytes, uint64_t ns) {
     return ns ? (double)bytes / (double)ns : 0;
 }
 
-/* Each writes one line. */
-void hist_csv_write_header(const struct hist_space *space, FILE *file);
-void hist_csv_write_row(const struct hist_results *results, unsigned id, FILE *file);
+/* Prints the design and its speed on stdout. */
+void hist_print_speed(const struct hist_design *design, uint64_t bytes, uint64_t ns);
 
-struct hist_csv_ending {
-    long whole_bytes; /* Without a last row that was cut short. */
-    bool has_newline; /* At that point. */
-    bool is_ours;     /* The header that applies there is the one that we would write. */
-};
-
-/* Adds a file's rows to the results. Ends the process if one is bad. */
-struct hist_csv_ending hist_csv_read(struct hist_results *results, const char *path);
-
-/* The results in the T4 format, 1.0.0. Takes the metadata over. */
-void hist_t4_write(const struct hist_results *results, json_t *metadata, FILE *file);
+/* Says on stderr what went wrong with a design. */
+void hist_print_failure(const struct hist_design *design, const struct hist_result *result);

@@ -40,7 +40,8 @@ static uint64_t time_reading(void *worker) {
 static void open_source_of_results(struct sweep *sweep) {
     const struct hist_options *options = sweep->options;
     if (options->replay) {
-        hist_store_load(&sweep->recorded, options->replay);
+        if (!hist_store_load(&sweep->recorded, options->replay))
+            exit(HK_EXIT_ERROR);
         sweep->store.conditions = sweep->recorded.conditions;
         struct hist_options adjusted = *options;
         adjusted.space = options->space ? options->space : sweep->recorded.conditions.space->name;

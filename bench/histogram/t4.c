@@ -1,5 +1,4 @@
-/* The results format that Kernel Tuner and KTT share. Times are in milliseconds. */
-#include "result.h"
+#include "t4.h"
 
 static double to_ms(uint64_t ns) {
     return (double)ns / 1e6;

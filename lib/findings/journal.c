@@ -14,19 +14,6 @@
 
 static const char variable[] = "HK_JOURNAL";
 
-json_t *hk_json_text(const char *text) {
-    json_t *string = json_string(text);
-    if (string)
-        return string;
-    char *ascii = hk_format("%s", text);
-    for (char *c = ascii; *c; c++)
-        if ((unsigned char)*c > 0x7f)
-            *c = '?';
-    string = hk_allocated(json_string(ascii));
-    free(ascii);
-    return string;
-}
-
 /* One write, so that the lines of several processes do not mix. */
 static bool write_line(int descriptor, const json_t *record) {
     char *text = hk_allocated(json_dumps(record, JSON_COMPACT));

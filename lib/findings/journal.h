@@ -2,10 +2,7 @@
  * The first holds the launcher's settings. The processes append theirs as things happen, so a crash loses nothing. */
 #pragma once
 
-#include <jansson.h>
-
-/* Text that is not UTF-8, as a file name may be, loses its other bytes. */
-json_t *hk_json_text(const char *text);
+#include "cli/json.h"
 
 /* In the launcher. Creates the file and names it in the environment; returns its descriptor, or says why not. */
 int hk_journal_create(const json_t *settings);

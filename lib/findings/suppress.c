@@ -1,10 +1,9 @@
 #include "findings/suppress.h"
 
-#include "cli/tool.h"
-#include "findings/journal.h"
+#include "cli/json.h"
+#include "cli/lines.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,25 +38,16 @@ static bool add_rule(json_t *rules, char *line, const char *path, size_t number)
 }
 
 bool hk_suppressions_load(void *field, const char *path) {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return hk_tool_say("cannot read %s: %s", path, strerror(errno));
+    struct hk_lines lines;
+    if (!hk_lines_open(&lines, path))
+        return false;
     json_t **rules = field;
     if (!*rules)
         *rules = hk_allocated(json_array());
-    char *line = NULL;
-    size_t capacity = 0;
     bool valid = true;
-    for (size_t number = 1; valid && getline(&line, &capacity, file) >= 0; number++) {
-        const size_t mark = strncmp(line, byte_order_mark, strlen(byte_order_mark)) ? 0 : strlen(byte_order_mark);
-        valid = add_rule(*rules, line + mark, path, number);
-    }
-    if (ferror(file))
-        valid = hk_tool_say("cannot read %s: %s", path, strerror(errno));
-    free(line);
-    fclose(file);
-    return valid;
+    while (valid && hk_lines_next(&lines))
+        valid = add_rule(*rules, lines.text, path, lines.number);
+    return hk_lines_close(&lines) && valid;
 }
 
 /* The whole name, or what follows any of its slashes. */

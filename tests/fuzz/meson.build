@@ -49,6 +49,9 @@ if build_zevalidate
     'tracker': [zev_command_dep, files('seeds/tracker.csv', 'seeds/tracker_saved.csv'), 500],
   }
 endif
+if build_histogram
+  fuzz_targets += {'sweep': [histogram_dep, files('seeds/spector.sweep', 'seeds/extended.sweep'), 100]}
+endif
 
 fuzzers = {}
 foreach name, target : fuzz_targets

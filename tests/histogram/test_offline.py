@@ -5,6 +5,7 @@ import itertools
 import json
 import math
 import random
+import re
 import statistics
 import unittest
 
@@ -151,12 +152,45 @@ class Searches(Stored):
             path.write_bytes(text[:length])
             self.assertEqual(self.search("cut"), whole, length)
 
-    def test_a_journal_from_a_spreadsheet_resumes(self):
+    def test_a_journal_that_was_saved_again_resumes(self):
         self.store("all", range(40))
-        self.store("saved", range(20), encoding="utf-8-sig", delimiter=";", lineterminator="\r\n")
-        self.call("sweep", "--replay", "all", "--out", "saved")
-        self.call("report", "saved")
-        self.assertEqual([int(row["ID"]) for row in read_rows(self.directory / "saved/report.csv")], list(range(40)))
+        self.search("clean")
+        self.call("report", "clean")
+        wanted = [(row["ID"], row["TIME_NS"], row["RUNS_NS"]) for row in read_rows(self.directory / "clean/report.csv")]
+        for name, save in {
+            "spreadsheet": lambda text: "\ufeff" + text.replace(",", ";").replace("\n", "\r\n"),
+            "returns": lambda text: text.replace("\n", "\r"),
+            "dates": lambda text: text.replace("01T00:00:00Z", "01 00:00").rstrip(),
+            "title": lambda text: "sep=,\n5\" disk\n\n" + text,
+            "notes": lambda text: text.replace("TIMESTAMP", "TIMESTAMP,NOTE").replace("Z\n", 'Z,"a\nb"\n'),
+            "pandas": lambda text: re.sub(r"correct,(\d+)", r"correct,\1.0", re.sub("(?m)^(?=.)", ",", text)),
+        }.items():
+            with self.subTest(name):
+                self.call("sweep", "--replay", "all", "--out", name, "--budget", 10)
+                journal = self.directory / name / "results.csv"
+                saved = save(journal.read_text()).encode()
+                journal.write_bytes(saved)
+                self.call("sweep", "--replay", "all", "--out", name)
+                self.assertEqual(journal.read_bytes()[:len(saved)], saved)
+                self.call("report", name)
+                rows = read_rows(self.directory / name / "report.csv")
+                self.assertEqual([(row["ID"], row["TIME_NS"], row["RUNS_NS"]) for row in rows], wanted)
+
+    def test_a_journal_that_cannot_be_read_is_left_alone(self):
+        self.store("all", range(8))
+        journal = self.store("bad", range(4)) / "results.csv"
+        text = journal.read_text()
+        for content, reason in [
+            (text.encode("utf-16"), "UTF-8"),
+            (b"my notes", "no header"),
+            (text.replace(",,", ',"open,', 1).replace('"1,5"', "1").encode(), "results.csv:2: a quote is never closed"),
+            (text.replace(",7,", ",-7,").encode(), "results.csv:2: BUILD_NS has '-7'"),
+            (text.replace("STATUS", "STATE").encode(), "lacks the column STATUS"),
+            (text.encode() + b"0" * 2**21, "results.csv:6: the line is longer"),
+        ]:
+            journal.write_bytes(content)
+            self.assert_refused(reason, "sweep", "--replay", "all", "--out", "bad")
+            self.assertEqual(journal.read_bytes(), content)
 
 
 class Tags(html.parser.HTMLParser):

@@ -59,7 +59,8 @@ class Findings(support.Case):
         self.assertEqual((len(edges), set(edges)), (3, set(edges.values())))
 
     def test_suppressions(self):
-        for rule in ["leak:leak_in_*", f"*:faulty.c:{line_of('leak')}", "\ufeff# Ours.\r\n\r\n leak : faulty.c\r\n"]:
+        for rule in ["leak:leak_in_*", f"*:faulty.c:{line_of('leak')}", "\ufeff# Ours.\r\n\r\n leak : faulty.c\r\n",
+                     "# Ours.\rleak:faulty.c\r"]:
             self.assert_verdict(check("leak_in_a_loop", options=["--suppressions", self.write("s", rule)]))
         for rule in ["leak:other", "deadlock:*"]:
             self.assert_verdict(check("leak_in_a_loop", options=["--suppressions", self.write("s", rule)]), "leak")

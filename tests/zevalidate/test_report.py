@@ -55,6 +55,7 @@ class Report(support.Case):
         reordered = "".join(",".join(reversed(line.split(","))) + "\n" for line in RUN.splitlines())
         want = self.report(RUN).stdout
         for content in ["\ufeff" + RUN.replace("\n", "\r\n"), german, quoted, reordered, RUN.replace(",", "\t"),
+                        RUN.replace("\n", "\r"), RUN.replace("\n", "\n" + HEADER, 2),
                         "My run,,\n\n" + RUN + ",,,\n", RUN.replace("201326592", "2.01326592E+08"),
                         RUN[:-1], RUN[:-3]]:
             self.assertEqual(self.report(content).stdout, want, content)

@@ -1,18 +1,14 @@
 #include "junit.h"
 
+#include "cli/text.h"
 #include "cli/tool.h"
 #include "findings/journal.h"
 
 #include <string.h>
 
-/* XML has no way to write most control characters. */
 static void write_text(FILE *file, const json_t *string, bool first_line_only) {
-    for (const char *at = json_string_value(string); *at && !(first_line_only && *at == '\n'); at++) {
-        if (strchr("<>&\"\r", *at))
-            fprintf(file, "&#%d;", *at);
-        else
-            fputc((unsigned char)*at < ' ' && !strchr("\n\t", *at) ? '?' : *at, file);
-    }
+    const char *text = json_string_value(string);
+    hk_write_markup(file, text, strcspn(text, first_line_only ? "\n" : ""));
 }
 
 static void write_error(FILE *file, const json_t *error) {

@@ -1,5 +1,7 @@
 #include "text.h"
 
+#include "cli/text.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,7 +33,6 @@ static int read_stream(FILE *file, struct sim_contents *out) {
 }
 
 bool sim_read_file(const char *path, struct sim_place place, struct sim_contents *out) {
-    static const char mark[] = "\xEF\xBB\xBF";
     *out = (struct sim_contents){0};
     FILE *file = fopen(path, "rb");
     if (!file)
@@ -44,10 +45,10 @@ bool sim_read_file(const char *path, struct sim_place place, struct sim_contents
         return error == EFBIG ? SIM_FAIL(place, "'%s' is larger than the limit of %d MiB", path, MAX_FILE_MIB)
                               : SIM_FAIL(place, "cannot read '%s': %s", path, strerror(error));
     }
-    if (out->size >= strlen(mark) && memcmp(out->bytes, mark, strlen(mark)) == 0) {
-        out->size -= strlen(mark);
-        memmove(out->bytes, out->bytes + strlen(mark), out->size + 1);
-    }
+    const size_t mark = hk_mark_length(out->bytes);
+    out->size -= mark;
+    if (mark)
+        memmove(out->bytes, out->bytes + mark, out->size + 1);
     return true;
 }
 

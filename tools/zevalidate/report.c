@@ -1,4 +1,5 @@
 /* zevalidate report: a summary on stdout, and a page with that and the plots. */
+#include "cli/text.h"
 #include "cli/tool.h"
 #include "options.h"
 #include "plots.h"
@@ -84,17 +85,12 @@ static char *summarise(struct zev_record *record) {
     return text;
 }
 
-static void write_escaped(FILE *page, const char *text) {
-    for (; *text; text++)
-        fprintf(page, strchr("<>&\"'", *text) ? "&#%d;" : "%c", *text);
-}
-
 static void write_page(FILE *page, const char *name, const struct zev_record *record, const char *summary,
                        const char *pictures) {
     fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
           "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>",
           page);
-    write_escaped(page, name);
+    hk_write_markup(page, name, strlen(name));
     fputs("</title>\n<style>\n"
           "body { font-family: sans-serif; margin: 1.5em; background: white; color: #222 }\n"
           "h1 { font-size: 1.4em; overflow-wrap: anywhere }\n"
@@ -104,7 +100,7 @@ static void write_page(FILE *page, const char *name, const struct zev_record *re
           "pre { overflow-x: auto }\n"
           "</style>\n<h1>Level Zero resources: ",
           page);
-    write_escaped(page, name);
+    hk_write_markup(page, name, strlen(name));
     if (record->leak_events)
         fprintf(page, "</h1>\n<p class=\"leaks\">%.2f MB leaked: %zu destroy call%s", record->whole.leaked / KB_PER_MB,
                 record->leak_events, hk_plural(record->leak_events));
@@ -112,7 +108,7 @@ static void write_page(FILE *page, const char *name, const struct zev_record *re
         fputs("</h1>\n<p>No destroy call", page);
     fprintf(page, " grew resident memory by more than %.0f KB.</p>\n<main>\n%s</main>\n<pre>", record->threshold_kb,
             pictures);
-    write_escaped(page, summary);
+    hk_write_markup(page, summary, strlen(summary));
     fputs("</pre>\n</html>\n", page);
 }
 

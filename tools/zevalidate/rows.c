@@ -1,66 +1,35 @@
 #include "rows.h"
 
+#include "cli/number.h"
+#include "cli/table.h"
 #include "cli/tool.h"
-#include "number.h"
 
-#include <csv.h>
-#include <errno.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { MAX_FIELDS = 64, MAX_FIELD_LENGTH = 255, CHUNK = 1 << 16 };
-
 struct reader {
-    const char *path;
+    struct hk_table table;
     void (*visit)(const struct zev_row *row, void *context);
     void *context;
-    char fields[MAX_FIELDS][MAX_FIELD_LENGTH + 1];
-    int field_count;
     int field_of[ZEV_COLUMN_COUNT];
-    size_t line;
-    int last_ending;
-    bool has_header;
     bool comma_is_decimal;
     bool is_signed;    /* Known to have signed deltas. */
     size_t short_line; /* A row that lacks fields, which only the last may. */
     int missing_column;
     size_t row_count;
     struct zev_row previous;
-    bool failed;
 };
 
-static void add_field(void *text, size_t length, void *context) {
-    struct reader *reader = context;
-    if (reader->field_count < MAX_FIELDS)
-        snprintf(reader->fields[reader->field_count++], MAX_FIELD_LENGTH + 1, "%.*s",
-                 (int)HK_MIN(length, MAX_FIELD_LENGTH), length ? (const char *)text : "");
-}
-
-static int find_field(const struct reader *reader, const char *text) {
-    for (int i = 0; i < reader->field_count; i++)
-        if (strcasecmp(reader->fields[i], text) == 0)
-            return i;
-    return -1;
-}
-
 static bool read_header(struct reader *reader) {
-    reader->has_header = true;
+    reader->comma_is_decimal |= reader->table.separator != ',';
     for (int column = ZEV_COLUMN_TIME; column < ZEV_COLUMN_COUNT; column++)
-        if ((reader->field_of[column] = find_field(reader, zev_column_name(column))) < 0)
-            return hk_tool_say("%s:%zu: there is no column %s", reader->path, reader->line, zev_column_name(column));
+        if ((reader->field_of[column] = hk_table_find(&reader->table, zev_column_name(column))) < 0)
+            return hk_table_refuse(&reader->table, "there is no column %s", zev_column_name(column));
     return true;
 }
 
 static const char *field(const struct reader *reader, int column) {
-    return reader->field_of[column] < reader->field_count ? reader->fields[reader->field_of[column]] : "";
-}
-
-static bool is_blank(const struct reader *reader) {
-    for (int i = 0; i < reader->field_count; i++)
-        if (*reader->fields[i])
-            return false;
-    return true;
+    return hk_table_field(&reader->table, reader->field_of[column]);
 }
 
 /* Intel's layer writes the size of each delta without its sign. Its times are whole, and ours have fractions. */
@@ -86,13 +55,13 @@ static void mend_last_field(const struct reader *reader, struct zev_row *row) {
         row->values[ZEV_COLUMN_BYTES] = reader->previous.values[ZEV_COLUMN_BYTES];
 }
 
-static bool read_row(struct reader *reader, bool has_ending) {
+static bool read_row(struct reader *reader) {
     if (reader->short_line)
-        return hk_tool_say("%s:%zu: the row lacks a value for %s", reader->path, reader->short_line,
+        return hk_tool_say("%s:%zu: the row lacks a value for %s", reader->table.lines.path, reader->short_line,
                            zev_column_name(reader->missing_column));
     for (int column = ZEV_COLUMN_TIME; column < ZEV_COLUMN_COUNT; column++) {
         if (!*field(reader, column)) {
-            reader->short_line = reader->line;
+            reader->short_line = reader->table.first_line;
             reader->missing_column = column;
             return true;
         }
@@ -101,11 +70,10 @@ static bool read_row(struct reader *reader, bool has_ending) {
     for (int column = ZEV_COLUMN_TIME; column < ZEV_COLUMN_COUNT; column++) {
         const char *text = field(reader, column);
         if (column != ZEV_COLUMN_CALL &&
-            !zev_parse_number(text, column == ZEV_COLUMN_TIME, &reader->comma_is_decimal, &row.values[column]))
-            return hk_tool_say("%s:%zu: %s is '%s', which is no number", reader->path, reader->line,
-                               zev_column_name(column), text);
+            !hk_parse_number(text, column == ZEV_COLUMN_TIME, &reader->comma_is_decimal, &row.values[column]))
+            return hk_table_refuse(&reader->table, "%s is '%.60s', which is no number", zev_column_name(column), text);
     }
-    if (!has_ending)
+    if (!reader->table.lines.is_ended)
         mend_last_field(reader, &row);
     restore_signs(reader, &row);
     reader->visit(&row, reader->context);
@@ -114,75 +82,20 @@ static bool read_row(struct reader *reader, bool has_ending) {
     return true;
 }
 
-/* A title above the header, blank rows and a repeated header are passed over. */
-static void end_row(int ending, void *context) {
-    struct reader *reader = context;
-    reader->line += !(ending == '\n' && reader->last_ending == '\r' && !reader->field_count);
-    reader->last_ending = ending;
-    if (!reader->failed && !is_blank(reader)) {
-        if (find_field(reader, zev_column_name(ZEV_COLUMN_CALL)) >= 0)
-            reader->failed = !read_header(reader);
-        else if (reader->has_header)
-            reader->failed = !read_row(reader, ending != -1);
-    }
-    reader->field_count = 0;
-}
-
-/* The one nearest to the name of a column, or 0 if the text has no header. */
-static char separator_in(const char *text) {
-    static const char separators[] = ",;\t|";
-    const char *name = strcasestr(text, zev_column_name(ZEV_COLUMN_CALL));
-    if (!name)
-        return 0;
-    const char *after = name + strcspn(name, ",;\t|\r\n");
-    while (name > text && !strchr(separators, *name))
-        name--;
-    return *after && strchr(separators, *after) ? *after : *name;
-}
-
-static int is_space(unsigned char c) {
-    return c == ' ';
-}
-
-static size_t read_chunk(FILE *file, char *chunk) {
-    return feof(file) || ferror(file) ? 0 : fread(chunk, 1, CHUNK, file);
-}
-
-static bool parse(struct reader *reader, FILE *file) {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    static char chunk[CHUNK + 1];
-    size_t length = read_chunk(file, chunk);
-    chunk[length] = '\0';
-    const char separator = separator_in(chunk);
-    reader->comma_is_decimal = separator != ',';
-    size_t start = strncmp(chunk, byte_order_mark, strlen(byte_order_mark)) ? 0 : strlen(byte_order_mark);
-
-    struct csv_parser parser;
-    csv_init(&parser, CSV_REPALL_NL);
-    csv_set_delim(&parser, separator);
-    csv_set_space_func(&parser, is_space);
-    for (; separator && length && !reader->failed; length = read_chunk(file, chunk), start = 0)
-        if (csv_parse(&parser, chunk + start, length - start, add_field, end_row, reader) != length - start)
-            reader->failed = !hk_tool_say("%s: %s", reader->path, csv_strerror(csv_error(&parser)));
-    csv_fini(&parser, add_field, end_row, reader);
-    csv_free(&parser);
-
-    if (ferror(file))
-        return hk_tool_say("cannot read %s: %s", reader->path, strerror(errno));
-    if (!reader->has_header && !reader->failed)
-        return hk_tool_say("%s is not a resource tracker's CSV file in UTF-8: no header names the column %s",
-                           reader->path, zev_column_name(ZEV_COLUMN_CALL));
-    return !reader->failed;
-}
-
 bool zev_rows_read(const char *path, void (*visit)(const struct zev_row *row, void *context), void *context) {
-    FILE *file = fopen(path, "r");
-    if (!file)
-        return hk_tool_say("cannot read %s: %s", path, strerror(errno));
-    struct reader reader = {.path = path, .visit = visit, .context = context};
-    const bool read = parse(&reader, file);
-    fclose(file);
-    if (read && reader.short_line)
+    const char *key = zev_column_name(ZEV_COLUMN_CALL);
+    struct reader reader = {.visit = visit, .context = context};
+    if (!hk_table_open(&reader.table, path, key))
+        return false;
+    bool is_valid = true;
+    while (is_valid && hk_table_next(&reader.table))
+        is_valid = reader.table.is_header ? read_header(&reader) : read_row(&reader);
+    if (!hk_table_close(&reader.table) || !is_valid)
+        return false;
+    if (!reader.table.separator)
+        return hk_tool_say("%s is not a resource tracker's CSV file in UTF-8: no header names the column %s", path,
+                           key);
+    if (reader.short_line)
         hk_tool_say("note: %s:%zu: the last row is cut short, and is left out", path, reader.short_line);
-    return read;
+    return true;
 }

@@ -1,4 +1,4 @@
-#include "number.h"
+#include "cli/number.h"
 
 #include "core/util.h"
 
@@ -24,7 +24,7 @@ static const char *decimal_mark(const char *text, bool may_have_fraction, bool *
     return !could_group || (may_have_fraction && (*last == '.' || *comma_is_decimal)) ? last : NULL;
 }
 
-bool zev_parse_number(const char *text, bool may_have_fraction, bool *comma_is_decimal, double *value) {
+bool hk_parse_number(const char *text, bool may_have_fraction, bool *comma_is_decimal, double *value) {
     static const char *const groupers[] = {".", ",", " ", "'", "\u00a0", "\u202f", "\u2019"};
     static const char minus[] = "\u2212";
     const char *decimal = decimal_mark(text, may_have_fraction, comma_is_decimal);
