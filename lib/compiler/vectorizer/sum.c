@@ -20,6 +20,7 @@ static void expand(const struct kc_ir *ir, struct kc_sum *sum, LLVMValueRef valu
     LLVMOpcode opcode = depth > 0 && sum->count <= KC_MAX_TERMS ? kc_opcode(value) : 0;
     LLVMValueRef first = opcode && opcode != LLVMPHI ? LLVMGetOperand(value, 0) : NULL;
     bool is_cast = opcode == LLVMSExt || opcode == LLVMZExt || opcode == LLVMTrunc || opcode == LLVMAddrSpaceCast;
+    bool keeps_word = is_cast && kc_integer_bits(LLVMTypeOf(first)) >= 32 && kc_integer_bits(LLVMTypeOf(value)) >= 32;
     if (kc_constant_value(value, &constant)) {
         sum->constant += scale * (uint32_t)constant;
     } else if (opcode == LLVMGetElementPtr) {
@@ -28,7 +29,7 @@ static void expand(const struct kc_ir *ir, struct kc_sum *sum, LLVMValueRef valu
         expand(ir, sum, first, scale, depth - 1);
         for (unsigned i = 0; i < gep.count; i++)
             expand(ir, sum, gep.terms[i].index, (uint32_t)gep.terms[i].scale, depth - 1);
-    } else if (is_cast && kc_integer_bits(LLVMTypeOf(first)) >= 32 && kc_integer_bits(LLVMTypeOf(value)) >= 32) {
+    } else if (keeps_word || (sum->ignores_clamps && opcode && kc_is_clamp(value))) {
         expand(ir, sum, first, scale, depth - 1);
     } else if (opcode == LLVMAdd || opcode == LLVMSub || (opcode == LLVMOr && LLVMGetIsDisjoint(value))) {
         bool is_step = LLVMIsAConstant(LLVMGetOperand(value, 1));
@@ -37,8 +38,6 @@ static void expand(const struct kc_ir *ir, struct kc_sum *sum, LLVMValueRef valu
     } else if ((opcode == LLVMMul || opcode == LLVMShl) && kc_constant_value(LLVMGetOperand(value, 1), &constant)) {
         expand(ir, sum, first, scale * (uint32_t)(opcode == LLVMMul ? constant : INT64_C(1) << (constant & 63)),
                depth - 1);
-    } else if (sum->ignores_clamps && opcode && kc_is_clamp(value)) {
-        expand(ir, sum, first, scale, depth - 1);
     } else {
         add_term(sum, value, scale);
     }
