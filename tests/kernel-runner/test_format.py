@@ -63,6 +63,7 @@ BAD_ARGUMENTS = [
     ("ints", "<fill=0>", 5, "lacks size="),
     ("ints", "<size = 4>", 5, "needs a value"),
     ("ints", "<size=4 dump=1>", 5, "takes no value"),
+    ("ints", "<size=4\u00a0fill=0>", 5, "not ASCII"),
     ("ints", "<size=0> 1", 5, "above zero"),
     ("scratch", "<size=0>", 5, "above zero"),
     ("ints", "<size=6 fill=0>", 5, "not a multiple of 4"),
@@ -164,7 +165,8 @@ class Format(InFolder):
         self.assert_refused(self.run_text("k.cl\nnone\n1\n1", encoding="utf-16"), "UTF-8")
 
     def test_layouts_of_the_preamble(self):
-        for text, dimensions in [("k.cl none 1 1 1 1 1 1", 3), ("k.cl\rnone\r1 1 # two\r1 1\r", 2)]:
+        for text, dimensions in [("k.cl none 1 1 1 1 1 1", 3), ("k.cl\rnone\r1 1 # two\r1 1\r", 2),
+                                 ('"k.cl"\nnone\n1\n1', 1)]:
             self.assertEqual(self.run_text(text).stdout, f"{dimensions}\n")
         self.assertEqual(run("/dev/stdin", cwd=self.folder, input="k.cl\nnone\n1\n1").stdout, "1\n")
 

@@ -45,7 +45,9 @@ static bool split_as_stream(struct words all, struct words fields[FIELD_COUNT]) 
 static struct sim_name name_from(struct words words) {
     const struct sim_token *last = &words.first[words.count - 1];
     const size_t length = last->text + last->length - words.first->text;
-    return (struct sim_name){hk_allocated(strndup(words.first->text, length)), words.first->place};
+    const bool is_quoted = length > 2 && words.first->text[0] == '"' && words.first->text[length - 1] == '"';
+    return (struct sim_name){hk_allocated(strndup(words.first->text + is_quoted, length - (is_quoted ? 2 : 0))),
+                             words.first->place};
 }
 
 typedef bool number_parser(struct sim_token token, const char *what, size_t *out);

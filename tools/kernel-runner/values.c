@@ -48,14 +48,25 @@ static enum scan scan_integer(struct sim_token token, bool *hex, sim_integer *ou
     return overflow ? TOO_LONG : SCANNED;
 }
 
+/* The usual reasons for a number not to be one. */
+static const char *hint_for(struct sim_token token) {
+    for (size_t i = 0; i < token.length; i++) {
+        if (token.text[i] == ',' || token.text[i] == ';')
+            return " (values are separated by spaces, and the decimal mark is a point)";
+        if ((unsigned char)token.text[i] > 127)
+            return " (it holds a character that is not ASCII)";
+    }
+    return "";
+}
+
 static bool parse_count(struct sim_token token, const char *what, bool may_be_zero, size_t *out) {
     sim_integer value;
     const enum scan scan = scan_integer(token, &(bool){false}, &value);
     if (scan == TOO_LONG)
         return SIM_FAIL(token.place, "%s %.*s does not fit in 64 bits", what, SIM_QUOTE(token));
     if (scan != SCANNED || value < !may_be_zero)
-        return SIM_FAIL(token.place, "%s must be a whole number %s zero, not '%.*s'", what,
-                        may_be_zero ? "from" : "above", SIM_QUOTE(token));
+        return SIM_FAIL(token.place, "%s must be a whole number %s zero, not '%.*s'%s", what,
+                        may_be_zero ? "from" : "above", SIM_QUOTE(token), hint_for(token));
     *out = (size_t)value;
     return true;
 }
@@ -66,17 +77,6 @@ bool sim_parse_size(struct sim_token token, const char *what, size_t *out) {
 
 bool sim_parse_index(struct sim_token token, const char *what, size_t *out) {
     return parse_count(token, what, true, out);
-}
-
-/* The usual reasons for a number not to be one. */
-static const char *hint_for(struct sim_token token) {
-    for (size_t i = 0; i < token.length; i++) {
-        if (token.text[i] == ',' || token.text[i] == ';')
-            return " (values are separated by spaces, and the decimal mark is a point)";
-        if ((unsigned char)token.text[i] > 127)
-            return " (it holds a character that is not ASCII)";
-    }
-    return "";
 }
 
 static bool parse_integer(struct sim_token token, bool *hex, sim_integer *out) {
