@@ -31,3 +31,6 @@ kernel void blur(global const float *in, global float *out, int width, int heigh
             sum += in[clamp(y + dy, 0, height - 1) * width + clamp(x + dx, 0, width - 1)];
     out[y * width + x] = sum / 25;
 }
+
+kernel void idle(global int *data) {
+}
