@@ -180,9 +180,10 @@ static enum dev_status resolve_symbols(struct load *load) {
                 return malformed(load, "symbol");
             void *address = load->image + load->offsets[symbol->st_shndx] + symbol->st_value;
             load->resolved[i] = (uintptr_t)address;
-            if (ELF64_ST_BIND(symbol->st_info) != STB_LOCAL || ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT)
+            bool is_global = ELF64_ST_BIND(symbol->st_info) != STB_LOCAL;
+            if (is_global || ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT)
                 object->exports[object->export_count++] = (struct dev_symbol){
-                    name, address, symbol->st_size, load->sections[symbol->st_shndx].sh_flags & SHF_WRITE};
+                    name, address, symbol->st_size, load->sections[symbol->st_shndx].sh_flags & SHF_WRITE, is_global};
         }
     }
     qsort(object->exports, object->export_count, sizeof *object->exports, compare_exports);
@@ -286,7 +287,7 @@ enum dev_status dev_object_load(struct kc_blob elf, const struct dev_object *var
 void *dev_object_find(const struct dev_object *object, const char *name) {
     const struct dev_symbol *found = bsearch(&(struct dev_symbol){.name = name}, object->exports, object->export_count,
                                              sizeof *found, compare_exports);
-    return found ? found->address : NULL;
+    return found && found->is_global ? found->address : NULL;
 }
 
 void *dev_object_find_variable(const struct dev_object *object, const char *name, size_t *size) {

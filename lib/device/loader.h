@@ -26,7 +26,7 @@ struct dev_symbols {
         const char *name;
         void *address;
         size_t size;
-        bool is_writable;
+        bool is_writable, is_global;
     } *all;
     size_t count;
 };
