@@ -156,8 +156,20 @@ static void allocations_are_found_from_their_own_bytes_only(void **state) {
     dev_allocations_destroy(&set);
 }
 
+static void storage_reaches_to_the_next_aligned_address(void **state) {
+    (void)state;
+    struct dev_storage all[16];
+    for (size_t i = 0; i < HK_COUNT(all); i++) {
+        assert_true(dev_storage_create(&all[i], 1 + i, 0));
+        assert_true((char *)all[i].data + DEV_MEMORY_ALIGNMENT <= (char *)all[i].block + all[i].block_size);
+    }
+    for (size_t i = 0; i < HK_COUNT(all); i++)
+        dev_storage_destroy(&all[i]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(storage_reaches_to_the_next_aligned_address),
         cmocka_unit_test(boxes_change_exactly_their_bytes),
         cmocka_unit_test(transfers_beyond_the_cache_keep_their_edges_and_phase),
         cmocka_unit_test(overlap_is_exact_for_interleaved_boxes),

@@ -2,6 +2,7 @@
  * several megabytes, which spares an application's temporaries their page faults. */
 #include "device/memory/storage.h"
 
+#include "core/util.h"
 #include "device/checker.h"
 
 #include <sched.h>
@@ -60,6 +61,8 @@ bool dev_storage_reserve(struct dev_storage *storage, size_t size, size_t alignm
     size_t period = staggered ? ALIASING_PERIOD : alignment;
     if (size > PTRDIFF_MAX - period)
         return false;
+    /* GPU drivers round sizes up, so kernels that write a little past a buffer exist. They must not hit the heap. */
+    size = hk_div_up(size, DEV_MEMORY_ALIGNMENT) * DEV_MEMORY_ALIGNMENT;
     storage->block = take_block(size + period);
     if (!storage->block)
         return false;
