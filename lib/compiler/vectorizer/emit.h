@@ -24,7 +24,7 @@ struct kc_mask {
 
 /* Counts of emitted operations, for HK_DEBUG=vectorize. */
 struct kc_emit_stats {
-    unsigned contiguous, interleaved, gathers, scatters, streams, prefetched, per_lane, transposing;
+    unsigned contiguous, interleaved, gathers, scatters, streams, prefetched, unmasked, per_lane, transposing;
 };
 
 struct kc_emitter {

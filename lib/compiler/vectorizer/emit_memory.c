@@ -8,6 +8,9 @@
 /* Beyond these strides, most of what a whole-vector access moves is not wanted. */
 enum { MAX_STRIDE_BYTES = KC_ARENA_SLACK / KC_MAX_LANES, MAX_STRIDE_PER_FIELD = 4 };
 
+/* Each takes three more blocks, and LLVM's back end takes quadratic time over thousands. */
+enum { MAX_UNMASKED = 96 };
+
 static bool has_masked_vectors(const struct kc_access *access) {
     return kc_has_mask_registers(access->emitter) ||
            (access->element_size >= 4 && (access->emitter->ir->job->cpu_features & KC_CPU_AVX));
@@ -46,11 +49,12 @@ static LLVMValueRef *access_in_vectors(const struct kc_access *access, LLVMValue
 static LLVMValueRef *access_close(const struct kc_access *access, LLVMValueRef base, int64_t step) {
     struct kc_emitter *emitter = access->emitter;
     bool can_mask = has_masked_vectors(access);
-    bool is_slow = !access->stored && kc_has_slow_vector_loads(emitter->ir);
+    bool is_slow = !access->stored && kc_has_slow_vector_loads(emitter->ir) && emitter->stats.unmasked < MAX_UNMASKED;
     if (!access->mask || access->is_local || (can_mask && !is_slow))
         return access_in_vectors(access, base, step);
     struct kc_access unmasked = *access;
     unmasked.mask = NULL;
+    emitter->stats.unmasked++;
     struct kc_fork fork = kc_if(emitter->ir, may_ignore_mask(access, base, step), can_mask);
     LLVMValueRef *fields = access_in_vectors(&unmasked, base, step);
     kc_else(emitter->ir, &fork);
