@@ -20,24 +20,8 @@ static void freeze_result(const struct kc_ir *ir, LLVMValueRef instr) {
 }
 
 static void drop_promise(const struct kc_ir *ir, LLVMValueRef instr) {
+    kc_drop_poison_flags(instr);
     switch (kc_opcode(instr)) {
-    case LLVMAdd:
-    case LLVMSub:
-    case LLVMMul:
-    case LLVMShl:
-    case LLVMTrunc:
-        LLVMSetNSW(instr, false);
-        LLVMSetNUW(instr, false);
-        break;
-    case LLVMSDiv:
-    case LLVMUDiv:
-    case LLVMAShr:
-    case LLVMLShr:
-        LLVMSetExact(instr, false);
-        break;
-    case LLVMGetElementPtr:
-        LLVMGEPSetNoWrapFlags(instr, 0);
-        break;
     case LLVMLoad:
         forget_metadata(ir, instr);
         break;

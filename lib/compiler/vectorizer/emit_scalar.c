@@ -1,40 +1,6 @@
 /* Uniform and linear values: one scalar operation for all lanes, and the guards that rules.c asks for. */
 #include "compiler/vectorizer/emit.h"
 
-static void drop_poison_flags(LLVMValueRef instr) {
-    switch (kc_opcode(instr)) {
-    case LLVMAdd:
-    case LLVMSub:
-    case LLVMMul:
-    case LLVMShl:
-    case LLVMTrunc:
-        LLVMSetNSW(instr, false);
-        LLVMSetNUW(instr, false);
-        break;
-    case LLVMUDiv:
-    case LLVMSDiv:
-    case LLVMLShr:
-    case LLVMAShr:
-        LLVMSetExact(instr, false);
-        break;
-    case LLVMOr:
-        LLVMSetIsDisjoint(instr, false);
-        break;
-    case LLVMZExt:
-    case LLVMUIToFP:
-        LLVMSetNNeg(instr, false);
-        break;
-    case LLVMICmp:
-        LLVMSetICmpSameSign(instr, false);
-        break;
-    case LLVMGetElementPtr:
-        LLVMGEPSetNoWrapFlags(instr, 0);
-        break;
-    default:
-        break;
-    }
-}
-
 LLVMValueRef kc_safe_divisor(const struct kc_emitter *emitter, LLVMValueRef instr, LLVMValueRef divisor) {
     LLVMOpcode opcode = kc_opcode(instr);
     bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
@@ -64,7 +30,7 @@ LLVMValueRef kc_copy_operation(const struct kc_emitter *emitter, LLVMValueRef in
     for (unsigned i = 0; i < count; i++)
         LLVMSetOperand(copy, i, speculative && i == 1 ? kc_safe_divisor(emitter, instr, operands[i]) : operands[i]);
     if (speculative)
-        drop_poison_flags(copy);
+        kc_drop_poison_flags(copy);
     LLVMInsertIntoBuilder(emitter->builder, copy);
     return copy;
 }

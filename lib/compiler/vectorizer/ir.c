@@ -359,6 +359,40 @@ void kc_replace(LLVMValueRef instr, LLVMValueRef replacement) {
     LLVMInstructionEraseFromParent(instr);
 }
 
+void kc_drop_poison_flags(LLVMValueRef instr) {
+    switch (kc_opcode(instr)) {
+    case LLVMAdd:
+    case LLVMSub:
+    case LLVMMul:
+    case LLVMShl:
+    case LLVMTrunc:
+        LLVMSetNSW(instr, false);
+        LLVMSetNUW(instr, false);
+        break;
+    case LLVMUDiv:
+    case LLVMSDiv:
+    case LLVMLShr:
+    case LLVMAShr:
+        LLVMSetExact(instr, false);
+        break;
+    case LLVMOr:
+        LLVMSetIsDisjoint(instr, false);
+        break;
+    case LLVMZExt:
+    case LLVMUIToFP:
+        LLVMSetNNeg(instr, false);
+        break;
+    case LLVMICmp:
+        LLVMSetICmpSameSign(instr, false);
+        break;
+    case LLVMGetElementPtr:
+        LLVMGEPSetNoWrapFlags(instr, 0);
+        break;
+    default:
+        break;
+    }
+}
+
 LLVMBasicBlockRef kc_split_before(const struct kc_ir *ir, LLVMValueRef instr) {
     LLVMBasicBlockRef tail = LLVMGetInstructionParent(instr);
     LLVMBasicBlockRef head = LLVMInsertBasicBlockInContext(ir->context, tail, "");

@@ -105,6 +105,8 @@ LLVMValueRef kc_add_local_variable(const struct kc_ir *ir, const char *name, uin
 /* A constant for the device to find by name. */
 void kc_define_data(const struct kc_ir *ir, const char *symbol, const void *bytes, size_t size);
 
+/* Those by which an integer operation or a GEP gives poison, such as nsw. */
+void kc_drop_poison_flags(LLVMValueRef instr);
 void kc_replace(LLVMValueRef instr, LLVMValueRef replacement);
 /* Moves all before `instr` into a new block, which takes over the predecessors and has no terminator yet.
  * Leaves the builder at its end. */
