@@ -6,14 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_PLATFORMS = 64, MAX_DEVICES = 256 };
-
 static const char clrt_name[] = "hetkit";
-
-struct found {
-    cl_device_id ids[MAX_DEVICES];
-    cl_uint count;
-};
 
 bool hist_device_equal(const struct hist_device *a, const struct hist_device *b) {
     return strcmp(a->platform, b->platform) == 0 && strcmp(a->name, b->name) == 0 &&
@@ -24,21 +17,16 @@ bool hist_device_is_clrt(const struct hist_device *device) {
     return strcmp(device->platform, clrt_name) == 0;
 }
 
-/* Cuts a long name short, which OpenCL's queries refuse to do. */
-#define QUERY_NAME(query, object, what, name)               \
-    do {                                                    \
-        char whole[4096] = "";                              \
-        query(object, what, sizeof whole - 1, whole, NULL); \
-        snprintf(name, HIST_NAME_BYTES, "%.127s", whole);   \
-    } while (0)
+static void cut_short(char name[static HIST_NAME_BYTES], const char *whole) {
+    snprintf(name, HIST_NAME_BYTES, "%.*s", HIST_NAME_BYTES - 1, whole);
+}
 
 static struct hist_device describe(cl_device_id id) {
     struct hist_device device = {};
-    cl_platform_id platform = NULL;
-    clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
-    QUERY_NAME(clGetPlatformInfo, platform, CL_PLATFORM_NAME, device.platform);
-    QUERY_NAME(clGetDeviceInfo, id, CL_DEVICE_NAME, device.name);
-    QUERY_NAME(clGetDeviceInfo, id, CL_DRIVER_VERSION, device.driver);
+    const struct hk_device_names names = hk_device_names(id);
+    cut_short(device.platform, names.platform);
+    cut_short(device.name, names.device);
+    cut_short(device.driver, names.driver);
     clGetDeviceInfo(id, CL_DEVICE_TYPE, sizeof device.type, &device.type, NULL);
     clGetDeviceInfo(id, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof device.units, &device.units, NULL);
     clGetDeviceInfo(id, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof device.max_items, &device.max_items, NULL);
@@ -62,37 +50,22 @@ static cl_platform_id own_clrt(void) {
     return get_platforms && get_platforms(1, &platform, NULL) == CL_SUCCESS ? platform : NULL;
 }
 
-static void add_devices(struct found *found, cl_platform_id platform, const char *wanted, bool skip_clrt) {
-    char name[HIST_NAME_BYTES];
-    QUERY_NAME(clGetPlatformInfo, platform, CL_PLATFORM_NAME, name);
-    if ((wanted && !strcasestr(name, wanted)) || (skip_clrt && strcmp(name, clrt_name) == 0))
-        return;
-    const cl_uint room = MAX_DEVICES - found->count;
-    cl_uint count;
-    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, room, found->ids + found->count, &count) == CL_SUCCESS)
-        found->count += HK_MIN(count, room);
-}
-
 /* Without `all`, other runtimes are not even loaded if clrt matches. */
-static void find(struct found *found, const char *wanted, bool all) {
+static void find(struct hk_device_list *found, const char *wanted, bool all) {
     found->count = 0;
     cl_platform_id clrt = own_clrt();
     if (clrt)
-        add_devices(found, clrt, wanted, false);
+        hk_devices_add(found, clrt, wanted);
     if (found->count && !all)
         return;
-    cl_platform_id platforms[MAX_PLATFORMS];
-    cl_uint count;
-    if (clGetPlatformIDs(MAX_PLATFORMS, platforms, &count) == CL_SUCCESS)
-        for (cl_uint i = 0; i < HK_MIN(count, MAX_PLATFORMS); i++)
-            add_devices(found, platforms[i], wanted, clrt != NULL);
+    hk_devices_add_installed(found, wanted, clrt ? clrt_name : NULL);
     if (!found->count && wanted)
         errx(HK_EXIT_ERROR, "no OpenCL platform with a device has '%s' in its name; see 'devices'", wanted);
     if (!found->count)
         errx(HK_EXIT_ERROR, "no OpenCL device is installed");
 }
 
-static unsigned choose(const struct found *found, uint64_t index) {
+static unsigned choose(const struct hk_device_list *found, uint64_t index) {
     if (index < found->count)
         return index;
     if (index != HIST_DEFAULT_DEVICE)
@@ -109,7 +82,7 @@ static unsigned choose(const struct found *found, uint64_t index) {
 }
 
 void hist_devices_print(struct hk_device_choice choice) {
-    struct found found;
+    struct hk_device_list found;
     find(&found, choice.platform, true);
     const unsigned chosen = choose(&found, choice.device);
     for (unsigned i = 0; i < found.count; i++) {
@@ -121,7 +94,7 @@ void hist_devices_print(struct hk_device_choice choice) {
 }
 
 cl_device_id hist_device_open(struct hk_device_choice choice, struct hist_device *device) {
-    struct found found;
+    struct hk_device_list found;
     find(&found, choice.platform, choice.device != HIST_DEFAULT_DEVICE);
     cl_device_id id = found.ids[choose(&found, choice.device)];
     *device = describe(id);

@@ -1,22 +1,16 @@
 #include "files.h"
 
 #include "cli/tool.h"
+#include "core/folders.h"
 
 #include <err.h>
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 bool hist_make_directory(const char *path) {
     char *folders = hk_format("%s/", path);
-    bool is_made = true;
-    for (char *slash = folders; is_made && (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        is_made = mkdir(folders, 0777) == 0 || errno == EEXIST;
-        *slash = '/';
-    }
+    const bool is_made = hk_make_parents(folders, ACCESSPERMS);
     free(folders);
     return is_made;
 }

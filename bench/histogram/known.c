@@ -1,5 +1,6 @@
 #include "known.h"
 
+#include "core/folders.h"
 #include "files.h"
 #include "selection.h"
 
@@ -41,13 +42,8 @@ static const struct hist_design *parse_line(const struct hist_device *device, co
     return selection.first && hist_device_fits(device, selection.first, NULL, 0) ? selection.first : NULL;
 }
 
-/* NULL if the user has none. */
-static char *cache_directory(void) {
-    const char *cache = getenv("XDG_CACHE_HOME");
-    const char *home = getenv("HOME");
-    if (cache && *cache == '/')
-        return hk_format("%s/hetkit/histogram", cache);
-    return home && *home ? hk_format("%s/.cache/hetkit/histogram", home) : NULL;
+static bool find_directory(char directory[static PATH_MAX]) {
+    return hk_cache_path(directory, "histogram");
 }
 
 static char *file_name(const struct hist_device *device) {
@@ -72,17 +68,16 @@ static const struct hist_design *recall(const struct hist_device *device, const 
 }
 
 const struct hist_design *hist_known_design(const struct hist_device *device, const struct hist_space *space) {
-    char *directory = cache_directory();
-    const struct hist_design *design = directory ? recall(device, directory) : NULL;
-    free(directory);
+    char directory[PATH_MAX];
+    const struct hist_design *design = find_directory(directory) ? recall(device, directory) : NULL;
     for (size_t i = 0; i < HK_COUNT(defaults) && !(design && (!space || design->space == space)); i++)
         design = defaults[i].types & device->type ? parse_line(device, defaults[i].line) : NULL;
     return design;
 }
 
 void hist_known_remember(const struct hist_device *device, const struct hist_design *design) {
-    char *directory = cache_directory();
-    if (directory && hist_make_directory(directory) && access(directory, W_OK) == 0) {
+    char directory[PATH_MAX];
+    if (find_directory(directory) && hist_make_directory(directory) && access(directory, W_OK) == 0) {
         char *name = file_name(device);
         const struct hist_draft draft = hist_draft_start(directory, name, "");
         fprintf(draft.file, "%s ", design->space->name);
@@ -91,5 +86,4 @@ void hist_known_remember(const struct hist_device *device, const struct hist_des
         hist_draft_commit(draft);
         free(name);
     }
-    free(directory);
 }

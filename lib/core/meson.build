@@ -14,6 +14,7 @@ core_sources = files(
   'cgroup.c',
   'cpus.c',
   'dag.c',
+  'folders.c',
   'foreign.c',
   'lock.c',
   'loops.c',

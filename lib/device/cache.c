@@ -1,5 +1,6 @@
 #include "device/cache.h"
 
+#include "core/folders.h"
 #include "core/log.h"
 #include "device/bundle.h"
 #include "device/file.h"
@@ -40,16 +41,8 @@ static uint64_t shard_limit(void) {
 }
 
 static bool entry_path(struct dev_hash key, char path[static PATH_MAX]) {
-    const char *base = secure_getenv("XDG_CACHE_HOME");
-    const char *suffix = "";
-    if (!base || !*base) {
-        base = secure_getenv("HOME");
-        suffix = "/.cache";
-    }
-    if (!hk_env()->cache || !base || !*base)
-        return false;
-    return snprintf(path, PATH_MAX, "%s%s/hetkit/%" PRIx64 "/%016" PRIx64 "%016" PRIx64, base, suffix, key.high >> 60,
-                    key.high, key.low) < PATH_MAX;
+    return hk_env()->cache &&
+           hk_cache_path(path, "%" PRIx64 "/%016" PRIx64 "%016" PRIx64, key.high >> 60, key.high, key.low);
 }
 
 static const char *unpack_entry(struct dev_hash key, struct kc_blob file, struct dev_cache_entry *entry) {
@@ -150,14 +143,6 @@ static void make_room(char *path, struct dev_hash key, uint64_t bytes) {
     *name = '/';
 }
 
-static void make_parents(char *path) {
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, S_IRWXU);
-        *slash = '/';
-    }
-}
-
 static bool fits(size_t size) {
     return hk_align_up(size, BLOCK_BYTES) <= shard_limit();
 }
@@ -165,10 +150,8 @@ static bool fits(size_t size) {
 static bool write_file(char *path, struct dev_hash key, struct kc_blob file) {
     make_room(path, key, hk_align_up(file.size, BLOCK_BYTES));
     int error = dev_file_replace(path, file);
-    if (error == -ENOENT) {
-        make_parents(path);
+    if (error == -ENOENT && hk_make_parents(path, S_IRWXU))
         error = dev_file_replace(path, file);
-    }
     hk_debug(HK_DEBUG_CACHE, "%s %s", error ? "cannot write" : "wrote", path);
     return !error;
 }
