@@ -52,10 +52,38 @@ static void small_numbers_addresses_and_pages_are_all_found(void **) {
     assert_int_equal(hk_registry_walk(NULL, NULL), 0);
 }
 
+enum { CONTENDED_HANDLES = 4, CONTENDED_ROUNDS = 20000 };
+static atomic_uint wrong_finds;
+
+/* Each thread enters and removes a handle of its own, whose page and object the others then get, and looks for all. */
+static void *churn_and_search(void *index) {
+    for (unsigned round = 0; round < CONTENDED_ROUNDS; round++) {
+        struct hk_foreign *mine = hk_object_create_internal(&apples, NULL, NULL);
+        mine->type = &apples;
+        mine->handle = (const void *)((uintptr_t)index << 12);
+        wrong_finds += !hk_foreign_insert(mine);
+        for (uintptr_t i = 0; i < CONTENDED_HANDLES; i++) {
+            struct hk_foreign *found = hk_foreign_find(&apples, (const void *)(i << 12));
+            wrong_finds += i == (uintptr_t)index ? found != mine : found && found->handle != (const void *)(i << 12);
+            hk_object_unref((struct hk_object *)found);
+        }
+        hk_foreign_remove(mine);
+        hk_object_unref(&mine->object);
+    }
+    return NULL;
+}
+
+static void a_search_beside_changes_finds_only_its_handle(void **) {
+    run_threads(CONTENDED_HANDLES, churn_and_search);
+    assert_int_equal(wrong_finds, 0);
+    assert_int_equal(hk_registry_walk(NULL, NULL), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_handle_used_again_displaces_only_its_own_type),
         cmocka_unit_test(small_numbers_addresses_and_pages_are_all_found),
+        cmocka_unit_test(a_search_beside_changes_finds_only_its_handle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

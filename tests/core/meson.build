@@ -19,7 +19,7 @@ if get_option('b_sanitize') == 'none'
   core_tsan = static_library('hkcore-tsan', core_base_sources, core_sources,
     include_directories: lib_include, dependencies: [hwloc_dep, cmocka_dep], c_args: tsan)
   fixed_layout = find_program('fixed-layout')
-  foreach name : ['dag', 'pool', 'registry']
+  foreach name : ['dag', 'foreign', 'pool', 'registry']
     test(name + '-tsan', fixed_layout,
       args: executable('core-@0@-tsan'.format(name), name + '.c', include_directories: lib_include, link_with: core_tsan,
         dependencies: [threads_dep, m_dep, cmocka_dep], c_args: tsan, link_args: tsan),
