@@ -1,9 +1,10 @@
-/* Page faults would cost more than all else that is done for a node. So chunks grow until each is a huge
+/* Page faults would cost more than all else that is done for a command. So chunks grow until each is a huge
  * page, and those are kept for the next submission. The system may take back all but a few. */
 #include "zevalidate/fifo.h"
 
 #include "zevalidate/array.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -15,14 +16,26 @@ struct zev_chunk {
     size_t live;
 };
 
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct zev_chunk **spares; /* Of a huge page each. */
 static size_t spare_count, spare_capacity;
 
+void zev_fifo_lock(void) {
+    pthread_mutex_lock(&lock);
+}
+
+void zev_fifo_unlock(void) {
+    pthread_mutex_unlock(&lock);
+}
+
 static struct zev_chunk *huge_chunk(size_t size) {
-    if (size == HUGE_PAGE && spare_count)
-        return spares[--spare_count];
-    struct zev_chunk *chunk = hk_allocated(aligned_alloc(HUGE_PAGE, size));
-    madvise(chunk, size, MADV_HUGEPAGE);
+    zev_fifo_lock();
+    struct zev_chunk *chunk = size == HUGE_PAGE && spare_count ? spares[--spare_count] : NULL;
+    zev_fifo_unlock();
+    if (!chunk) {
+        chunk = hk_allocated(aligned_alloc(HUGE_PAGE, size));
+        madvise(chunk, size, MADV_HUGEPAGE);
+    }
     return chunk;
 }
 
@@ -31,10 +44,12 @@ static void free_chunk(struct zev_chunk *chunk) {
         free(chunk);
         return;
     }
+    zev_fifo_lock();
     if (spare_count >= FIRM_SPARES)
         madvise(chunk, HUGE_PAGE, MADV_FREE);
     spares = zev_make_room(spares, &spare_capacity, spare_count + 1, sizeof *spares);
     spares[spare_count++] = chunk;
+    zev_fifo_unlock();
 }
 
 static struct zev_chunk *new_chunk(size_t size) {

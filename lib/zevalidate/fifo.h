@@ -1,5 +1,5 @@
-/* Memory for things that are freed in the order in which they were made, as the nodes of a stream are.
- * Needs the model's lock. */
+/* Memory for things that are freed in the order in which they were made: the nodes of a stream, and the commands of a
+ * list. The owner serialises calls on one. */
 #pragma once
 
 #include <stddef.h>
@@ -16,3 +16,7 @@ void zev_fifo_pop(struct zev_fifo *fifo);
 
 /* Gives back the memory that an empty one keeps. */
 void zev_fifo_trim(struct zev_fifo *fifo);
+
+/* Around a fork. */
+void zev_fifo_lock(void);
+void zev_fifo_unlock(void);

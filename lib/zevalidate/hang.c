@@ -107,6 +107,7 @@ static struct hk_finding *suspect_event(struct cause cause, const char *role, co
 }
 
 static void suspect(struct cause cause, const char *role, const struct zev_origin *occasion) {
+    cause.event->is_missed = true;
     if (zev_settings.events && !cause.event->suspicion && !cause.event->explained && !cause.event->uncertain)
         cause.event->suspicion =
             cause.in_cycle ? suspect_cycle(cause.in_cycle, cause.event) : suspect_event(cause, role, occasion);
@@ -122,6 +123,10 @@ void zev_hang_confirm(struct zev_event *event) {
 }
 
 void zev_hang_withdraw(struct zev_event *event) {
+    event->is_missed = false;
+    event->awaited_since = 0;
+    if (!event->suspicion)
+        return;
     char *reason = hk_format("%s has been signaled after all", zev_name(&event->object).text);
     hk_finding_withdraw(event->suspicion, reason);
     free(reason);
@@ -148,6 +153,7 @@ static void keep_time(const struct zev_host_wait *wait, bool timed_out) {
     if (!event->awaited_since || now - event->awaited_last > LONGEST_GAP)
         event->awaited_since = now;
     event->awaited_last = now;
+    event->is_missed = true;
     const uint64_t waited = now - event->awaited_since;
     const bool stalled = waited >= zev_settings.stall_ns;
     /* Asking whether an event is set, which no command waits for, is how a flag is read. */

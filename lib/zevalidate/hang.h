@@ -34,8 +34,7 @@ void zev_hang_withdraw(struct zev_event *event);
 
 /* The event is signaled after all, or will be. */
 static inline void zev_hang_dismiss(struct zev_event *event) {
-    event->awaited_since = 0;
-    if (event->suspicion)
+    if (event->is_missed)
         zev_hang_withdraw(event);
 }
 

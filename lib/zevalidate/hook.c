@@ -30,7 +30,7 @@ void zev_call_begin(struct zev_call *call, struct zev_hook *hook, enum zev_role 
     call->thread = this_thread;
     call->role = role;
     call->refused = call->succeeded = false;
-    call->held_count = 0;
+    call->held_count = call->handed_on = 0;
     call->held_capacity = HK_COUNT(call->few);
     call->held = call->few;
 }
@@ -53,7 +53,7 @@ ze_result_t zev_call_leave(struct zev_call *call, ze_result_t result) {
 void zev_call_end(struct zev_call *call) {
     if (call->succeeded && zev_settings.tracker && call->role != ZEV_PLAIN)
         zev_tracker_record(call);
-    for (uint32_t i = 0; i < call->held_count; i++)
+    for (uint32_t i = call->handed_on; i < call->held_count; i++)
         zev_unref(call->held[i]);
     if (call->held != call->few)
         free(call->held);

@@ -75,6 +75,7 @@ struct zev_call {
     /* The objects found so far, each with a reference that lasts until the call ends. */
     uint32_t held_count;
     uint32_t held_capacity;
+    uint32_t handed_on; /* The references to so many of the first have gone to a list. */
     struct zev_object **held;
     struct zev_object *few[12];
     struct zev_readings readings;

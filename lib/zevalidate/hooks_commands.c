@@ -54,7 +54,7 @@ static void find_target(struct zev_call *call, const struct request *request, st
     command->is_exposed = request->is_exposed || (handle && !command->target);
 }
 
-/* The call comes to hold the command's objects first, and then the lists, so that each lie in a row. */
+/* The call comes to hold the command's objects first, then its target and then the lists, so that each lie in a row. */
 static void append_begin(struct append *append, struct zev_call *call, enum zev_type type, const void *handle,
                          const struct request *request) {
     append->queue = NULL;
@@ -68,6 +68,7 @@ static void append_begin(struct append *append, struct zev_call *call, enum zev_
     find_uses(call, request);
     command->use_count = call->held_count - command->wait_count;
     command->is_busy = !request->only_orders || command->wait_count;
+    find_target(call, request, command);
 
     const uint32_t first_list = call->held_count;
     for (uint32_t i = 0; request->lists && i < request->list_count; i++)
@@ -78,7 +79,6 @@ static void append_begin(struct append *append, struct zev_call *call, enum zev_
         zev_call_find(call, ZEV_EVENT, request->queried[i]);
     if (request->context)
         zev_call_find(call, ZEV_CONTEXT, request->context);
-    find_target(call, request, command);
     struct zev_queue *queue = zev_call_find(call, type, handle);
     if (!queue || call->refused || !zev_settings.model)
         return;
@@ -90,11 +90,14 @@ static void append_begin(struct append *append, struct zev_call *call, enum zev_
     }
 }
 
-static ze_result_t append_end(struct append *append, const struct zev_call *call, ze_result_t result) {
+static ze_result_t append_end(struct append *append, struct zev_call *call, ze_result_t result) {
     if (append->queue && append->queue->stream)
         return zev_submission_end(&append->submission, result);
-    if (append->queue && result == ZE_RESULT_SUCCESS)
-        zev_list_record((struct zev_list *)append->queue, &append->command, call->held);
+    if (append->queue && result == ZE_RESULT_SUCCESS) {
+        const struct zev_command *command = &append->command;
+        zev_list_record((struct zev_list *)append->queue, command, call->held);
+        call->handed_on = command->wait_count + command->use_count + (command->target != NULL);
+    }
     return result;
 }
 

@@ -17,9 +17,11 @@ static void before_fork(void) {
     zev_tracker_lock();
     zev_model_lock();
     zev_memory_lock();
+    zev_fifo_lock();
 }
 
 static void after_fork(void) {
+    zev_fifo_unlock();
     zev_memory_unlock();
     zev_model_unlock();
     zev_tracker_unlock();

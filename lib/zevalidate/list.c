@@ -1,11 +1,9 @@
 #include "zevalidate/list.h"
 
-#include "zevalidate/array.h"
 #include "zevalidate/lifetime.h"
+#include "zevalidate/lookahead.h"
 #include "zevalidate/potential.h"
 #include "zevalidate/settings.h"
-
-#include <stdlib.h>
 
 static void destroy_queue(struct hk_object *object) {
     pthread_mutex_destroy(&((struct zev_queue *)object)->lock);
@@ -36,42 +34,42 @@ static uint32_t object_count(const struct zev_command *command) {
 }
 
 void zev_list_record(struct zev_list *list, const struct zev_command *command, struct zev_object *const *objects) {
-    pthread_mutex_lock(&list->queue.lock);
-    list->commands = zev_make_room(list->commands, &list->command_capacity, list->command_count + 1, sizeof *command);
-    list->objects = zev_make_room(list->objects, &list->object_capacity, list->object_count + object_count(command),
-                                  sizeof *list->objects);
-    list->commands[list->command_count++] = *command;
-    for (uint32_t i = 0; i < object_count(command); i++)
-        list->objects[list->object_count++] = zev_ref(objects[i]);
-    if (command->target)
-        zev_ref(&command->target->object);
-    pthread_mutex_unlock(&list->queue.lock);
     if (zev_settings.potential)
         zev_sketch_add(list, command, objects);
+    pthread_mutex_lock(&list->queue.lock);
+    struct zev_record *record =
+        zev_fifo_push(&list->records, sizeof *record + (object_count(command) * sizeof *record->objects));
+    record->next = NULL;
+    record->command = *command;
+    for (uint32_t i = 0; i < object_count(command); i++)
+        record->objects[i] = objects[i];
+    *(list->first ? &list->last->next : &list->first) = record;
+    list->last = record;
+    pthread_mutex_unlock(&list->queue.lock);
 }
 
 void zev_list_copy(struct zev_list *to, struct zev_list *from) {
-    struct zev_object *const *objects = from->objects;
-    for (size_t i = 0; i < from->command_count; objects += object_count(&from->commands[i++]))
-        zev_list_record(to, &from->commands[i], objects);
+    for (const struct zev_record *record = from->first; record; record = record->next) {
+        for (uint32_t i = 0; i < object_count(&record->command); i++)
+            zev_ref(record->objects[i]);
+        if (record->command.target)
+            zev_ref(&record->command.target->object);
+        zev_list_record(to, &record->command, record->objects);
+    }
     to->is_mutated = from->is_mutated;
 }
 
 void zev_list_clear(struct zev_list *list, bool free_memory) {
     pthread_mutex_lock(&list->queue.lock);
-    for (size_t i = 0; i < list->command_count; i++)
-        zev_unref((struct zev_object *)list->commands[i].target);
-    for (size_t i = 0; i < list->object_count; i++)
-        zev_unref(list->objects[i]);
-    list->command_count = list->object_count = 0;
-    list->is_mutated = false;
-    if (free_memory) {
-        free(list->commands);
-        free(list->objects);
-        list->commands = NULL;
-        list->objects = NULL;
-        list->command_capacity = list->object_capacity = 0;
+    for (const struct zev_record *record; (record = list->first); zev_fifo_pop(&list->records)) {
+        list->first = record->next;
+        zev_unref((struct zev_object *)record->command.target);
+        for (uint32_t i = 0; i < object_count(&record->command); i++)
+            zev_unref(record->objects[i]);
     }
+    list->is_mutated = false;
+    if (free_memory)
+        zev_fifo_trim(&list->records);
     pthread_mutex_unlock(&list->queue.lock);
     if (zev_settings.potential) {
         zev_model_lock();
@@ -88,9 +86,8 @@ static void expose_events(const struct zev_command *command, struct zev_object *
 }
 
 static void expose_list(struct zev_list *list) {
-    struct zev_object *const *objects = list->objects;
-    for (size_t i = 0; i < list->command_count; objects += object_count(&list->commands[i++]))
-        expose_events(&list->commands[i], objects);
+    for (const struct zev_record *record = list->first; record; record = record->next)
+        expose_events(&record->command, record->objects);
 }
 
 /* A counter-based event may be destroyed while commands still name it. */
@@ -100,44 +97,6 @@ static void check_alive(const struct zev_call *call, const struct zev_origin *or
     zev_report_use_after_destroy(call, object, origin);
     if (object->type == ZEV_EVENT)
         zev_event_expose((struct zev_event *)object);
-}
-
-static void prefetch_event(const void *event) {
-    __builtin_prefetch(event, 1);
-    __builtin_prefetch(&((const struct zev_event *)event)->signaled, 1);
-    __builtin_prefetch(&((const struct zev_event *)event)->suspicion, 1);
-}
-
-/* The node that a wait will be linked to. */
-static void prefetch_signal(const struct zev_object *object) {
-    const struct zev_node *signal = object->type == ZEV_EVENT ? ((const struct zev_event *)object)->signals : NULL;
-    if (!signal)
-        return;
-    __builtin_prefetch(&signal->vertex.arcs, 1);
-    __builtin_prefetch(&signal->stamp);
-}
-
-/* The wait that a signal will be linked to, and its node if that has no earlier wait. */
-static void prefetch_waiter(const struct zev_event *event) {
-    const struct zev_wait *wait = LIST_FIRST(&event->unlinked);
-    if (!wait)
-        return;
-    const uintptr_t end = (uintptr_t)(wait + 1);
-    for (uintptr_t line = (uintptr_t)wait - sizeof(struct zev_node); line < end + HK_CACHE_LINE; line += HK_CACHE_LINE)
-        __builtin_prefetch((const void *)line, 1);
-}
-
-/* With many events alive, waiting for memory is most of a submission. */
-static void prefetch(const struct zev_list *list, size_t index, struct zev_object *const *objects) {
-    enum { AHEAD = 8 };
-    if (index + AHEAD < list->command_count && list->commands[index + AHEAD].target)
-        prefetch_event(list->commands[index + AHEAD].target);
-    if (index + (AHEAD / 2) < list->command_count && list->commands[index + (AHEAD / 2)].target)
-        prefetch_waiter(list->commands[index + (AHEAD / 2)].target);
-    if ((size_t)(objects - list->objects) + AHEAD < list->object_count) {
-        prefetch_event(objects[AHEAD]);
-        prefetch_signal(objects[AHEAD / 2]);
-    }
 }
 
 /* The list is in use until its last busy command is over: an application may wait for that one's event and ignore a
@@ -150,20 +109,23 @@ static void submit_list(const struct zev_submission *submission, struct zev_list
     const bool is_mutated = list->is_mutated;
     if (is_mutated)
         expose_list(list);
-    struct zev_object *const *objects = list->objects;
-    for (size_t i = 0; i < list->command_count; objects += object_count(&list->commands[i++])) {
-        prefetch(list, i, objects);
-        struct zev_command command = list->commands[i];
-        command.is_busy |= i == 0;
+    struct zev_lookahead lookahead = zev_lookahead_start(list->first);
+    for (const struct zev_record *record = list->first; record; record = record->next) {
+        zev_lookahead_step(&lookahead);
+        struct zev_command command = record->command;
+        command.is_busy |= record == list->first;
         command.use_count = is_mutated ? 0 : command.use_count;
         origin.hook = command.hook;
         origin.site = command.site;
         origin.thread = command.thread;
-        for (uint32_t j = 0; !is_mutated && j <= object_count(&command); j++)
-            check_alive(submission->call, &origin, j < object_count(&command) ? objects[j] : (void *)command.target);
-        zev_stream_push(queue->stream, &origin, &command, objects);
+        if (!is_mutated) {
+            for (uint32_t i = 0; i < object_count(&command); i++)
+                check_alive(submission->call, &origin, record->objects[i]);
+            check_alive(submission->call, &origin, (struct zev_object *)command.target);
+        }
+        zev_stream_push(queue->stream, &origin, &command, record->objects);
     }
-    if (list->command_count)
+    if (list->first)
         zev_uses_add(&list->queue.object.uses, &queue->stream->last_busy);
     zev_sketch_discard(list);
 }

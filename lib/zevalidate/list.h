@@ -15,12 +15,16 @@ struct zev_queue {
     bool is_synchronous;
 };
 
+struct zev_record {
+    struct zev_record *next;
+    struct zev_command command;
+    struct zev_object *objects[]; /* Each with a reference, as the target has. */
+};
+
 struct zev_list {
     struct zev_queue queue;
-    struct zev_command *commands;
-    struct zev_object **objects; /* Of all the commands, each with a reference, as the targets have. */
-    size_t command_count, command_capacity;
-    size_t object_count, object_capacity;
+    struct zev_record *first, *last;
+    struct zev_fifo records;
     atomic_bool is_mutated;    /* The recording no longer says what it does. */
     struct zev_sketch *sketch; /* Under the model's lock. */
 };
@@ -31,7 +35,7 @@ void zev_queue_open(struct zev_queue *queue, const void *device, const ze_comman
 /* Needs the model's lock. */
 void zev_queue_close(struct zev_queue *queue);
 
-/* Adds a command to a regular list, which takes references of its own. */
+/* Adds a command to a regular list, which takes over a reference to its target and to each of its objects. */
 void zev_list_record(struct zev_list *list, const struct zev_command *command, struct zev_object *const *objects);
 void zev_list_copy(struct zev_list *to, struct zev_list *from);
 void zev_list_clear(struct zev_list *list, bool free_memory);

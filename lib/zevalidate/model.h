@@ -79,11 +79,13 @@ LIST_HEAD(zev_streams, zev_stream);
 /* An event or a fence. A fence is an event that a submission signals at its end, as often as it likes. */
 struct zev_event {
     struct zev_object object;
-    bool signaled;
+    /* A submission needs only this cache line, and the object's first. */
+    alignas(HK_CACHE_LINE) bool signaled;
     bool counter_based; /* A wait is for the last signal submitted before it. There are no resets. */
     bool exposed;       /* Others can signal, reset and watch it. Waits pass, and nothing is reported. */
     bool uncertain;     /* Its state is a guess until the next reset. */
     bool explained;     /* It is part of a hang that has been printed. */
+    bool is_missed;     /* It may have a suspicion, or a time since which it is awaited. */
     bool reset_ended_signal;
     uint32_t period; /* Rises with each signal and reset. */
     struct zev_waits waits;
@@ -91,7 +93,8 @@ struct zev_event {
     struct zev_waits unlinked;         /* Its waits that no pending signal leads to. */
     struct zev_waits doubts;           /* Waits whose cycle is to be judged again when this event changes. */
     struct zev_event *successor;       /* If counter-based, the twin that stands for its latest signal. */
-    struct hk_finding *suspicion;      /* A submission needs nothing beyond this. */
+
+    struct hk_finding *suspicion;
     struct zev_streams parked;
     struct zev_mark signal, reset; /* The last that ran. */
     uint64_t awaited_since, awaited_last;
