@@ -108,6 +108,27 @@ class Instructions(unittest.TestCase):
                   %join = OpLabel; %result = OpPhi %int %doubled %second %nonsense %never %sum %first"""
         self.check(kernel_module(body), lambda x, y: (x + y) * (1 if x in (1, 7) else 2))
 
+    def test_a_phi_chooses_where_a_store_goes(self):
+        declarations = """%array = OpTypeArray %int %three; %to_array = OpTypePointer Function %array
+                          %zeros = OpConstantNull %array"""
+        choices = {"address": "%place = OpPhi %to_own %p2 %other %p1 %entry %p0 %join",
+                   "index": """%index = OpPhi %int %two %other %one %entry %zero %join
+                               %wide = OpUConvert %long %index; %place = OpAccessChain %to_own %own %wide"""}
+        for name, choice in choices.items():
+            # The join has two edges from a switch, and one from itself.
+            body = f"""%own = OpVariable %to_array Function %zeros; %p0 = OpAccessChain %to_own %own %zero
+                       %p1 = OpAccessChain %to_own %own %one; %p2 = OpAccessChain %to_own %own %two
+                       OpSwitch %x %other 1 %join 7 %join
+                       %other = OpLabel; OpBranch %join
+                       %join = OpLabel; %value = OpPhi %int %x %other %y %entry %three %join; {choice}
+                       OpStore %place %value; %again = OpINotEqual %bool %value %three
+                       OpBranchConditional %again %join %end
+                       %end = OpLabel; %a = OpLoad %int %p0; %b = OpLoad %int %p1; %c = OpLoad %int %p2
+                       %bc = OpISub %int %b %c; %result = OpBitwiseXor %int %a %bc"""
+            with self.subTest(name):
+                self.check(kernel_module(body, declarations),
+                           lambda x, y: (y ^ 3 * (y != 3)) if x in (1, 7) else (-x ^ 3 * (x != 3)))
+
     def test_composites(self):
         declarations = """%int3 = OpTypeVector %int 3; %row = OpTypeArray %int2 %two; %nest = OpTypeStruct %char %row
                           %empty = OpConstantNull %nest"""

@@ -24,6 +24,7 @@ kc_spirv_sources = [spirv_grammar] + files(
   'opencl_std.c',
   'operands.c',
   'reader.c',
+  'stores.c',
   'types.c',
   'variables.c',
 )

@@ -180,5 +180,6 @@ LLVMModuleRef kc_spirv_read(struct kc_job *job, const struct kc_il *il, LLVMFast
     spv_close_lines(r);
     verify(r);
     spv_contract(r);
+    spv_part_stores(r);
     return r->module;
 }

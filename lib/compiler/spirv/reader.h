@@ -343,6 +343,9 @@ LLVMValueRef spv_with_math_flags(struct spv_reader *r, LLVMValueRef value);
 void spv_note_entry_point(struct spv_reader *r, struct spv_function *function, bool contracts);
 void spv_contract(struct spv_reader *r);
 
+/* stores.c: needs a verified module. */
+void spv_part_stores(struct spv_reader *r);
+
 /* opencl_std.c: whether this is an OpExtInst without effect. */
 bool spv_is_non_semantic(const struct spv_reader *r, const uint32_t *instruction);
 
