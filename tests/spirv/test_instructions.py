@@ -3,6 +3,8 @@ import math
 import struct
 import unittest
 
+import numpy as np
+
 from support import from_il, kernel_module, main, mutate, run_pairs
 
 NUMBERS = [0, 1, -1, 7, -7, 3, 0x7FFFFFFF, -0x7FFFFFFF, 0x12345678, -0x6543210F]
@@ -128,6 +130,20 @@ class Instructions(unittest.TestCase):
             with self.subTest(name):
                 self.check(kernel_module(body, declarations),
                            lambda x, y: (y ^ 3 * (y != 3)) if x in (1, 7) else (-x ^ 3 * (x != 3)))
+
+    def test_an_fma_of_halves_rounds_once(self):
+        rng = np.random.default_rng(1)
+        halves = rng.integers(0, 0x7C00, (2000, 2), np.uint16) | rng.integers(0, 2, (2000, 2), np.uint16) << 15
+        halves[:500, 1] = 1  # Too small for a float to show, yet it breaks a tie.
+        body = """%x16 = OpUConvert %short %x; %y16 = OpUConvert %short %y
+                  %a = OpBitcast %half %x16; %c = OpBitcast %half %y16; %sum = OpExtInst %half %std fma %a %factor %c
+                  %bits = OpBitcast %short %sum; %result = OpUConvert %int %bits"""
+        for factor in (0.5, -2.0**-14, 1024, 1.5):
+            declarations = f"%short = OpTypeInt 16 0; %half = OpTypeFloat 16; %factor = OpConstant %half {factor}"
+            a, c = halves.view(np.float16).astype(np.float64).T
+            with self.subTest(factor), np.errstate(over="ignore"):
+                self.assertEqual(run_pairs(from_il(kernel_module(body, declarations)).build(), halves),
+                                 (a * factor + c).astype(np.float16).view(np.uint16).tolist())
 
     def test_composites(self):
         declarations = """%int3 = OpTypeVector %int 3; %row = OpTypeArray %int2 %two; %nest = OpTypeStruct %char %row

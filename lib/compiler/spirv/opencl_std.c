@@ -3,6 +3,7 @@
 
 #include "compiler/builtins/call.h"
 
+#include <math.h>
 #include <spirv/unified1/OpenCL.std.h>
 
 /* The operands of an OpExtInst. */
@@ -76,6 +77,33 @@ static LLVMTypeRef result_type(struct spv_reader *r, enum result_rule rule, cons
     }
 }
 
+static bool is_power_of_two(LLVMValueRef value) {
+    if (!LLVMIsAConstant(value))
+        return false;
+    unsigned count = kc_ir_elements(LLVMTypeOf(value));
+    for (unsigned i = 0; i < count; i++) {
+        LLVMValueRef element = count > 1 ? LLVMGetAggregateElement(value, i) : value;
+        if (!LLVMIsAConstantFP(element) || fabs(frexp(LLVMConstRealGetDouble(element, &(LLVMBool){}), &(int){})) != 0.5)
+            return false;
+    }
+    return true;
+}
+
+/* LLVM's back end writes fma for every a * b + c, and for halves an exact one is costly. Scaling adds no digits,
+ * though, and float has over twice as many as half, so such a sum comes to no harm by being rounded to both.
+ * NULL for any other fma. */
+static LLVMValueRef add_scaled_halves(struct spv_reader *r, const struct spv_arg *args) {
+    LLVMTypeRef type = LLVMTypeOf(args[0].value);
+    if (LLVMGetTypeKind(kc_ir_element_type(type)) != LLVMHalfTypeKind || LLVMTypeOf(args[1].value) != type ||
+        LLVMTypeOf(args[2].value) != type || !(is_power_of_two(args[0].value) || is_power_of_two(args[1].value)))
+        return NULL;
+    LLVMValueRef wide[3];
+    for (unsigned i = 0; i < HK_COUNT(wide); i++)
+        wide[i] =
+            LLVMBuildFPExt(r->builder, args[i].value, kc_ir_reshape(LLVMFloatTypeInContext(r->job->context), type), "");
+    return LLVMBuildFPTrunc(r->builder, spv_intrinsic(r, "llvm.fmuladd", wide, HK_COUNT(wide)), type, "");
+}
+
 static LLVMValueRef read_function(struct spv_reader *r) {
     struct function function = find_function(r);
     bool has_sign = kc_starts_with(function.name, "s_") || kc_starts_with(function.name, "u_");
@@ -87,6 +115,9 @@ static LLVMValueRef read_function(struct spv_reader *r) {
     unsigned values = count - (function.last_operand != NO_POINTER);
     for (unsigned i = 0; i < values; i++)
         args[i] = (struct spv_arg){spv_value(r, FIRST + i, SPV_NUMBER), .is_unsigned = is_unsigned};
+    LLVMValueRef sum = function.number == OpenCLstd_Fma && count == 3 ? add_scaled_halves(r, args) : NULL;
+    if (sum)
+        return sum;
     LLVMTypeRef type = result_type(r, function.result, args, values);
     if (function.last_operand)
         args[values] =
