@@ -44,6 +44,7 @@ static void register_target(void) {
         "-enable-epilogue-vectorization=false", /* One remainder loop is enough. */
         "-vectorize-memory-check-threshold=0",  /* What is not known to be apart by then is likely to overlap. */
         "-x86-cmov-converter=false",            /* A kernel's selects depend on data, and are no better as branches. */
+        "-cgpp-huge-func=256", /* Below this many blocks, CodeGenPrepare starts again after each change. */
     };
     LLVMParseCommandLineOptions(HK_COUNT(options), options, NULL);
 }
