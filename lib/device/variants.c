@@ -54,8 +54,9 @@ static void list_words(const struct dev_kernel *kernel, struct dev_words *words)
             add_words(words, arg->offset, arg->size);
 }
 
-/* A race can only make a variant fix a word that it had better not, and its guard still holds. */
-static void observe_words(struct dev_words *words, const struct dev_facts *facts) {
+/* Returns whether a word has changed for the first time. A race can only make a variant fix a word that it had better
+ * not, and its guard still holds. */
+static bool observe_words(struct dev_words *words, const struct dev_facts *facts) {
     bool seen = atomic_load_explicit(&words->seen, memory_order_acquire);
     uint32_t changed = 0;
     for (uint32_t i = words->format_count; i < words->count; i++) {
@@ -67,8 +68,10 @@ static void observe_words(struct dev_words *words, const struct dev_facts *facts
     }
     if (!seen)
         atomic_store_explicit(&words->seen, true, memory_order_release);
-    if (changed & ~atomic_load_explicit(&words->changed, memory_order_relaxed))
-        words->changed |= changed;
+    if (!(changed & ~atomic_load_explicit(&words->changed, memory_order_relaxed)))
+        return false;
+    words->changed |= changed;
+    return true;
 }
 
 void dev_variants_init(struct dev_kernel *kernel) {
@@ -225,7 +228,9 @@ static struct dev_code *find_loaded(struct dev_variants *variants, const struct 
     struct dev_code *code = find_hot(variants, facts);
     if (code)
         return code;
-    observe_words(&variants->words, facts);
+    /* That asks for another hot variant, which an earlier process may have left in the cache. */
+    if (observe_words(&variants->words, facts))
+        variants->due_ns = 0;
     return find_base(variants, facts);
 }
 
