@@ -85,6 +85,14 @@ static LLVMValueRef *emit_call(struct kc_emitter *emitter, LLVMValueRef call, un
     return parts;
 }
 
+/* One division serves all lanes. The reciprocal is a few units too large, so that a whole quotient is never rounded
+ * down, while one that is not whole stays below the next integer. */
+static LLVMValueRef raised_reciprocal(const struct kc_emitter *emitter, LLVMValueRef divisors) {
+    LLVMTypeRef real = LLVMGetElementType(LLVMTypeOf(divisors));
+    LLVMValueRef one = LLVMConstReal(real, 1 + (LLVMGetTypeKind(real) == LLVMDoubleTypeKind ? 0x1p-50 : 0x1p-21));
+    return kc_splat(emitter, LLVMBuildFDiv(emitter->builder, one, kc_extract_part(emitter->ir, divisors, 0), ""));
+}
+
 /* x86 has no vector integer division, but a floating-point quotient with bits to spare truncates to the same. */
 static LLVMValueRef emit_division(const struct kc_emitter *emitter, LLVMValueRef instr, LLVMValueRef dividend,
                                   LLVMValueRef divisor) {
@@ -99,8 +107,11 @@ static LLVMValueRef emit_division(const struct kc_emitter *emitter, LLVMValueRef
     LLVMTypeRef real =
         kc_type_like(type, bits > 16 ? LLVMDoubleTypeInContext(context) : LLVMFloatTypeInContext(context));
     LLVMOpcode to_real = is_signed ? LLVMSIToFP : LLVMUIToFP;
-    LLVMValueRef ratio = LLVMBuildFDiv(builder, LLVMBuildCast(builder, to_real, dividend, real, ""),
-                                       LLVMBuildCast(builder, to_real, divisor, real, ""), "");
+    LLVMValueRef above = LLVMBuildCast(builder, to_real, dividend, real, "");
+    LLVMValueRef below = LLVMBuildCast(builder, to_real, divisor, real, "");
+    LLVMValueRef ratio = kc_is_uniform(kc_shape_of(emitter->shapes, LLVMGetOperand(instr, 1)))
+                             ? LLVMBuildFMul(builder, above, raised_reciprocal(emitter, below), "")
+                             : LLVMBuildFDiv(builder, above, below, "");
     LLVMValueRef quotient = LLVMBuildCast(builder, is_signed ? LLVMFPToSI : LLVMFPToUI, ratio, type, "");
     if (opcode == LLVMSDiv || opcode == LLVMUDiv)
         return quotient;
