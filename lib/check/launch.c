@@ -176,7 +176,7 @@ static void begin_group(struct chk_worker *worker, uint64_t group) {
 
 static bool needs_each_group(const struct chk_launch *launch) {
     return (launch->what.table->flags & KC_TABLE_MEETS) || chk_options.data_races || chk_options.quick ||
-           (chk_options.uninitialized && (launch->what.kernel->info->flags & KC_KERNEL_SEES_GROUP));
+           (chk_options.uninitialized && dev_kernel_has(launch->what.kernel, KC_KERNEL_SEES_GROUP));
 }
 
 void chk_launch_run(struct chk_launch *launch, const struct dev_checked_call *call) {

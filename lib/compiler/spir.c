@@ -143,10 +143,18 @@ void kc_spir_set_metadata(LLVMValueRef function, const char *kind, LLVMMetadataR
                           LLVMMDNodeInContext2(context, operands, count));
 }
 
+/* Empty if the function has none. */
+static const char *string_attribute(LLVMValueRef function, const char *key) {
+    LLVMAttributeRef attribute = LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, strlen(key));
+    unsigned length = 0;
+    const char *value = attribute ? LLVMGetStringAttributeValue(attribute, &length) : NULL;
+    return length ? value : "";
+}
+
 #define WHOLE_GROUPS_KEY "uniform-work-group-size"
 
 bool kc_spir_needs_whole_groups(LLVMValueRef kernel) {
-    return kc_starts_with(kc_spir_string_attribute(kernel, WHOLE_GROUPS_KEY), "true");
+    return kc_starts_with(string_attribute(kernel, WHOLE_GROUPS_KEY), "true");
 }
 
 void kc_spir_require_whole_groups(LLVMValueRef kernel) {
@@ -161,15 +169,8 @@ unsigned kc_spir_attribute_kind(const char *name) {
     return LLVMGetEnumAttributeKindForName(name, strlen(name));
 }
 
-const char *kc_spir_string_attribute(LLVMValueRef function, const char *key) {
-    LLVMAttributeRef attribute = LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, strlen(key));
-    unsigned length = 0;
-    const char *value = attribute ? LLVMGetStringAttributeValue(attribute, &length) : NULL;
-    return length ? value : "";
-}
-
 bool kc_spir_may_flush(LLVMValueRef function) {
-    return kc_starts_with(kc_spir_string_attribute(function, "denormal-fp-math"), "dynamic");
+    return kc_starts_with(string_attribute(function, "denormal-fp-math"), "dynamic");
 }
 
 void kc_spir_allow_flushing(LLVMValueRef function) {

@@ -63,9 +63,6 @@ void kc_spir_require_whole_groups(LLVMValueRef kernel);
 uint64_t kc_spir_size_of(LLVMModuleRef module, LLVMTypeRef type);
 unsigned kc_spir_attribute_kind(const char *name);
 
-/* The value of a function's attribute; empty if it has none. */
-const char *kc_spir_string_attribute(LLVMValueRef function, const char *key);
-
 /* Whether a function was built with -cl-denorms-are-zero. Only the kernel as a whole decides if denormals are flushed,
  * so LLVM is told to count on neither behaviour. */
 bool kc_spir_may_flush(LLVMValueRef function);

@@ -68,14 +68,6 @@ void hk_order_remove(struct hk_vertex *vertex) {
     take_out(vertex);
 }
 
-struct hk_vertex *hk_order_next(const struct hk_order *order, const struct hk_vertex *vertex) {
-    return vertex->next == &order->origin ? NULL : vertex->next;
-}
-
-struct hk_vertex *hk_order_first(const struct hk_order *order) {
-    return hk_order_next(order, &order->origin);
-}
-
 /* A depth-first search whose stack is threaded through the vertices. */
 struct search {
     enum hk_direction direction;

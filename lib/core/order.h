@@ -48,7 +48,3 @@ void hk_order_unlink(struct hk_arc *arc);
 static inline struct hk_vertex *hk_order_path_next(const struct hk_vertex *vertex) {
     return vertex->next_found;
 }
-
-/* The first vertex in topological order, and the one after `vertex`; NULL at the end. */
-struct hk_vertex *hk_order_first(const struct hk_order *order);
-struct hk_vertex *hk_order_next(const struct hk_order *order, const struct hk_vertex *vertex);

@@ -97,7 +97,7 @@ static bool overlaps_another(const struct dev_args *args, uint32_t index) {
 
 uint32_t dev_args_promises(const struct dev_args *args) {
     const struct dev_kernel *kernel = args->kernel;
-    if (kernel->info->flags & KC_KERNEL_LOADS_POINTERS)
+    if (dev_kernel_has(kernel, KC_KERNEL_LOADS_POINTERS))
         return 0;
     uint32_t flags = KC_DISJOINT_BUFFERS;
     uint64_t largest = kernel->program->info->global_variable_bytes;

@@ -29,6 +29,9 @@ struct dev_launch {
 
 uint32_t dev_sub_group_size(const struct kc_kernel_info *kernel);
 
+/* If not, neither the kernel nor a checker can tell its groups apart, and the range is cut into any tiles. */
+bool dev_launch_keeps_groups(const struct dev_kernel *kernel);
+
 /* The local size that a launch has if it names none. */
 void dev_launch_choose_local_size(const struct dev_kernel *kernel, const uint64_t global_size[3],
                                   uint64_t local_size[3]);
@@ -44,6 +47,9 @@ enum dev_status dev_launch_compile(struct dev_launch *launch, char **reason);
 /* Both of those. */
 enum dev_status dev_launch_init(struct dev_launch *launch, const struct dev_args *args, const struct dev_range *range,
                                 char **reason);
+
+/* Whether the machine has the private memory that `code` needs on all workers at once. */
+bool dev_launch_can_afford(const struct dev_launch *launch, const struct dev_code *code);
 
 /* What dev_launch_detach copies. */
 size_t dev_launch_block_bytes(const struct dev_kernel *kernel);

@@ -19,6 +19,10 @@ struct dev_kernel {
     struct dev_variants variants;
 };
 
+static inline bool dev_kernel_has(const struct dev_kernel *kernel, enum kc_kernel_flags flag) {
+    return kernel->info->flags & flag;
+}
+
 struct dev_program {
     atomic_size_t references;
     enum dev_program_kind kind;

@@ -34,7 +34,7 @@ static void check_path(const struct model *model, unsigned from, unsigned to) {
 static void check_order(const struct model *model) {
     bool earlier[SMALL] = {0};
     unsigned count = 0;
-    for (const struct hk_vertex *v = hk_order_first(&model->order); v; v = hk_order_next(&model->order, v), count++) {
+    for (const struct hk_vertex *v = model->order.origin.next; v != &model->order.origin; v = v->next, count++) {
         for (unsigned to = 0; to < SMALL; to++)
             assert_false(model->arc[v - model->vertices][to] && earlier[to]);
         earlier[v - model->vertices] = true;
@@ -73,7 +73,7 @@ TEST(exactly_the_arcs_that_close_a_cycle_are_refused_with_their_path) {
     assert_in_range(refused, 2000, 18000);
     for (unsigned i = 0; i < SMALL; i++)
         hk_order_remove(&model.vertices[i]);
-    assert_null(hk_order_first(&model.order));
+    assert_ptr_equal(model.order.origin.next, &model.order.origin);
 }
 
 static unsigned rising(unsigned step) {
@@ -108,7 +108,7 @@ static void check_chain(unsigned (*vertex_at)(unsigned), unsigned (*arc_at)(unsi
     assert_false(hk_order_link(&order, &arcs[LONG - 1], &chain[LONG - 1], &chain[0]));
     for (unsigned i = 0; i < LONG; i++) {
         assert_ptr_equal(hk_order_path_next(&chain[i]), i + 1 < LONG ? &chain[i + 1] : NULL);
-        assert_ptr_equal(hk_order_first(&order), &chain[i]);
+        assert_ptr_equal(order.origin.next, &chain[i]);
         hk_order_remove(&chain[i]);
     }
 }

@@ -154,7 +154,7 @@ static cl_int check_local_size(const struct target *target) {
             return clrt_fail(context, CL_INVALID_WORK_GROUP_SIZE,
                              "local_work_size[%d] is %" PRIu64 ", but kernel '%s' requires %u", dim, size, kernel->name,
                              required[dim]);
-        if ((kernel->info->flags & KC_KERNEL_NEEDS_WHOLE_GROUPS) && size > 1 && target->range.global_size[dim] % size)
+        if (dev_kernel_has(kernel, KC_KERNEL_NEEDS_WHOLE_GROUPS) && size > 1 && target->range.global_size[dim] % size)
             return clrt_fail(context, CL_INVALID_WORK_GROUP_SIZE,
                              "local_work_size[%d] does not divide global_work_size[%d], as it must unless the program "
                              "is built with -cl-std=CL2.0 or later and without -cl-uniform-work-group-size",

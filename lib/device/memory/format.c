@@ -137,7 +137,8 @@ void dev_format_pack(struct dev_format format, const union dev_color *color, uns
     hk_fp_leave(caller);
 }
 
-size_t dev_image_span(const struct kc_image *image, struct dev_format format) {
+/* The bytes from the start of an image's first pixel to the end of its last. */
+static size_t image_span(const struct kc_image *image, struct dev_format format) {
     return (image->width * pixel_bytes(format)) + ((image->height - 1) * image->row_pitch) +
            ((image->depth - 1) * image->slice_pitch);
 }
@@ -153,7 +154,7 @@ void dev_image_set_format(struct kc_image *image, struct dev_format format) {
                     type->encoding << KC_FORMAT_ENCODING | pixel_bytes(format) << KC_FORMAT_PIXEL_BYTES |
                     type->bits << KC_FORMAT_CHANNEL_BITS | type->green_bits << KC_FORMAT_GREEN_BITS |
                     (unsigned)orders[format.order].srgb << KC_FORMAT_SRGB |
-                    (unsigned)(dev_image_span(image, format) > INT_MAX) << KC_FORMAT_LARGE;
+                    (unsigned)(image_span(image, format) > INT_MAX) << KC_FORMAT_LARGE;
     image->channel_offsets = 0;
     for (int component = RED; component < COMPONENTS; component++)
         image->channel_offsets |= component_offset(format, component) << component * CHAR_BIT;

@@ -30,9 +30,6 @@ bool dev_format_is_writable(struct dev_format format);
 /* Converts a colour as a kernel's write would. */
 void dev_format_pack(struct dev_format format, const union dev_color *color, unsigned char pixel[DEV_MAX_PIXEL_BYTES]);
 
-/* The bytes from the start of an image's first pixel to the end of its last. */
-size_t dev_image_span(const struct kc_image *image, struct dev_format format);
-
 struct dev_format dev_image_format(const struct kc_image *image);
 
 /* Completes an image whose sizes and pitches are set. */
