@@ -41,10 +41,11 @@ struct kc_code_info {
     uint32_t step_extent[3]; /* The box of work-items in one step. All 0: consecutive linear ids. */
     uint32_t lanes;
     uint32_t rows;
-    uint32_t ignored_words;    /* A bit for each known word of the variant that the code does not rely on. */
-    uint8_t lane_dim;          /* Memory is best walked along it. */
-    uint8_t transposes;        /* But some of it across. */
-    uint16_t suits_any_extent; /* It relies on no local size, and is as good for any other first extent_hint. */
+    uint32_t ignored_words;   /* A bit for each known word of the variant that the code does not rely on. */
+    uint8_t lane_dim;         /* Memory is best walked along it. */
+    uint8_t transposes;       /* But some of it across. */
+    uint8_t is_doubtful; /* One lane may well be faster. */
+    uint8_t suits_any_extent; /* It relies on no local size, and is as good for any other first extent_hint. */
     uint32_t
         item_cost; /* Rough cycles per work-item; UINT32_MAX if it has a loop or a long call, which nothing bounds. */
 };

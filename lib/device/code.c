@@ -109,6 +109,8 @@ enum dev_status dev_code_create(const struct dev_kernel *kernel, const struct kc
 }
 
 void dev_code_destroy(struct dev_code *code) {
+    if (code->rival)
+        dev_code_destroy(code->rival);
     dev_object_destroy(code->object);
     free(code);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/abi.h"
+#include "device/contest.h"
 #include "device/status.h"
 
 #include <stdatomic.h>
@@ -18,6 +19,8 @@ struct dev_code {
     struct kc_variant variant;
     uint64_t compile_ns;
     struct dev_object *object;
+    struct dev_code *rival; /* Of one lane, with the same promises; or NULL. */
+    struct dev_contest contest;
 };
 
 static inline const char *dev_variant_kind(const struct kc_variant *variant) {

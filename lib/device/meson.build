@@ -1,7 +1,7 @@
 subdir('memory')
 
 device_sources = files(
-  'arena.c', 'args.c', 'binary.c', 'build.c', 'bundle.c', 'cache.c', 'code.c', 'compiler.c', 'file.c', 'hash.c',
+  'arena.c', 'args.c', 'binary.c', 'build.c', 'bundle.c', 'cache.c', 'code.c', 'compiler.c', 'contest.c', 'file.c', 'hash.c',
   'host.c', 'il.c', 'imports.c', 'launch.c', 'loader.c', 'printf.c', 'program.c', 'records.c', 'relocation_x86_64.c',
   'run.c', 'shape.c', 'status.c', 'tuning.c', 'uuid.c', 'variants.c',
 )

@@ -20,6 +20,7 @@ enum {
     /* Shares of a launch for each worker. They even out the load, and let a hot variant take over in the middle. */
     WANTED_SHARES = 16,
     NEEDED_SHARES = 4,
+    CONTEST_PIECES = 4, /* In each share. */
     /* Only spilled registers lie on the stack, but a large kernel has hundreds of kilobytes of them. */
     KERNEL_STACK_BYTES = 1536 << 10,
 };
@@ -60,9 +61,12 @@ static uint64_t expected_ns(const struct run *run) {
     return ns > 0 && ns < (float)INT64_MAX ? (uint64_t)ns : bound_ns(run->launch, run->code);
 }
 
+static float items_in(const struct run *run, uint64_t groups) {
+    return (float)run->launch->facts.items * (float)groups / (float)run->group_count;
+}
+
 static void record_speed(const struct run *run, struct dev_code *code, uint64_t groups, uint64_t ns) {
-    float items = (float)run->launch->facts.items * (float)groups / (float)run->group_count;
-    atomic_store_explicit(&code->item_ns, (float)ns / items, memory_order_relaxed);
+    atomic_store_explicit(&code->item_ns, (float)ns / items_in(run, groups), memory_order_relaxed);
 }
 
 static void lay_grid(struct run *run, uint64_t wanted_tiles, uint64_t needed_tiles) {
@@ -100,7 +104,11 @@ static struct chk_launch *begin_checks(const struct dev_launch *launch) {
     });
 }
 
-static void run_groups(struct run *run, const struct dev_code *code, uint64_t first, uint64_t end) {
+static bool is_contested(const struct dev_code *code) {
+    return code->contest.winner == DEV_UNDECIDED;
+}
+
+static void call_code(struct run *run, const struct dev_code *code, uint64_t first, uint64_t end) {
     size_t arena_offset = KC_ARENA_SLACK + run->launch->local_arg_bytes + KC_ARENA_SLACK;
     size_t bytes = arena_offset + arena_bytes(run, code) + KC_ARENA_SLACK;
     unsigned char *memory = dev_arena_borrow(bytes);
@@ -121,6 +129,21 @@ static void run_groups(struct run *run, const struct dev_code *code, uint64_t fi
     dev_arena_return(memory, bytes);
 }
 
+static void run_groups(struct run *run, const struct dev_code *code, uint64_t first, uint64_t end) {
+    call_code(run, code->contest.winner == DEV_RIVAL ? code->rival : code, first, end);
+}
+
+static void run_contest(struct run *run, struct dev_code *code, uint64_t first, uint64_t end) {
+    uint64_t piece = hk_div_up(end - first, CONTEST_PIECES);
+    for (uint64_t count; first < end; first += count) {
+        count = HK_MIN(piece, end - first);
+        enum dev_side side = dev_contest_next(&code->contest);
+        uint64_t start = hk_now_ns();
+        call_code(run, side == DEV_RIVAL ? code->rival : code, first, first + count);
+        dev_contest_record(&code->contest, side, items_in(run, count), hk_now_ns() - start);
+    }
+}
+
 static struct dev_code *best_code(struct run *run, uint64_t running_ns) {
     struct dev_code *code = dev_variants_improve(run->launch->kernel, &run->launch->facts, run->code, running_ns);
     if (code == run->code || !dev_launch_can_afford(run->launch, code))
@@ -133,17 +156,18 @@ static void run_share(void *context, uint64_t first, uint64_t end, unsigned work
     (void)worker;
     struct run *run = context;
     struct dev_code *code = run->code->final ? run->code : best_code(run, hk_now_ns() - run->start_ns);
-    if (first) {
+    uint64_t start = first ? 0 : hk_now_ns();
+    if (is_contested(code))
+        run_contest(run, code, first, end);
+    else
         run_groups(run, code, first, end);
-        return;
-    }
-    uint64_t start = hk_now_ns();
-    run_groups(run, code, first, end);
-    record_speed(run, code, end, hk_now_ns() - start);
+    if (!first)
+        record_speed(run, code, end, hk_now_ns() - start);
 }
 
 static void run_alone(struct run *run) {
-    uint64_t shares = run->code->final || expected_ns(run) <= BRIEF_NS ? 1 : WANTED_SHARES;
+    bool is_settled = run->code->final && !is_contested(run->code);
+    uint64_t shares = is_settled || expected_ns(run) <= BRIEF_NS ? 1 : WANTED_SHARES;
     lay_grid(run, shares, 1);
     uint64_t share = hk_div_up(run->group_count, shares);
     for (uint64_t first = 0, end; first < run->group_count; first = end) {
@@ -234,6 +258,8 @@ static void run_all(void *context) {
     if (!run->code->final)
         run->code = best_code(run, 0);
     uint64_t ns = run_timed(run);
+    if (is_contested(run->code))
+        dev_contest_end_launch(&run->code->contest);
     if (run->code->final)
         return;
     dev_variants_charge(&run->launch->kernel->variants, ns);

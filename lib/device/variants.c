@@ -177,6 +177,26 @@ static void drop_ignored_promises(struct dev_code *code) {
             variant->known_words[variant->known_word_count++] = variant->known_words[i];
 }
 
+static bool has_local_memory(const struct dev_kernel *kernel) {
+    for (uint32_t i = 0; i < kernel->info->arg_count; i++)
+        if (kernel->args[i].kind == KC_ARG_LOCAL)
+            return true;
+    return kernel->info->local_bytes;
+}
+
+/* It is made now, while programs expect delays. Work-items that share local memory may omit barriers, as on a GPU, and
+ * must then at least behave the same in every launch. */
+static void add_rival(const struct dev_kernel *kernel, struct dev_code *code, bool cached_only) {
+    if (!code->info.is_doubtful || dev_checker || has_local_memory(kernel))
+        return;
+    struct kc_variant variant = code->variant;
+    variant.lanes = 1;
+    char *reason = NULL;
+    if (dev_code_create(kernel, &variant, cached_only, &code->rival, &reason) == DEV_OK)
+        code->contest.winner = DEV_UNDECIDED;
+    free(reason);
+}
+
 static enum dev_status add_variant(struct dev_kernel *kernel, struct dev_variant_list *list, struct kc_variant variant,
                                    bool cached_only, struct dev_code **out, char **reason) {
     uint32_t checks = dev_checker ? dev_checker->variant_flags : 0;
@@ -186,6 +206,7 @@ static enum dev_status add_variant(struct dev_kernel *kernel, struct dev_variant
         return status;
     (*out)->variant.flags &= ~checks; /* They are no promise. */
     drop_ignored_promises(*out);
+    add_rival(kernel, *out, cached_only);
     (*out)->final = (variant.flags & (KC_HOT | KC_DEBUG)) || kernel->program->tuning.tier == DEV_TIER_QUICK;
     list->codes[list->count] = *out;
     list->count++;

@@ -19,6 +19,7 @@ enum { UNKNOWN_ROUNDS = 64, MAX_UNROLL = 64, REMAINDER_ROUNDS = 4 };
 #define SPILL 0.9
 #define SPILL_LATENCY 9.0
 #define MISPREDICTION_SHARE 2.0
+#define EVEN_IDLE_SHARE 0.01
 #define OVERLAP_WINDOW 24.0 /* Cycles of issue that the scheduler looks ahead. */
 
 struct price {
@@ -290,44 +291,51 @@ static LLVMValueRef last_exit_test(const struct kc_flow *flow, int header) {
 
 /* What each doubling of a step adds to a divergent loop. Neighbours converge alike in an iteration, but not in the
  * lengths of their lists, which is what a counter against a bound usually walks. */
-static double idle_share_at(const struct model *model, int header, LLVMValueRef test) {
-    if (kc_shape_of(model->shapes, test).kind == KC_LINEAR)
-        return 0.01;
+static double idle_share_at(const struct kc_shapes *shapes, int header, LLVMValueRef test) {
+    if (kc_shape_of(shapes, test).kind == KC_LINEAR)
+        return EVEN_IDLE_SHARE;
     if (kc_opcode(test) != LLVMICmp)
         return 0.08;
-    bool has_own_bound = kc_shape_of(model->shapes, LLVMGetOperand(test, 1)).by_step &&
-                         !kc_is_in_loop(&model->shapes->flow, LLVMGetOperand(test, 1), header);
+    bool has_own_bound = kc_shape_of(shapes, LLVMGetOperand(test, 1)).by_step &&
+                         !kc_is_in_loop(&shapes->flow, LLVMGetOperand(test, 1), header);
     /* Lists that all start at the same count are padded, as when they are stored column by column. */
-    bool has_own_start = kc_shape_of(model->shapes, LLVMGetOperand(test, 0)).by_step;
+    bool has_own_start = kc_shape_of(shapes, LLVMGetOperand(test, 0)).by_step;
     return has_own_bound && has_own_start ? 0.4 : 0.08;
 }
 
 /* Whether the work-items' own data decide which of them reach the loop. */
-static bool is_entered_by_some(const struct model *model, int header) {
-    const struct kc_flow *flow = &model->shapes->flow;
+static bool is_entered_by_some(const struct kc_shapes *shapes, int header) {
+    const struct kc_flow *flow = &shapes->flow;
     int outer = flow->nodes[flow->nodes[header].parent].loop;
     for (int node = flow->nodes[header].parent; node > 0 && node != outer; node = flow->nodes[node].parent) {
         const struct kc_node *parent = &flow->nodes[flow->nodes[node].parent];
         if (!flow->nodes[node].reconverges && parent->successor_count == 2 &&
-            kc_shape_of(model->shapes, LLVMGetCondition(LLVMGetBasicBlockTerminator(parent->block))).kind == KC_VARYING)
+            kc_shape_of(shapes, LLVMGetCondition(LLVMGetBasicBlockTerminator(parent->block))).kind == KC_VARYING)
             return true;
     }
     return false;
 }
 
 /* A step stays in a loop as long as its slowest item. */
-static double idle_share(const struct model *model, int header) {
-    const struct kc_flow *flow = &model->shapes->flow;
+static double idle_share(const struct kc_shapes *shapes, int header) {
+    const struct kc_flow *flow = &shapes->flow;
     int repeat = kc_repeat_node(flow, header);
-    if (!kc_splits_step(model->shapes->splits[repeat]))
-        return is_entered_by_some(model, header) ? 0.15 : 0;
-    if (model->lanes == 1)
+    if (!kc_splits_step(shapes->splits[repeat]))
+        return is_entered_by_some(shapes, header) ? 0.15 : 0;
+    if (shapes->plan->lanes == 1)
         return 2; /* Rows of scalars are masked by branches. */
     double share = 0;
     for (int node = header; node < repeat; node++)
         if (exit_test_at(flow, header, node))
-            share = fmax(share, idle_share_at(model, header, exit_test_at(flow, header, node)));
+            share = fmax(share, idle_share_at(shapes, header, exit_test_at(flow, header, node)));
     return share;
+}
+
+bool kc_has_uneven_loop(const struct kc_shapes *shapes) {
+    for (int node = 0; node < shapes->flow.end_node; node++)
+        if (kc_is_header(&shapes->flow, node) && idle_share(shapes, node) > EVEN_IDLE_SHARE)
+            return true;
+    return false;
 }
 
 double kc_expected_rounds(const struct kc_shapes *shapes, int header) {
@@ -392,7 +400,7 @@ static double round_cycles(struct model *model, int header) {
     carried += header ? carried_delay : 0;
     double cycles = fmax(fmax(issue, carried), longest * fmin(1, issue / OVERLAP_WINDOW)) + inner;
     if (header)
-        cycles *= 1 + (idle_share(model, header) * log2(model->lanes * kc_rows(model->shapes->plan)));
+        cycles *= 1 + (idle_share(model->shapes, header) * log2(model->lanes * kc_rows(model->shapes->plan)));
     return cycles;
 }
 

@@ -19,6 +19,7 @@
 
 #define TYPICAL_WIDTH_2D 512.0
 #define TYPICAL_WIDTH_3D 128.0
+#define ESTIMATE_ERROR 3.0 /* The factor by which the cost model may misjudge vectors against one lane. */
 
 enum {
     MAX_STEP_REGISTERS = 8,  /* Of 32-bit lanes, over all rows. */
@@ -91,9 +92,14 @@ static struct kc_plan fixed_plan(const struct kc_ir *ir, struct facts facts) {
     return plan;
 }
 
+static bool is_one_item(const struct kc_plan *plan) {
+    return plan->lanes * kc_rows(plan) == 1;
+}
+
 struct choice {
     struct kc_plan plan;
     double cycles; /* For each work-item. */
+    bool has_uneven_loop;
 };
 
 static double items_per_step(const struct kc_ir *ir, unsigned dim, unsigned reach) {
@@ -116,7 +122,7 @@ static void consider(const struct kc_ir *ir, LLVMValueRef kernel, struct kc_plan
     if (hk_debug_enabled(HK_DEBUG_VECTORIZE) && (kc_rows(&plan) == 1 || cycles < best->cycles))
         kc_log(ir->job, "estimate: %.2f cycles for each item with " KC_PLAN_FORMAT, cycles, KC_PLAN_FIELDS(&plan));
     if (cycles < best->cycles)
-        *best = (struct choice){plan, cycles};
+        *best = (struct choice){plan, cycles, kc_has_uneven_loop(shapes)};
 }
 
 static void consider_rows(const struct kc_ir *ir, LLVMValueRef kernel, struct kc_plan plan, struct choice *best) {
@@ -199,10 +205,6 @@ static void consider_dimension(const struct kc_ir *ir, LLVMValueRef kernel, stru
     LLVMDisposeModule(trial.module);
 }
 
-static bool is_one_item(const struct kc_plan *plan) {
-    return plan->lanes * kc_rows(plan) == 1;
-}
-
 /* Whether a plan of one work-item would still win if dimension 0 had room for the widest step. */
 static bool wins_with_more_room(const struct kc_ir *ir, LLVMValueRef kernel, struct facts facts, struct choice best) {
     if (extent_of(ir, 0) >= KC_MAX_LANES)
@@ -218,13 +220,17 @@ static struct kc_plan best_plan(const struct kc_ir *ir, LLVMValueRef kernel, str
                                 bool may_serve_others) {
     struct choice best = {.cycles = INFINITY};
     consider_rows(ir, kernel, plan_along(ir, widest_dimension(ir), 1), &best);
+    double one_lane_cycles = best.cycles;
     for (unsigned dim = 0; dim < 3; dim++)
         if (extent_of(ir, dim) > 1)
             consider_dimension(ir, kernel, facts, dim, &best);
+    best.plan.is_doubtful = best.plan.lanes > 1 && facts.size < MAX_EMITTED_SIZE &&
+                            (best.has_uneven_loop || one_lane_cycles < ESTIMATE_ERROR * best.cycles);
     if (!has_loop(ir, kernel))
         return best.plan;
     if (facts.size < MAX_EMITTED_SIZE)
         consider_loop_vectors(ir, kernel, &best);
+    
     /* Beside a work-item's own loop, a constant number of work-items gains nothing. */
     best.plan.suits_any_extent =
         may_serve_others && is_one_item(&best.plan) && wins_with_more_room(ir, kernel, facts, best);
