@@ -46,7 +46,8 @@ void dev_contest_record(struct dev_contest *contest, enum dev_side side, double 
     tally->items += items;
     tally->log_paces += log((double)(ns + 1) / items);
     tally->pieces++;
-    if (tally->ns > LONG_CONTEST_NS && both_have_run(contest, FEWEST_PIECES))
+    uint64_t total_ns = contest->tallies[DEV_FAVOURITE].ns + contest->tallies[DEV_RIVAL].ns;
+    if (total_ns > LONG_CONTEST_NS && both_have_run(contest, FEWEST_PIECES))
         decide(contest);
 }
 

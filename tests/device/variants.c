@@ -22,6 +22,14 @@ static const char source[] =
     "    for (int n = 0; n < in[i]; n++)\n"
     "        out[i] = out[i] * 3u + step;\n"
     "}\n"
+    "#define HALVE(name, start) kernel void name(global int *out, global const int *in, int step) {"
+    "    local int shared;"
+    "    int rounds = 0;"
+    "    for (int left = start; left; left /= 2)"
+    "        rounds++;"
+    "    out[get_global_id(0)] += rounds;"
+    "}\n"
+    "HALVE(halve, in[get_global_id(0)]) HALVE(halve_shared, in[get_global_id(0)] + atomic_inc(&shared))\n"
     "#define TALLY(name, extra) kernel void name(global int *out, global const int *in, int step) {"
     "    int table[99999];"
     "    for (int n = 0; n < 99; n++)"
@@ -287,6 +295,19 @@ static void a_hot_variant_in_the_cache_is_used_from_the_first_launch(void **stat
     close_subject(subject);
 }
 
+static void a_cached_variant_takes_over_when_its_open_argument_changes(void **state) {
+    (void)state;
+    for (int warm = 0; warm < 2; warm++) {
+        struct subject *subject = open_subject("shift", NULL);
+        run_shift(subject, (struct shift){.step = 3, .group = 50});
+        subject->variants->due_ns = AN_HOUR_NS;
+        run_shift(subject, (struct shift){.step = 4, .group = 50});
+        assert_int_equal(subject->variants->hot.count, warm);
+        heat(subject, (struct shift){.step = 5, .group = 50});
+        close_subject(subject);
+    }
+}
+
 static void a_hot_variant_takes_over_in_the_middle_of_a_launch(void **state) {
     (void)state;
     for (int alone = 0; alone < 2; alone++) {
@@ -304,6 +325,35 @@ static void a_hot_variant_takes_over_in_the_middle_of_a_launch(void **state) {
                 wanted = (wanted * 3) + alone;
             assert_int_equal((unsigned)subject->out[i], wanted);
         }
+        close_subject(subject);
+    }
+}
+
+static void each_item_runs_once_whoever_wins_the_contest(void **state) {
+    (void)state;
+    for (enum dev_side winner = DEV_FAVOURITE; winner <= DEV_UNDECIDED; winner++) {
+        struct subject *subject = open_subject("halve", "-hk-hot");
+        struct dev_launch launch = prepare(subject, (struct shift){.group = 1});
+        struct dev_code *code = launch.code;
+        assert_true(code->info.lanes > 1);
+        assert_int_equal(code->rival->info.lanes, 1);
+        code->contest.winner = winner;
+        assert_int_equal(dev_launch_run(&launch, &(struct hk_workers){0}), DEV_OK);
+        assert_int_equal(code->contest.tallies[DEV_RIVAL].pieces > 0, winner == DEV_UNDECIDED);
+        for (int i = 1; i < ITEMS; i++)
+            assert_int_equal(subject->out[i], i + 32 - __builtin_clz(i));
+        close_subject(subject);
+    }
+}
+
+static void local_memory_and_forced_lanes_rule_out_a_rival(void **state) {
+    (void)state;
+    for (int forced = 0; forced < 2; forced++) {
+        struct subject *subject =
+            forced ? open_subject("halve", "-hk-hot -hk-lanes=8") : open_subject("halve_shared", "-hk-hot");
+        struct dev_launch launch = prepare(subject, (struct shift){.group = 100});
+        assert_true(launch.code->info.lanes > 1);
+        assert_null(launch.code->rival);
         close_subject(subject);
     }
 }
@@ -377,7 +427,10 @@ int main(void) {
         IN_SCRATCH(quick_code_leaves_vector_types_whole),
         IN_SCRATCH(hk_quick_never_makes_a_hot_variant),
         IN_SCRATCH(a_hot_variant_in_the_cache_is_used_from_the_first_launch),
+        IN_SCRATCH(a_cached_variant_takes_over_when_its_open_argument_changes),
         IN_SCRATCH(a_hot_variant_takes_over_in_the_middle_of_a_launch),
+        IN_SCRATCH(each_item_runs_once_whoever_wins_the_contest),
+        IN_SCRATCH(local_memory_and_forced_lanes_rule_out_a_rival),
         IN_SCRATCH(buffers_that_share_one_byte_are_not_disjoint),
         IN_SCRATCH(launches_that_exceed_the_cache_have_their_own_variant),
         IN_SCRATCH(launches_on_large_buffers_have_their_own_variant),

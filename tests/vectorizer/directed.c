@@ -37,6 +37,11 @@ static const struct pattern {
                           "row[1] = (long)s >> 32; row[2] = s % 7; row[3] = s < 0; row[4] = s >> 16;"},
     {"too_many_blocks_for_the_hot_passes",
      "for (int k = 0; k < n; k++) if (in[i + k] & 1) h = h * 33 + k;" TIMES_2048("do {} while (0);")},
+    {"quotients_by_a_uniform_divisor_are_exact",
+     "for (int k = 0; k < n; k++) { uint d = in[k] >> k % 32 | 1, x = in[i + k] / d * d;"
+     "int e = (int)in[k] >> k % 32; e = e == 0 || e == -1 ? 49 : e; int y = (int)in[i + k] / e * e;"
+     "ushort f = d >> k % 16 | 1, z = (ushort)in[i + k] / f * f;"
+     "h = h * 33 + x / d + (x - 1) / d + ~lid % d + y / e + (y ^ 1) % e + z / f + (ushort)(z - 1) / f; }"},
     {"masked_index_of_an_atomic", "h += atomic_add(out + 1 + (int)((h & 30) ^ 4), n - 37);"},
     {"conditional_accesses_in_a_loop",
      "for (int k = 0; k < n; k++) { uint at = in[i + k] % 48; if (in[at] & 4) row[at] += k; }"
