@@ -54,6 +54,7 @@ static const struct option {
     {"-nv-", COMPILE | LINK | PREFIX, NULL},
     {"-cl-intel-", COMPILE | LINK | PREFIX, NULL},
     {"-ze-", COMPILE | LINK | PREFIX, NULL},
+    {"-library-compilation", COMPILE | LINK, NULL},
     {"-cl-arm-", COMPILE | LINK | PREFIX, NULL},
     {"-qcom-", COMPILE | LINK | PREFIX, NULL},
     {"-fbin-", COMPILE | LINK | PREFIX, NULL},

@@ -32,6 +32,7 @@ static void options_are_split_and_unquoted(void **state) {
         {"-cl-single-precision-constant", "sizeof 1.0 == 4"},
         {"-cl-fast-relaxed-math", "__FAST_RELAXED_MATH__ == 1"},
         {"-cl-nv-maxrregcount=32 -cl-intel-greater-than-4GB-buffer-required -O3 -fno-bin-llvmir -s a.cl", "1"},
+        {"-ze-opt-level=2 -library-compilation", "1"},
         {"-cl-opt-disable -cl-mad-enable -cl-no-signed-zeros -cl-finite-math-only -cl-denorms-are-zero -g", "1"},
         {NULL, "__OPENCL_VERSION__ == 300 && __OPENCL_C_VERSION__ == 120 && __ENDIAN_LITTLE__ && sizeof(size_t) == 8"},
         {"-cl-std=CL1.0", "__OPENCL_C_VERSION__ == 100"},
