@@ -190,8 +190,10 @@ static ze_result_t append_indirect(ze_command_list_handle_t handle, struct indir
     static const struct zert_work_ops ops = {
         .name = "indirect launch", .run = run_indirect, .keep = keep_indirect, .release = release_indirect};
     ZERT_OBJECT(list, handle);
-    ZERT_TRY(
-        zert_context_check_range(list->context, "pLaunchArgumentsBuffer", indirect.groups, sizeof *indirect.groups));
+    ZERT_TRY(zert_context_check_range(list->context, "pLaunchArgumentsBuffer", indirect.groups,
+                                      indirect.capacity * sizeof *indirect.groups));
+    if (indirect.count)
+        ZERT_TRY(zert_context_check_range(list->context, "pCountBuffer", indirect.count, sizeof *indirect.count));
     for (uint32_t i = 0; i < indirect.capacity; i++)
         ZERT_TRY(find_kernel(list, (ze_kernel_handle_t)indirect.kernels[i], &(struct zert_kernel *){}));
     const size_t extra_size = indirect.capacity * sizeof(struct zert_kernel *);

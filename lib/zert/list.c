@@ -99,6 +99,8 @@ static ze_result_t check_executable(const struct zert_stream *stream, ze_command
     ZERT_OBJECT(list, handle);
     if (list->immediate)
         return zert_fail(ZE_RESULT_ERROR_INVALID_COMMAND_LIST_TYPE, "command list %p is immediate", (void *)list);
+    if (list->context != stream->context)
+        return zert_fail(ZE_RESULT_ERROR_INVALID_ARGUMENT, "command list %p is of another context", (void *)list);
     if (list->ordinal != stream->desc.ordinal)
         return zert_fail(ZE_RESULT_ERROR_INVALID_COMMAND_LIST_TYPE, "command list %p is for queue group %u, not %u",
                          (void *)list, list->ordinal, stream->desc.ordinal);

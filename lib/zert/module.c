@@ -62,11 +62,16 @@ static ze_result_t check_input(const struct input *input) {
     return ZE_RESULT_SUCCESS;
 }
 
+/* The device says only what is wrong with "it". */
+static enum dev_status refuse_input(enum dev_status status, const char *kind, char **log) {
+    return *log ? dev_fail(log, status, "error: the %s cannot be read: %s\n", kind, *log) : status;
+}
+
 static enum dev_status translate(const struct input *input, bool executable, struct dev_program **out, char **log) {
     struct dev_il *il = NULL;
     enum dev_status status = dev_il_create(input->bytes, input->size, &il, log);
     if (status)
-        return status;
+        return refuse_input(status, "SPIR-V module", log);
     const ze_module_constants_t *constants = input->constants;
     for (uint32_t i = 0; constants && i < constants->numConstants; i++)
         dev_il_set_constant(il, constants->pConstantIds[i], constants->pConstantValues[i]);
@@ -79,7 +84,7 @@ static enum dev_status load_binary(const struct input *input, bool executable, s
     struct dev_program *stored;
     enum dev_status status = dev_binary_read(input->bytes, input->size, &stored, log);
     if (status)
-        return status;
+        return refuse_input(status, "native binary", log);
     if (executable)
         status = dev_program_finish(stored, input->options, out, log);
     else

@@ -107,6 +107,14 @@ static void an_indirect_launch_reads_its_sizes_when_it_runs([[maybe_unused]] voi
     count = 2;
     run(list);
     assert_memory_equal(cells, ((int[]){111, 11, 1, 0}), 4 * sizeof *cells);
+
+    list = new_list();
+    const ze_group_count_t *too_few = new_memory(2 * sizeof *too_few);
+    assert_ze_error(zeCommandListAppendLaunchMultipleKernelsIndirect(list, 3, kernels, &count, too_few, NULL, 0, NULL),
+                    INVALID_SIZE);
+    assert_ze_error(
+        zeCommandListAppendLaunchMultipleKernelsIndirect(list, 3, kernels, new_memory(1), groups, NULL, 0, NULL),
+        INVALID_SIZE);
 }
 
 static void the_groups_of_a_cooperative_launch_can_wait_for_each_other([[maybe_unused]] void **state) {
@@ -170,9 +178,10 @@ static void a_failed_build_leaves_a_log([[maybe_unused]] void **state) {
     assert_log_has(log, "recursive");
     ze_module_desc_t desc = {.inputSize = sizeof source, .pInputModule = (const uint8_t *)source};
     assert_ze_error(zeModuleCreate(context, device, &desc, &module, &log), MODULE_BUILD_FAILURE);
-    assert_log_has(log, "SPIR-V");
+    assert_log_has(log, "the SPIR-V module cannot be read: it starts as neither");
     desc.format = ZE_MODULE_FORMAT_NATIVE;
-    assert_ze_error(zeModuleCreate(context, device, &desc, &module, NULL), INVALID_NATIVE_BINARY);
+    assert_ze_error(zeModuleCreate(context, device, &desc, &module, &log), INVALID_NATIVE_BINARY);
+    assert_log_has(log, "the native binary cannot be read: hetkit did not write it");
 }
 
 static int run_for_int(ze_module_handle_t module, const char *name) {

@@ -153,6 +153,13 @@ static void misused_lists_and_fences_are_refused([[maybe_unused]] void **state) 
     assert_ze(zeCommandListClose(list));
     assert_ze_error(zeCommandQueueExecuteCommandLists(queue, 1, &list, new_fence(new_queue())),
                     INVALID_SYNCHRONIZATION_OBJECT);
+
+    ze_context_handle_t other = ZE_GET(ze_context_handle_t, zeContextCreate, driver, &(ze_context_desc_t){});
+    queue = ZE_GET(ze_command_queue_handle_t, zeCommandQueueCreate, other, device, &(ze_command_queue_desc_t){});
+    assert_ze_error(zeCommandQueueExecuteCommandLists(queue, 1, &list, NULL), INVALID_ARGUMENT);
+    assert_last_reason_has("another context");
+    assert_ze(zeCommandQueueDestroy(queue));
+    assert_ze(zeContextDestroy(other));
 }
 
 static void spin_until_set(void *flag) {
