@@ -1,5 +1,7 @@
 #include "clrt/event.h"
 
+#include "core/park.h"
+
 CLRT_DEFINE_TYPE(clrt_event, "cl_event", CL_INVALID_EVENT, NULL);
 
 static cl_int bad_event(cl_event handle) {
@@ -92,7 +94,10 @@ cl_int clrt_ReleaseEvent(cl_event handle) {
 }
 
 static cl_int info_status(const void *object, const struct clrt_answer *answer) {
-    return CLRT_ANSWER(answer, cl_int, clrt_event_status(object));
+    const cl_int status = clrt_event_status(object);
+    if (status > CL_COMPLETE)
+        hk_polled_in_vain();
+    return CLRT_ANSWER(answer, cl_int, status);
 }
 
 static const struct clrt_info event_info[] = {

@@ -13,6 +13,7 @@
 enum {
     SPIN_NS = 100000,       /* Bridges the gap between two calls of a script, at a few times the cost of a wake-up. */
     ROUNDS_PER_YIELD = 128, /* A few microseconds. */
+    POLLS_PER_YIELD = 16,
     NS_PER_SECOND = 1000000000,
 };
 
@@ -31,6 +32,12 @@ bool hk_spin(struct hk_spin *spin) {
         return false;
     sched_yield(); /* Whoever we wait for may be queued on this very CPU. */
     return true;
+}
+
+void hk_polled_in_vain(void) {
+    static thread_local unsigned polls;
+    if (++polls % POLLS_PER_YIELD == 0)
+        sched_yield();
 }
 
 void hk_park(_Atomic uint32_t *word, uint32_t expected, uint64_t deadline_ns) {

@@ -14,6 +14,10 @@ struct hk_spin { /* Start at zero. */
 /* Pauses once. Returns false when the thread has spun for long enough. */
 bool hk_spin(struct hk_spin *spin);
 
+/* For a call that tells the application "not yet". A thread that polls never sleeps, and would keep the worker that it
+ * waits for off their CPU for a whole time slice, so now and then this yields. */
+void hk_polled_in_vain(void);
+
 /* Sleeps while the word holds `expected`, at most until hk_now_ns() reaches the deadline. May return early. */
 void hk_park(_Atomic uint32_t *word, uint32_t expected, uint64_t deadline_ns);
 

@@ -119,8 +119,10 @@ static ze_result_t wait_for_signal(struct zert_event *event, uint64_t timeout_ns
 ze_result_t zert_event_wait(struct zert_event *event, uint64_t timeout_ns) {
     if (zert_event_is_signaled(event))
         return zert_context_status(event->context);
-    if (!timeout_ns)
+    if (!timeout_ns) {
+        hk_polled_in_vain();
         return ZE_RESULT_NOT_READY;
+    }
     struct zert_step *signaler = zert_event_bind(event);
     if (!signaler)
         return wait_for_signal(event, timeout_ns);

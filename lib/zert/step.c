@@ -30,5 +30,7 @@ bool zert_step_wait(struct zert_step *step, uint64_t timeout_ns) {
         hk_node_wait_for(&step->node, timeout_ns - OVERSLEEP_NS);
     for (struct hk_spin spin = {}; !zert_step_is_done(step) && hk_now_ns() < deadline_ns;)
         hk_spin(&spin);
+    if (timeout_ns <= OVERSLEEP_NS && !zert_step_is_done(step))
+        hk_polled_in_vain();
     return zert_step_is_done(step);
 }

@@ -259,6 +259,28 @@ static void threads_reuse_events_with_their_queues([[maybe_unused]] void **state
         assert_int_equal(players[i].failures, 0);
 }
 
+static thread_local int yields;
+
+/* The driver's calls come here too. */
+[[gnu::visibility("default")]] int sched_yield(void) {
+    yields++;
+    return (int)syscall(SYS_sched_yield);
+}
+
+static void a_thread_that_polls_lets_others_run([[maybe_unused]] void **state) {
+    enum { POLLS = 100 };
+    ze_event_handle_t gate = new_event();
+    ze_command_list_handle_t stream = new_stream();
+    assert_ze(zeCommandListAppendWaitOnEvents(stream, 1, &gate));
+    for (int polls_list = 0; polls_list < 2; polls_list++) {
+        yields = 0;
+        for (int i = 0; i < POLLS; i++)
+            assert_not_ready(polls_list ? finish(stream, 0) : zeEventQueryStatus(gate));
+        assert_in_range(yields, 1, POLLS / 10);
+    }
+    assert_ze(zeEventHostSignal(gate));
+}
+
 static void a_long_chain_of_waits_needs_no_deep_stack([[maybe_unused]] void **state) {
     ze_event_handle_t gate = new_event();
     ze_command_list_handle_t stream = new_stream();
@@ -282,6 +304,7 @@ int test_queues(void) {
         cmocka_unit_test(a_queue_that_never_ends_does_not_hold_up_another),
         cmocka_unit_test(timestamps_follow_the_order_of_commands),
         cmocka_unit_test(threads_reuse_events_with_their_queues),
+        cmocka_unit_test(a_thread_that_polls_lets_others_run),
         cmocka_unit_test(a_long_chain_of_waits_needs_no_deep_stack),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
