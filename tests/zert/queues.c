@@ -4,6 +4,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 enum { BRIEFLY_NS = 2000000, LARGE = 1 << 20 /* A transfer that never runs within its call. */ };
 
