@@ -33,6 +33,7 @@ kc_cpu_dep = declare_dependency(
 subdir('builtins')
 subdir('spirv')
 subdir('checks')
+subdir('counting')
 subdir('vectorizer')
 
 # The module carries the headers that every program includes, as string literals.
@@ -83,7 +84,7 @@ if get_option('buildtype') not in ['debug', 'custom']
 endif
 
 compiler_module = shared_library('hetkit-compiler', kc_sources, kc_builtin_sources, kc_spirv_sources,
-  kc_check_sources, kc_vectorizer_sources,
+  kc_check_sources, kc_counting_sources, kc_vectorizer_sources,
   dependencies: [llvm_static_dep, core_base_dep, m_dep, dependency('libxxhash', static: true)],
   cpp_args: ['-fno-exceptions', '-fno-rtti', '-DNDEBUG', '-g0'],
   gnu_symbol_visibility: 'inlineshidden',

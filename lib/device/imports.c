@@ -3,6 +3,7 @@
 #include "compiler/printf.h"
 #include "core/util.h"
 #include "device/checker.h"
+#include "device/count.h"
 #include "device/printf.h"
 
 #include <string.h>
@@ -37,7 +38,9 @@ LIBRARY_CALLS(DECLARE)
 static const struct {
     const char *name;
     void *address;
-} imports[] = {{KC_PRINTF_RESERVE_SYMBOL, (void *)dev_printf_reserve}, LIBRARY_CALLS(ENTRY)};
+} imports[] = {{KC_PRINTF_RESERVE_SYMBOL, (void *)dev_printf_reserve},
+               {KC_COUNT_BYTES_SYMBOL, (void *)dev_count_bytes},
+               LIBRARY_CALLS(ENTRY)};
 
 void *dev_import_find(const char *name) {
     for (size_t i = 0; i < HK_COUNT(imports); i++)

@@ -1,9 +1,9 @@
 subdir('memory')
 
 device_sources = files(
-  'arena.c', 'args.c', 'binary.c', 'build.c', 'bundle.c', 'cache.c', 'code.c', 'compiler.c', 'contest.c', 'file.c', 'hash.c',
-  'host.c', 'il.c', 'imports.c', 'launch.c', 'loader.c', 'printf.c', 'program.c', 'records.c', 'relocation_x86_64.c',
-  'run.c', 'shape.c', 'status.c', 'tuning.c', 'uuid.c', 'variants.c',
+  'arena.c', 'args.c', 'binary.c', 'build.c', 'bundle.c', 'cache.c', 'code.c', 'compiler.c', 'contest.c', 'count.c',
+  'file.c', 'hash.c', 'host.c', 'il.c', 'imports.c', 'launch.c', 'loader.c', 'printf.c', 'program.c', 'records.c',
+  'relocation_x86_64.c', 'run.c', 'shape.c', 'status.c', 'tuning.c', 'uuid.c', 'variants.c',
 )
 device_deps = [core_dep, kc_cpu_dep, m_dep, dependency('dl')]
 

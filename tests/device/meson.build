@@ -7,7 +7,7 @@ loader_sample = custom_target('loader-sample',
 )
 
 # These link the device itself. Several workers share the launches, however few CPUs there are.
-foreach name : ['cache', 'contest', 'loader', 'printf', 'shape', 'tuning', 'variants']
+foreach name : ['cache', 'contest', 'count', 'loader', 'printf', 'shape', 'tuning', 'variants']
   test(name,
     executable('device-' + name, name + '.c', dependencies: [device_dep, cmocka_dep], link_with: device_test_support),
     args: name == 'loader' ? loader_sample : [],

@@ -44,5 +44,9 @@ directed = executable('directed', 'directed.c', dependencies: [vectorizer_test_d
 test('directed kernels', directed, env: test_env, depends: [clrt_library, compiler_module],
   suite: 'vectorizer', timeout: 120)
 
+counting = executable('counting', 'counting.c', dependencies: [vectorizer_test_dep, cmocka_dep])
+test('counting loops', counting, env: test_env, depends: [clrt_library, compiler_module],
+  suite: 'vectorizer', timeout: 120)
+
 test('kinds of access', system_python, args: files('test_accesses.py'), env: test_env,
   depends: [clrt_library, compiler_module], suite: 'vectorizer')

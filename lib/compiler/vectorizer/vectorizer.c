@@ -2,6 +2,7 @@
 #include "compiler/vectorizer/vectorizer.h"
 
 #include "compiler/checks/checks.h"
+#include "compiler/counting/counting.h"
 #include "compiler/vectorizer/constants.h"
 #include "compiler/vectorizer/debug.h"
 #include "compiler/vectorizer/entry.h"
@@ -86,6 +87,8 @@ static void clean_scalar_code(const struct kc_ir *ir, LLVMValueRef kernel, const
         kc_mark_disjoint_accesses(ir, kernel, args);
     optimise_scalar_code(ir, kernel);
     kc_drop_idle_checks(ir, kernel);
+    if (is_hot && !(ir->variant->flags & KC_CHECKED) && kc_hand_over_counting(ir, kernel))
+        kc_simplify(ir, kernel, "early-cse," COMBINE ",simplifycfg,sroa,adce");
     if (is_hot)
         kc_narrow_indices(ir, kernel);
 }

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "compiler/vectorizer/ir.h"
+
+/* Has a routine do all but the last rounds of each long loop that only counts consecutive bytes. Returns whether there
+ * is such a loop, and else has changed nothing. Needs: the simple form, after unrolling. Breaks: the simple form. */
+bool kc_hand_over_counting(const struct kc_ir *ir, LLVMValueRef kernel);
