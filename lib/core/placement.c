@@ -3,6 +3,7 @@
 #include "core/cpus.h"
 #include "core/log.h"
 
+#include <hwloc/linux.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -64,7 +65,8 @@ struct hk_placement *hk_placement_create(hwloc_topology_t topology, const struct
     for (hwloc_obj_t unit = NULL; units && (unit = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, unit));)
         if (hwloc_bitmap_isset(request->allowed, unit->os_index))
             units[unit_count++] = unit;
-    const bool placed = unit_count && placement->worker_cpus && placement->worker_of_cpu &&
+    const bool is_this_machine = unit_count && (int)unit_count == hwloc_bitmap_weight(request->allowed);
+    const bool placed = is_this_machine && placement->worker_cpus && placement->worker_of_cpu &&
                         place(placement, request, units, unit_count);
     free(units);
     if (placed)
@@ -124,12 +126,14 @@ struct hk_placement *hk_placement_discover(unsigned worker_count) {
     return placement;
 }
 
-void hk_placement_bind(const struct hk_placement *placement, unsigned worker) {
+/* hwloc_set_cpubind would succeed and do nothing under HWLOC_XMLFILE, which some job launchers set. */
+bool hk_placement_bind(const struct hk_placement *placement, unsigned worker) {
     hwloc_const_bitmap_t cpus = placement->worker_cpus[worker];
-    const bool bound = hwloc_set_cpubind(placement->topology, cpus, HWLOC_CPUBIND_THREAD) == 0;
+    const bool bound = hwloc_linux_set_tid_cpubind(placement->topology, gettid(), cpus) == 0;
     char list[128];
     hwloc_bitmap_list_snprintf(list, sizeof list, cpus);
     hk_debug(HK_DEBUG_POOL, "worker %u %s CPU %s", worker, bound ? "runs on" : "cannot be bound to", list);
+    return bound;
 }
 
 unsigned hk_placement_split(const struct hk_placement *placement, struct hk_workers workers, enum hk_domain domain,

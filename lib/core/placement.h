@@ -20,7 +20,7 @@ struct hk_placement_request {
     unsigned seed; /* Differs between processes, so that small pools do not all pick the same domains. */
 };
 
-/* Takes the loaded topology, even if it fails: NULL when memory runs out or no CPU of the topology is allowed. */
+/* Takes the loaded topology, even if it fails: NULL when memory runs out or the topology lacks an allowed CPU. */
 struct hk_placement *hk_placement_create(hwloc_topology_t topology, const struct hk_placement_request *request);
 
 /* The placement for this machine and process; NULL if the topology cannot be read. */
@@ -28,8 +28,8 @@ struct hk_placement *hk_placement_discover(unsigned worker_count);
 
 void hk_placement_destroy(struct hk_placement *placement);
 
-/* Binds the calling thread. */
-void hk_placement_bind(const struct hk_placement *placement, unsigned worker);
+/* Binds the calling thread; false if the system refuses. */
+bool hk_placement_bind(const struct hk_placement *placement, unsigned worker);
 
 /* As hk_pool_split, with a count that is not 0. */
 unsigned hk_placement_split(const struct hk_placement *placement, struct hk_workers workers, enum hk_domain domain,

@@ -19,12 +19,16 @@ static atomic_uint worker_threads;
 /* Reading the topology takes milliseconds, so the first worker does it while the application goes on. */
 static pthread_mutex_t placement_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic(struct hk_placement *) placement;
+static struct hk_placement *parents_placement;
 static bool placement_tried;
 
 static const struct hk_placement *load_placement(void) {
     pthread_mutex_lock(&placement_lock);
-    if (!placement_tried)
+    if (!placement_tried) {
+        hk_placement_destroy(parents_placement);
+        parents_placement = NULL;
         placement = hk_placement_discover(hk_pool_size());
+    }
     placement_tried = true;
     pthread_mutex_unlock(&placement_lock);
     return placement;
@@ -38,9 +42,11 @@ static void after_fork_in_parent(void) {
     pthread_mutex_unlock(&placement_lock);
 }
 
-/* The placement goes too, since a child often narrows its affinity before it starts work. */
+/* The placement goes too, since a child often narrows its affinity before it starts work. It is destroyed only then:
+ * that takes a lock of hwloc's, which a thread of the application may have held, and unloads hwloc's plugins. */
 static void after_fork_in_child(void) {
-    hk_placement_destroy(atomic_exchange(&placement, NULL));
+    if (placement)
+        parents_placement = atomic_exchange(&placement, NULL);
     placement_tried = false;
     pthread_mutex_unlock(&placement_lock);
     memset(hk_seats, 0, hk_pool_size() * sizeof hk_seats[0]);
@@ -116,8 +122,8 @@ static void *worker_main(void *argument) {
     pthread_setname_np(pthread_self(), name);
     fesetenv(FE_DFL_ENV);
     const struct hk_placement *loaded = load_placement();
-    if (loaded)
-        hk_placement_bind(loaded, index);
+    if (!loaded || !hk_placement_bind(loaded, index))
+        hk_thread_unbind();
 
     struct hk_member *member = hk_member();
     *member = (struct hk_member){.seat = index, .seated = true, .is_worker = true};

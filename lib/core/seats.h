@@ -57,7 +57,7 @@ bool hk_seats_have_workers(void);
 /* Starts a detached thread that is fit to run tasks. */
 bool hk_thread_start(void *(*main)(void *argument), void *argument);
 
-/* Frees the calling thread from the one CPU that it may have inherited from a worker. */
+/* Frees the calling thread from the one CPU that it may have inherited from the thread that started it. */
 void hk_thread_unbind(void);
 
 /* tasks.c: the ready queues. */

@@ -175,15 +175,50 @@ static void check_in_child(bool (*check)(void)) {
     assert_int_equal(status, 0);
 }
 
-static bool works_within_a_narrowed_mask(void) {
+static cpu_set_t stay_on_this_cpu(void) {
     cpu_set_t one;
     CPU_ZERO(&one);
     CPU_SET(sched_getcpu(), &one);
     sched_setaffinity(0, sizeof one, &one);
+    return one;
+}
+
+static bool works_within_a_narrowed_mask(void) {
+    const cpu_set_t one = stay_on_this_cpu();
     struct report report;
     ask_worker(&report);
     hk_pool_for(&(struct hk_loop){.body = do_nothing, .count = 1000});
     return CPU_EQUAL(&report.cpus, &one) && thread_count() > 1;
+}
+
+static bool pins_by_a_given_topology(void) {
+    cpu_set_t mask;
+    struct report report;
+    sched_getaffinity(0, sizeof mask, &mask);
+    setenv("HWLOC_SYNTHETIC", "pu:1024", true);
+    ask_worker(&report);
+    return hk_pool_size() != (unsigned)CPU_COUNT(&mask) || CPU_COUNT(&report.cpus) == 1;
+}
+
+static void *ask_from_one_cpu(void *report) {
+    stay_on_this_cpu();
+    ask_worker(report);
+    return NULL;
+}
+
+static bool floats_under_another_machines_topology(void) {
+    cpu_set_t mask;
+    struct report report;
+    pthread_t asker;
+    sched_getaffinity(0, sizeof mask, &mask);
+    setenv("HWLOC_SYNTHETIC", "pu:1", true);
+    return pthread_create(&asker, NULL, ask_from_one_cpu, &report) == 0 && pthread_join(asker, NULL) == 0 &&
+           CPU_EQUAL(&report.cpus, &mask);
+}
+
+TEST(a_topology_from_the_environment_is_used_if_it_has_our_cpus) {
+    check_in_child(pins_by_a_given_topology);
+    check_in_child(floats_under_another_machines_topology);
 }
 
 static atomic_uint forks;
@@ -235,6 +270,7 @@ int main(void) {
         cmocka_unit_test(hwloc_neither_calls_opencl_nor_moves_a_thread),
         cmocka_unit_test(the_callers_rounding_mode_and_flags_stay_out_of_loops),
         cmocka_unit_test(an_idle_pool_neither_runs_nor_wakes),
+        cmocka_unit_test(a_topology_from_the_environment_is_used_if_it_has_our_cpus),
         cmocka_unit_test(a_child_forked_from_a_busy_parent_gets_a_fresh_pool),
         cmocka_unit_test(the_caller_does_the_work_if_no_thread_can_start),
     };

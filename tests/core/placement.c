@@ -53,6 +53,7 @@ TEST(unpinned_workers_get_the_whole_mask) {
 
 TEST(a_mask_outside_the_machine_gives_no_placement) {
     assert_null(place("40-47", 2, true, 0));
+    assert_null(place("14-17", 4, true, 0));
 }
 
 TEST(a_guest_stands_in_for_a_worker_of_its_own_cpu) {
