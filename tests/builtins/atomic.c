@@ -37,7 +37,7 @@ static void check_contests(const struct cl_test *cl, const char *options, const 
     }
 }
 
-static void legacy_atomics_lose_no_update(void **state) {
+TEST(legacy_atomics_lose_no_update) {
     for (const struct type *type = &types[INT]; type <= &types[ULONG]; type++) {
         bool is_signed = type->lowest < 0;
         const struct contest contests[] = {
@@ -58,7 +58,7 @@ static void legacy_atomics_lose_no_update(void **state) {
     }
 }
 
-static void c11_atomics_lose_no_update_in_any_order(void **state) {
+TEST(c11_atomics_lose_no_update_in_any_order) {
     static const struct contest contests[] = {
         {"atomic_fetch_add(p, (T)1)", 0, ITEMS},
         {"atomic_fetch_sub_explicit(p, (T)1, memory_order_relaxed)", ITEMS + 4, 4},
@@ -79,7 +79,7 @@ static void c11_atomics_lose_no_update_in_any_order(void **state) {
     }
 }
 
-static void a_flag_guards_plain_memory(void **state) {
+TEST(a_flag_guards_plain_memory) {
     cl_int data[2] = {0};
     launch_on(*state,
               "kernel void run(global int *data) {\n"
@@ -98,7 +98,7 @@ static void a_flag_guards_plain_memory(void **state) {
     assert_int_equal(data[1], ITEMS);
 }
 
-static void local_atomics_hand_out_each_ticket_once(void **state) {
+TEST(local_atomics_hand_out_each_ticket_once) {
     cl_int data[ITEMS] = {0};
     launch_on(*state,
               "kernel void run(global int *data) {\n"

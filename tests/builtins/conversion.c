@@ -42,7 +42,7 @@ static void add_conversions_to(struct conversions *all, const struct type *from,
     }
 }
 
-static void scalars_convert_between_all_types(void **state) {
+TEST(scalars_convert_between_all_types) {
     for (const struct type *from = types; from < types + TYPE_COUNT; from++) {
         struct conversions all = {0};
         for (const struct type *to = types; to < types + TYPE_COUNT; to++)
@@ -51,7 +51,7 @@ static void scalars_convert_between_all_types(void **state) {
     }
 }
 
-static void vectors_convert_like_scalars(void **state) {
+TEST(vectors_convert_like_scalars) {
     static const enum type_id pairs[][2] = {{FLOAT, UCHAR}, {DOUBLE, HALF}, {LONG, FLOAT}, {INT, USHORT}, {HALF, INT}};
     for (size_t i = 0; i < sizeof pairs / sizeof pairs[0]; i++) {
         struct conversions all = {0};

@@ -68,7 +68,7 @@ static struct expectation smooth(const struct operands *x, const struct operatio
     return about(x, isnan(x->a) ? NAN : t * t * (3 - (2 * t)), 4, 1);
 }
 
-static void common_functions_match_references(void **state) {
+TEST(common_functions_match_references) {
     const struct operation operations[] = {
         {"fabs(a)", .reference = magnitude},
         {"copysign(a, b)", .reference = copied_sign},
@@ -97,7 +97,7 @@ static void common_functions_match_references(void **state) {
 REFERENCE(broken_tie, .value = nearest(x, (x->a * 1.5) + 0x1p-24))
 
 /* Half of these products lie midway between two halves, and the addend is too small for a float to show. */
-static void fma_of_halves_rounds_once(void **state) {
+TEST(fma_of_halves_rounds_once) {
     const struct operation operation = {"fma(a, (E)1.5f, (E)0x1p-24f)", .reference = broken_tie};
     check_scalar_and_vector(*state, &types[HALF], &operation, 1);
 }
@@ -150,7 +150,7 @@ static struct expectation cross_product(const struct operands *x, const struct o
     return about(x, forward - backward, 2, fabsl(forward) + fabsl(backward));
 }
 
-static void geometric_functions_survive_extreme_magnitudes(void **state) {
+TEST(geometric_functions_survive_extreme_magnitudes) {
     const struct operation operations[] = {
         {"length(a)", length, .detail = 0},          {"distance(a, b)", length, .detail = -1},
         {"normalize(a)", .reference = normalized},   {"dot(a, b)", .reference = dot_product},
@@ -169,7 +169,7 @@ static struct expectation when_moderate(const struct operands *x, const struct o
     return (operation->detail ? normalized : length)(x, operation);
 }
 
-static void fast_geometric_functions_are_right_for_moderate_values(void **state) {
+TEST(fast_geometric_functions_are_right_for_moderate_values) {
     const struct operation operations[] = {
         {"fast_length(a)", when_moderate, .detail = false},
         {"fast_distance(a, (T)0)", when_moderate, .detail = false},
@@ -182,7 +182,7 @@ REFERENCE(scaled, .value = nearest(x, ldexpl(x->a, 3)))
 REFERENCE(whole_part, .value = truncl(x->a))
 REFERENCE(exponent, .value = x->a == 0 ? 0 : ilogbl(x->a) + 1.0L, .unspecified = !isfinite(x->a))
 
-static void derived_overloads_repeat_scalars_and_fill_outputs(void **state) {
+TEST(derived_overloads_repeat_scalars_and_fill_outputs) {
     const struct operation operations[] = {
         {"ldexp(a, 3)", .reference = scaled},
         {"({ T whole; modf(a, &whole); whole; })", .reference = whole_part},
@@ -194,7 +194,7 @@ static void derived_overloads_repeat_scalars_and_fill_outputs(void **state) {
 }
 
 /* A subnormal argument may count as itself or as zero, but not as both in turn; a normal result must be right. */
-static void flushing_gives_no_third_answer(void **state) {
+TEST(flushing_gives_no_third_answer) {
     static const struct {
         const char *expression;
         double x, y, exact, flushed;

@@ -71,7 +71,7 @@ REFERENCE(upsampled, .value = ldexpl(x->a, x->type->bits) + bits_of(x->type, x->
 REFERENCE(short_product_sum, .value = wrap(x->type, ((wide)x->a * (wide)x->b) + (operation->detail * (wide)x->c)),
           .unspecified = !fits_24_bits(x))
 
-static void integer_functions_match_references(void **state) {
+TEST(integer_functions_match_references) {
     for (const struct type *type = &types[CHAR]; type <= &types[ULONG]; type++) {
         const struct type *positive = integer_type(type->bits, false);
         const struct operation operations[] = {
@@ -98,14 +98,14 @@ static void integer_functions_match_references(void **state) {
     }
 }
 
-static void upsample_joins_halves(void **state) {
+TEST(upsample_joins_halves) {
     const struct operation of_char = {"upsample(a, as_uchar4(b))", upsampled, .result = &types[SHORT]};
     const struct operation of_uint = {"upsample(a, b)", upsampled, .result = &types[ULONG]};
     check_operations(*state, &types[CHAR], 4, &of_char, 1);
     check_operations(*state, &types[UINT], 1, &of_uint, 1);
 }
 
-static void products_of_24_bits_keep_the_low_word(void **state) {
+TEST(products_of_24_bits_keep_the_low_word) {
     const struct operation operations[] = {
         {"mul24(a, b)", short_product_sum, .detail = 0},
         {"mad24(a, b, c)", short_product_sum, .detail = 1},
@@ -115,7 +115,7 @@ static void products_of_24_bits_keep_the_low_word(void **state) {
 }
 
 /* An optimiser that took the product not to overflow would find it never negative. */
-static void signed_products_of_24_bits_wrap_in_every_variant(void **state) {
+TEST(signed_products_of_24_bits_wrap_in_every_variant) {
     static const char source[] = "kernel void run(global int *x) {\n"
                                  "    int a = x[0] & 0xffff;\n"
                                  "    x[0] = mul24(a, a) < 0;\n"
@@ -148,7 +148,7 @@ static struct expectation field(const struct operands *x, const struct operation
     return (struct expectation){.value = (number)(negative ? bits - mask - 1 : bits)};
 }
 
-static void bit_fields_may_be_empty_or_whole(void **state) {
+TEST(bit_fields_may_be_empty_or_whole) {
     static const enum type_id tested[] = {CHAR, UINT, LONG};
     for (size_t i = 0; i < HK_COUNT(tested); i++) {
         const struct type *type = &types[tested[i]];
@@ -172,7 +172,7 @@ static struct expectation byte_dot(const struct operands *x, const struct operat
     return (struct expectation){.value = saturate(operation->result, sum)};
 }
 
-static void dot_products_of_bytes_respect_signs(void **state) {
+TEST(dot_products_of_bytes_respect_signs) {
     const struct operation operations[] = {
         {"dot(as_uchar4(a), as_uchar4(b))", byte_dot, &types[UINT], 0},
         {"dot(as_char4(a), as_uchar4(b))", byte_dot, &types[INT], LEFT_SIGNED},

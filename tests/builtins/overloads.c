@@ -1,14 +1,12 @@
 /* Links every overload that Clang declares for the extensions and features that the device advertises.
  * Usage: overloads DECLARATIONS.ll */
 #include "compiler/builtins/builtins.h"
+#include "unit.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include <cmocka.h>
 #include <llvm-c/Analysis.h>
 #include <llvm-c/IRReader.h>
 
@@ -73,7 +71,7 @@ static const char *link_fault(struct kc_job *job, LLVMValueRef function) {
     return LLVMVerifyModule(LLVMGetGlobalParent(function), LLVMPrintMessageAction, NULL) ? "is invalid" : NULL;
 }
 
-static void every_advertised_overload_links(void **state) {
+TEST(every_advertised_overload_links) {
     struct kc_job *job = *state;
     LLVMMemoryBufferRef text;
     char *message;
@@ -93,7 +91,7 @@ static void every_advertised_overload_links(void **state) {
     assert_true(count > 10000);
 }
 
-static void invented_overloads_do_not_exist(void **state) {
+TEST(invented_overloads_do_not_exist) {
     static const char *const invented[] = {
         "declare i32 @max(i32, i32)",
         "declare i32 @_Z3maxi(i32)",
@@ -115,7 +113,7 @@ static void invented_overloads_do_not_exist(void **state) {
     }
 }
 
-static void invented_result_types_are_refused(void **state) {
+TEST(invented_result_types_are_refused) {
     static const char *const invented[] = {
         "declare float @_Z3maxii(i32, i32)",
         "declare void @_Z3dotff(float, float)",

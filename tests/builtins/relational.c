@@ -25,7 +25,7 @@ REFERENCE(ordered_as, .value = truth(x, order_of(x->a, x->b) & operation->detail
 REFERENCE(categorised_as, .value = truth(x, category_of(x->type, x->a) & operation->detail))
 REFERENCE(negative, .value = truth(x, signbit(x->a)))
 
-static void comparisons_give_one_for_scalars_and_all_ones_for_vectors(void **state) {
+TEST(comparisons_give_one_for_scalars_and_all_ones_for_vectors) {
     for (const struct type *type = &types[HALF]; type <= &types[DOUBLE]; type++) {
         const struct type *result = integer_type(type->bits, true);
         const struct operation operations[] = {
@@ -77,7 +77,7 @@ REFERENCE(bit_selected, .value = selected_bits(x), .unspecified = has_nan(x))
 REFERENCE(shuffled_from, .value = shuffled(x, operation->detail))
 REFERENCE(sixth_of_both, .value = x->all_b[1])
 
-static void any_and_all_test_the_top_bits(void **state) {
+TEST(any_and_all_test_the_top_bits) {
     const struct operation operations[] = {
         {"any(a)", any_negative, .result = &types[INT]},
         {"all(a)", all_negative, .result = &types[INT]},
@@ -86,7 +86,7 @@ static void any_and_all_test_the_top_bits(void **state) {
     check_operations(*state, &types[LONG], 3, operations, HK_COUNT(operations));
 }
 
-static void select_tests_a_whole_scalar_but_the_top_bit_of_an_element(void **state) {
+TEST(select_tests_a_whole_scalar_but_the_top_bit_of_an_element) {
     const struct operation operations[] = {
         {"select(a, b, AS_UNSIGNED(c))", .reference = selected},
         {"bitselect(a, b, c)", .reference = bit_selected},
@@ -95,7 +95,7 @@ static void select_tests_a_whole_scalar_but_the_top_bit_of_an_element(void **sta
     check_scalar_and_vector(*state, &types[DOUBLE], operations, HK_COUNT(operations));
 }
 
-static void shuffles_use_only_the_low_bits_of_the_mask(void **state) {
+TEST(shuffles_use_only_the_low_bits_of_the_mask) {
     const struct operation operations[] = {
         {"shuffle(a, AS_UNSIGNED(c))", shuffled_from, .detail = 1},
         {"shuffle2(a, b, AS_UNSIGNED(c))", shuffled_from, .detail = 2},

@@ -10,7 +10,7 @@ REFERENCE(as_half, .value = round_to_type(&types[HALF], x->a, operation->detail)
 
 #define THROUGH_HALF(store) "({ ushort kept; " store "(a, 0, (half *)&kept); vload_half(0, (half *)&kept); })"
 
-static void half_stores_round_once_in_each_direction(void **state) {
+TEST(half_stores_round_once_in_each_direction) {
     const struct operation operations[] = {
         {THROUGH_HALF("vstore_half"), as_half, .detail = TO_EVEN},
         {THROUGH_HALF("vstore_half_rte"), as_half, .detail = TO_EVEN},
@@ -41,13 +41,13 @@ static void check_triples(const struct cl_test *cl, const char *options, const s
     }
 }
 
-static void triples_touch_no_fourth_element(void **state) {
+TEST(triples_touch_no_fourth_element) {
     check_triples(*state, "-DTYPE=float -DLOAD=vload3 -DSTORE=vstore3 -DSTART=1", &types[FLOAT], 3);
     check_triples(*state, "-DTYPE=half -DLOAD=vload_half3 -DSTORE=vstore_half3 -DSTART=1", &types[HALF], 3);
     check_triples(*state, "-DTYPE=half -DLOAD=vloada_half3 -DSTORE=vstorea_half3_rtz -DSTART=4", &types[HALF], 4);
 }
 
-static void asynchronous_copies_stride_the_global_side(void **state) {
+TEST(asynchronous_copies_stride_the_global_side) {
     enum { TILE = 47, WORDS = 4, COUNT = ITEMS / GROUP * TILE * WORDS };
     cl_int data[3][COUNT][WORDS] = {0};
     for (int i = 0; i < COUNT; i++)
@@ -70,7 +70,7 @@ static void asynchronous_copies_stride_the_global_side(void **state) {
     }
 }
 
-static void generic_pointers_know_their_address_space(void **state) {
+TEST(generic_pointers_know_their_address_space) {
     enum { GLOBAL = 1, LOCAL = 2, PRIVATE = 4, LOCAL_FENCE = 8 };
     cl_int data[ITEMS] = {0};
     launch_on(*state,
@@ -91,7 +91,7 @@ static void generic_pointers_know_their_address_space(void **state) {
 }
 
 /* The addresses stand for those of a group on another thread. */
-static void a_named_space_outweighs_the_address(void **state) {
+TEST(a_named_space_outweighs_the_address) {
     cl_int data[ITEMS] = {0};
     launch_on(*state,
               "kernel void run(global int *data) {\n"

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static void work_item_functions_take_any_dimension(void **state) {
+TEST(work_item_functions_take_any_dimension) {
     enum { WIDTH = 7, HEIGHT = 6, DIMENSIONS_ASKED = 5 };
     const struct range range = {.dimensions = 2, .global = {WIDTH, HEIGHT, 1}, .local = {4, 3, 1}, .offset = {10, 20}};
     cl_ulong data[HEIGHT * WIDTH][DIMENSIONS_ASKED][10] = {0};
@@ -110,7 +110,7 @@ static void check_collectives(const struct cl_test *cl, const struct type *type)
     }
 }
 
-static void collectives_cover_a_group_of_three_dimensions(void **state) {
+TEST(collectives_cover_a_group_of_three_dimensions) {
     for (const struct type *type = &types[INT]; type <= &types[DOUBLE]; type++)
         check_collectives(*state, type);
 }

@@ -29,7 +29,7 @@ INTERPOSED void *realloc(void *ptr, size_t size) {
     return allocations++ == doomed ? NULL : __libc_realloc(ptr, size);
 }
 
-static void small_commands_allocate_nothing(void **state) {
+TEST(small_commands_allocate_nothing) {
     const struct cl_test *cl = *state;
     cl_mem buffer = cl_test_buffer(cl, sizeof(cl_int), &(cl_int){0});
     cl_kernel kernel = cl_test_kernel(cl, "kernel void bump(global int *p) { ++*p; }", NULL, "bump");
@@ -227,7 +227,7 @@ static void fail_each_allocation(const struct cl_test *cl, scenario_fn *scenario
     assert_true(refusals >= least_refusals);
 }
 
-static void each_failing_allocation_is_an_error_that_leaves_nothing_behind(void **state) {
+TEST(each_failing_allocation_is_an_error_that_leaves_nothing_behind) {
     fail_each_allocation(*state, use_a_context, 10);
     fail_each_allocation(*state, use_memory_and_programs, 40);
 }

@@ -28,7 +28,7 @@ static cl_int read_int(const struct cl_test *cl, cl_mem buffer) {
     return value;
 }
 
-static void a_replay_uses_what_was_recorded_and_keeps_it_alive(void **state) {
+TEST(a_replay_uses_what_was_recorded_and_keeps_it_alive) {
     const struct cl_test *cl = *state;
     cl_command_queue queue = cl_test_queue(cl, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     cl_command_buffer_khr commands = create(cl, queue);
@@ -65,7 +65,7 @@ static void a_replay_uses_what_was_recorded_and_keeps_it_alive(void **state) {
     assert_cl(clReleaseMemObject(buffers[0]));
 }
 
-static void every_kind_of_transfer_is_recorded(void **state) {
+TEST(every_kind_of_transfer_is_recorded) {
     const struct cl_test *cl = *state;
     const size_t origin[3] = {0};
     const size_t pixel[3] = {1, 1, 1};
@@ -105,7 +105,7 @@ static void every_kind_of_transfer_is_recorded(void **state) {
         assert_cl(clReleaseMemObject(buffers[i]));
 }
 
-static void misuse_is_refused(void **state) {
+TEST(misuse_is_refused) {
     const struct cl_test *cl = *state;
     clrt_CommandBarrierWithWaitListKHR_fn *barrier = RECORDER(cl, CommandBarrierWithWaitListKHR);
     cl_command_buffer_khr commands = create(cl, cl->queue);

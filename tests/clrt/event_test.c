@@ -7,7 +7,7 @@
 
 enum { FAILURE = -1234 };
 
-static void a_user_event_is_set_once(void **state) {
+TEST(a_user_event_is_set_once) {
     const struct cl_test *cl = *state;
     cl_event events[2] = {user_event(cl)};
     assert_int_equal(cl_test_status(events[0]), CL_SUBMITTED);
@@ -21,7 +21,7 @@ static void a_user_event_is_set_once(void **state) {
     release_events(events, HK_COUNT(events));
 }
 
-static void a_failure_reaches_dependants_and_spares_the_queue(void **state) {
+TEST(a_failure_reaches_dependants_and_spares_the_queue) {
     const struct cl_test *cl = *state;
     cl_mem buffer = cl_test_buffer(cl, 1, "a");
     struct step steps[3] = {0};
@@ -46,7 +46,7 @@ static void a_failure_reaches_dependants_and_spares_the_queue(void **state) {
     assert_cl(clReleaseMemObject(buffer));
 }
 
-static void wait_lists_are_checked(void **state) {
+TEST(wait_lists_are_checked) {
     const struct cl_test *cl = *state;
     cl_context other = CL_CREATE(clCreateContext, NULL, 1, &cl->device, NULL, NULL);
     const cl_event events[] = {user_event(cl), CL_CREATE(clCreateUserEvent, other)};
@@ -76,7 +76,7 @@ static void expect_call(struct call *call, cl_int status) {
     assert_int_equal(call->status, status);
 }
 
-static void each_callback_comes_with_its_status(void **state) {
+TEST(each_callback_comes_with_its_status) {
     const struct cl_test *cl = *state;
     atomic_int go = 0;
     struct step step = {.hold = &go};
@@ -96,7 +96,7 @@ static void each_callback_comes_with_its_status(void **state) {
     expect_call(&calls[CL_COMPLETE], CL_COMPLETE);
 }
 
-static void callbacks_hear_of_a_failure_however_late_they_come(void **state) {
+TEST(callbacks_hear_of_a_failure_however_late_they_come) {
     const struct cl_test *cl = *state;
     struct call calls[4] = {0};
     cl_event events[2] = {user_event(cl)};
@@ -139,7 +139,7 @@ static void CL_CALLBACK pass_baton(cl_event event, cl_int status, void *user_dat
     running = false;
 }
 
-static void callbacks_that_enqueue_the_next_do_not_recurse(void **state) {
+TEST(callbacks_that_enqueue_the_next_do_not_recurse) {
     const struct cl_test *cl = *state;
     struct relay relay = {.queue = cl->queue};
     cl_event first = NULL;
@@ -155,7 +155,7 @@ static long peak_kib(void) {
     return usage.ru_maxrss;
 }
 
-static void a_chain_of_a_million_events_runs_in_flat_memory(void **state) {
+TEST(a_chain_of_a_million_events_runs_in_flat_memory) {
     const struct cl_test *cl = *state;
     const long before = peak_kib();
     for (int batch = 0; batch < 1000; batch++) {
@@ -174,7 +174,7 @@ static void a_chain_of_a_million_events_runs_in_flat_memory(void **state) {
     assert_in_range(peak_kib() - before, 0, 32 << 10);
 }
 
-static void profiled_times_rise_along_a_queue(void **state) {
+TEST(profiled_times_rise_along_a_queue) {
     const struct cl_test *cl = *state;
     cl_command_queue queue = cl_test_queue(cl, CL_QUEUE_PROFILING_ENABLE);
     struct step step = {0};

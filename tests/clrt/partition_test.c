@@ -20,7 +20,7 @@ static void release_devices(const cl_device_id *devices, cl_uint count) {
         assert_cl(clReleaseDevice(devices[i]));
 }
 
-static void an_equal_split_drops_the_remainder(void **state) {
+TEST(an_equal_split_drops_the_remainder) {
     const struct cl_test *cl = *state;
     cl_device_id parts[UNITS];
     for (cl_uint units = 1; units < UNITS; units++) {
@@ -32,7 +32,7 @@ static void an_equal_split_drops_the_remainder(void **state) {
     }
 }
 
-static void parts_know_their_origin_and_split_again(void **state) {
+TEST(parts_know_their_origin_and_split_again) {
     const struct cl_test *cl = *state;
     const cl_device_partition_property counts[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1, 3,
                                                    CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
@@ -58,7 +58,7 @@ static void parts_know_their_origin_and_split_again(void **state) {
     assert_cl_error(clRetainDevice(parts[1]), CL_INVALID_DEVICE);
 }
 
-static void exactly_the_advertised_domains_split_the_device(void **state) {
+TEST(exactly_the_advertised_domains_split_the_device) {
     const struct cl_test *cl = *state;
     const cl_device_affinity_domain advertised =
         CL_INFO(cl_device_affinity_domain, clGetDeviceInfo, cl->device, CL_DEVICE_PARTITION_AFFINITY_DOMAIN);
@@ -79,7 +79,7 @@ static void exactly_the_advertised_domains_split_the_device(void **state) {
     }
 }
 
-static void bad_partitions_are_refused(void **state) {
+TEST(bad_partitions_are_refused) {
     const struct cl_test *cl = *state;
     static const struct {
         cl_device_partition_property properties[5];
@@ -99,7 +99,7 @@ static void bad_partitions_are_refused(void **state) {
         assert_cl_error(clCreateSubDevices(cl->device, cases[i].properties, 2, parts, NULL), cases[i].error);
 }
 
-static void parts_of_one_context_share_memory_and_events(void **state) {
+TEST(parts_of_one_context_share_memory_and_events) {
     const struct cl_test *cl = *state;
     enum { HALF = 1 << 20 };
     cl_device_id parts[UNITS];

@@ -14,7 +14,7 @@ static bool is_between(size_t offset, size_t first, size_t last) {
     return offset >= first && offset <= last;
 }
 
-static void every_slot_that_linux_has_is_filled(void **state) {
+TEST(every_slot_that_linux_has_is_filled) {
 #define SLOT(name) offsetof(cl_icd_dispatch, name)
     for (size_t offset = 0; offset < sizeof(cl_icd_dispatch); offset += sizeof(void *)) {
         const bool direct3d =
@@ -25,7 +25,7 @@ static void every_slot_that_linux_has_is_filled(void **state) {
     }
 }
 
-static void absent_features_are_refused(void **state) {
+TEST(absent_features_are_refused) {
     const struct cl_test *cl = *state;
     assert_false(CL_INFO(cl_bool, clGetDeviceInfo, cl->device, CL_DEVICE_PIPE_SUPPORT));
     assert_cl_refused(CL_INVALID_OPERATION, clCreatePipe, cl->context, 0, 4, 4, NULL);
@@ -39,7 +39,7 @@ static void absent_features_are_refused(void **state) {
     assert_null(clGetExtensionFunctionAddressForPlatform(cl->platform, "clNoSuchCallKHR"));
 }
 
-static void a_query_sizes_copies_and_refuses(void **state) {
+TEST(a_query_sizes_copies_and_refuses) {
     const struct cl_test *cl = *state;
     char name[8] = "-------";
     size_t size = 0;
@@ -52,7 +52,7 @@ static void a_query_sizes_copies_and_refuses(void **state) {
     assert_cl_error(clGetPlatformInfo(cl->platform, CL_DEVICE_NAME, 0, NULL, &size), CL_INVALID_VALUE);
 }
 
-static void every_core_device_query_answers(void **state) {
+TEST(every_core_device_query_answers) {
     const struct cl_test *cl = *state;
     for (cl_device_info name = CL_DEVICE_TYPE; name <= CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED; name++) {
         const bool unassigned =
@@ -63,7 +63,7 @@ static void every_core_device_query_answers(void **state) {
     }
 }
 
-static void both_forms_of_the_extension_list_agree(void **state) {
+TEST(both_forms_of_the_extension_list_agree) {
     const struct cl_test *cl = *state;
     char text[8192];
     cl_name_version list[128];
@@ -76,7 +76,7 @@ static void both_forms_of_the_extension_list_agree(void **state) {
     assert_null(rest);
 }
 
-static void the_device_has_the_type_that_the_environment_asks_for(void **state) {
+TEST(the_device_has_the_type_that_the_environment_asks_for) {
     const struct cl_test *cl = *state;
     const cl_device_type type = getenv("HK_AS_GPU") ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
     const cl_device_type other = type ^ (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU);
@@ -92,14 +92,14 @@ static void the_device_has_the_type_that_the_environment_asks_for(void **state) 
     assert_cl_refused(CL_DEVICE_NOT_FOUND, clCreateContextFromType, NULL, other, NULL, NULL);
 }
 
-static void the_root_device_outlives_any_release(void **state) {
+TEST(the_root_device_outlives_any_release) {
     const struct cl_test *cl = *state;
     for (int i = 0; i < 3; i++)
         assert_cl(clReleaseDevice(cl->device));
     assert_int_equal(CL_INFO(cl_uint, clGetDeviceInfo, cl->device, CL_DEVICE_REFERENCE_COUNT), 1);
 }
 
-static void timers_share_one_clock(void **state) {
+TEST(timers_share_one_clock) {
     const struct cl_test *cl = *state;
     cl_ulong before = 0;
     cl_ulong device = 0;
@@ -111,7 +111,7 @@ static void timers_share_one_clock(void **state) {
     assert_cl_error(clGetDeviceAndHostTimer(cl->device, NULL, &host), CL_INVALID_VALUE);
 }
 
-static void dead_and_wrong_handles_get_their_codes(void **state) {
+TEST(dead_and_wrong_handles_get_their_codes) {
     const struct cl_test *cl = *state;
     cl_command_queue queue = cl_test_queue(cl, 0);
     cl_event event = user_event(cl);
@@ -133,7 +133,7 @@ static void dead_and_wrong_handles_get_their_codes(void **state) {
         assert_cl_error(release(handle), code);                                 \
     } while (0)
 
-static void every_type_refuses_a_second_release_and_another_types_handle(void **state) {
+TEST(every_type_refuses_a_second_release_and_another_types_handle) {
     const struct cl_test *cl = *state;
     cl_context context = CL_CREATE(clCreateContext, NULL, 1, &cl->device, NULL, NULL);
     cl_mem buffer = cl_test_buffer(cl, 1, NULL);
@@ -151,7 +151,7 @@ static void every_type_refuses_a_second_release_and_another_types_handle(void **
     ASSERT_STALE(CL_EXTENSION(cl, clReleaseCommandBufferKHR), cl->queue, commands, CL_INVALID_COMMAND_BUFFER_KHR);
 }
 
-static void a_context_keeps_its_properties_and_each_device_once(void **state) {
+TEST(a_context_keeps_its_properties_and_each_device_once) {
     const struct cl_test *cl = *state;
     const cl_context_properties given[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)cl->platform, 0};
     const cl_device_id twice[] = {cl->device, cl->device};
@@ -165,7 +165,7 @@ static void a_context_keeps_its_properties_and_each_device_once(void **state) {
     assert_cl(clReleaseContext(context));
 }
 
-static void bad_context_properties_are_refused(void **state) {
+TEST(bad_context_properties_are_refused) {
     const struct cl_test *cl = *state;
     static const cl_context_properties lists[][5] = {
         {CL_QUEUE_PROPERTIES, 0},
@@ -184,7 +184,7 @@ static void CL_CALLBACK take_turn(cl_context context, void *turn) {
     *(int *)turn = ++destructor_calls;
 }
 
-static void destructors_run_newest_first_after_the_last_child(void **state) {
+TEST(destructors_run_newest_first_after_the_last_child) {
     const struct cl_test *cl = *state;
     int turns[2] = {0};
     cl_context context = CL_CREATE(clCreateContext, NULL, 1, &cl->device, NULL, NULL);

@@ -13,7 +13,7 @@ static void finish_and_release(cl_command_queue queue) {
     assert_cl(clReleaseCommandQueue(queue));
 }
 
-static void a_small_command_ends_within_the_call_but_never_overtakes(void **state) {
+TEST(a_small_command_ends_within_the_call_but_never_overtakes) {
     const struct cl_test *cl = *state;
     cl_mem buffer = cl_test_buffer(cl, 1, "a");
     cl_event events[3] = {user_event(cl)};
@@ -30,7 +30,7 @@ static void a_small_command_ends_within_the_call_but_never_overtakes(void **stat
     release_events(events, HK_COUNT(events));
 }
 
-static void a_long_command_starts_unprompted_on_another_thread(void **state) {
+TEST(a_long_command_starts_unprompted_on_another_thread) {
     const struct cl_test *cl = *state;
     atomic_int go = 0;
     struct step step = {.hold = &go};
@@ -44,7 +44,7 @@ static void a_long_command_starts_unprompted_on_another_thread(void **state) {
     assert_cl(clReleaseEvent(event));
 }
 
-static void commands_that_never_end_do_not_starve_another_queue(void **state) {
+TEST(commands_that_never_end_do_not_starve_another_queue) {
     const struct cl_test *cl = *state;
     cl_command_queue stuck = cl_test_queue(cl, OUT_OF_ORDER);
     const cl_uint workers = CL_INFO(cl_uint, clGetDeviceInfo, cl->device, CL_DEVICE_MAX_COMPUTE_UNITS);
@@ -104,7 +104,7 @@ static void enqueue_random(cl_command_queue queue, bool in_order, struct program
                                   : clEnqueueBarrierWithWaitList)(queue, count, list, &program->events[index]));
 }
 
-static void random_programs_keep_their_order(void **state) {
+TEST(random_programs_keep_their_order) {
     const struct cl_test *cl = *state;
     for (unsigned round = 0; round < 100; round++) {
         unsigned seed = round;
@@ -127,7 +127,7 @@ static void random_programs_keep_their_order(void **state) {
     }
 }
 
-static void out_of_order_commands_pass_a_marker_but_not_a_barrier(void **state) {
+TEST(out_of_order_commands_pass_a_marker_but_not_a_barrier) {
     const struct cl_test *cl = *state;
     cl_command_queue queue = cl_test_queue(cl, OUT_OF_ORDER);
     struct step steps[3] = {0};
@@ -147,7 +147,7 @@ static void out_of_order_commands_pass_a_marker_but_not_a_barrier(void **state) 
     release_events(events, HK_COUNT(events));
 }
 
-static void a_released_queue_runs_what_it_holds(void **state) {
+TEST(a_released_queue_runs_what_it_holds) {
     const struct cl_test *cl = *state;
     cl_command_queue queue = cl_test_queue(cl, OUT_OF_ORDER);
     cl_event events[2] = {user_event(cl)};
@@ -163,7 +163,7 @@ static void a_released_queue_runs_what_it_holds(void **state) {
 }
 
 /* If each marker had an edge to every earlier command, this would take gigabytes. */
-static void a_long_run_of_blocked_markers_is_linear(void **state) {
+TEST(a_long_run_of_blocked_markers_is_linear) {
     const struct cl_test *cl = *state;
     enum { MARKERS = 20000 };
     cl_command_queue queue = cl_test_queue(cl, OUT_OF_ORDER);
@@ -179,7 +179,7 @@ static void a_long_run_of_blocked_markers_is_linear(void **state) {
     assert_cl(clReleaseEvent(gate));
 }
 
-static void properties_are_checked_kept_and_changed(void **state) {
+TEST(properties_are_checked_kept_and_changed) {
     const struct cl_test *cl = *state;
     assert_cl_refused(CL_INVALID_VALUE, clCreateCommandQueue, cl->context, cl->device, 1 << 20);
     assert_cl_refused(CL_INVALID_VALUE, clCreateCommandQueue, cl->context, cl->device, CL_QUEUE_ON_DEVICE);

@@ -171,7 +171,7 @@ static void CL_CALLBACK note_death(cl_context context, void *dead) {
     *(atomic_int *)dead = 1;
 }
 
-static void nothing_is_lost_or_leaked(void **state) {
+TEST(nothing_is_lost_or_leaked) {
     assert_int_equal(cl_test_setup(state), 0);
     const struct cl_test *cl = shared.cl = *state;
     for (size_t i = 0; i < HK_COUNT(queue_kinds); i++)

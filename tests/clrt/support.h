@@ -3,13 +3,7 @@
 #pragma once
 
 #include "clrt/opencl.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
+#include "unit.h"
 
 #define assert_cl(call) assert_int_equal((call), CL_SUCCESS)
 #define assert_cl_error(call, code) assert_int_equal((call), (code))

@@ -17,7 +17,7 @@ static const char copy_source[] = "kernel void copy(global const float *src, glo
 /* The specification says that both kinds behave alike for one thread. */
 static const cl_command_queue_properties both_orders[] = {LOCAL, LOCAL | OUT_OF_ORDER};
 
-static void the_device_advertises_it_under_both_names(void **state) {
+TEST(the_device_advertises_it_under_both_names) {
     const struct cl_test *cl = *state;
     char extensions[8192];
     assert_cl(clGetDeviceInfo(cl->device, CL_DEVICE_EXTENSIONS, sizeof extensions, extensions, NULL));
@@ -31,7 +31,7 @@ static void the_device_advertises_it_under_both_names(void **state) {
 }
 
 /* The calls of the specification's sample, on enough data that an ordinary queue would spread it over the pool. */
-static void the_sample_copies_without_a_runtime_thread(void **state) {
+TEST(the_sample_copies_without_a_runtime_thread) {
     enum { COUNT = 1 << 21 };
     static cl_float src[COUNT];
     static cl_float dst[COUNT];
@@ -72,7 +72,7 @@ static void CL_CALLBACK note_thread(cl_event event, cl_int status, void *thread)
     *(pthread_t *)thread = pthread_self();
 }
 
-static void a_command_runs_on_the_caller_and_its_event_is_complete(void **state) {
+TEST(a_command_runs_on_the_caller_and_its_event_is_complete) {
     const struct cl_test *cl = *state;
     for (size_t i = 0; i < HK_COUNT(both_orders); i++) {
         cl_command_queue queue = cl_test_queue(cl, both_orders[i] | CL_QUEUE_PROFILING_ENABLE);
@@ -92,7 +92,7 @@ static void a_command_runs_on_the_caller_and_its_event_is_complete(void **state)
     }
 }
 
-static void calls_that_need_not_block_have_taken_effect_on_return(void **state) {
+TEST(calls_that_need_not_block_have_taken_effect_on_return) {
     const struct cl_test *cl = *state;
     enum { HALF = 8 << 20 };
     const int threads = thread_count();
@@ -116,7 +116,7 @@ static void calls_that_need_not_block_have_taken_effect_on_return(void **state) 
     assert_cl(clReleaseCommandQueue(queue));
 }
 
-static void flush_finish_barrier_and_marker_are_valid(void **state) {
+TEST(flush_finish_barrier_and_marker_are_valid) {
     for (size_t i = 0; i < HK_COUNT(both_orders); i++) {
         cl_command_queue queue = cl_test_queue(*state, both_orders[i]);
         cl_event marker = NULL;
@@ -159,7 +159,7 @@ static void join(struct caller *caller, cl_int status) {
     assert_true(status != CL_SUCCESS || pthread_equal(caller->step.thread, caller->thread));
 }
 
-static void a_wait_list_blocks_the_caller_and_passes_on_a_failure(void **state) {
+TEST(a_wait_list_blocks_the_caller_and_passes_on_a_failure) {
     for (size_t i = 0; i < 2 * HK_COUNT(both_orders); i++) {
         const bool fails = i % 2;
         struct caller caller = {.queue = cl_test_queue(*state, both_orders[i / 2]), .wait = user_event(*state)};
@@ -173,7 +173,7 @@ static void a_wait_list_blocks_the_caller_and_passes_on_a_failure(void **state) 
     }
 }
 
-static void only_an_in_order_queue_makes_one_thread_wait_for_another(void **state) {
+TEST(only_an_in_order_queue_makes_one_thread_wait_for_another) {
     for (size_t i = 0; i < HK_COUNT(both_orders); i++) {
         const bool in_order = !(both_orders[i] & OUT_OF_ORDER);
         cl_command_queue queue = cl_test_queue(*state, both_orders[i]);
@@ -218,7 +218,7 @@ static void *launch_with_little_stack(void *argument) {
     return NULL;
 }
 
-static void too_little_stack_is_an_error_and_enough_fits_any_kernel(void **state) {
+TEST(too_little_stack_is_an_error_and_enough_fits_any_kernel) {
     const struct cl_test *cl = *state;
     static const char source[] = "kernel void big(global int *count) {"
                                  "    volatile int private_megabyte[1 << 18];"
@@ -246,7 +246,7 @@ static void too_little_stack_is_an_error_and_enough_fits_any_kernel(void **state
     assert_cl(clReleaseCommandQueue(squeeze.queue));
 }
 
-static void events_cross_between_local_and_ordinary_queues(void **state) {
+TEST(events_cross_between_local_and_ordinary_queues) {
     const struct cl_test *cl = *state;
     cl_command_queue queue = cl_test_queue(cl, LOCAL);
     atomic_int clock = 0;

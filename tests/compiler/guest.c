@@ -31,8 +31,7 @@ static uint64_t hash_of_object(uint64_t cpu_features, uint32_t flags) {
     return hash;
 }
 
-static void no_signal_handler_is_installed(void **state) {
-    (void)state;
+TEST(no_signal_handler_is_installed) {
     struct sigaction before[NSIG] = {0};
     for (int number = 1; number < NSIG; number++)
         sigaction(number, NULL, &before[number]);
@@ -44,16 +43,14 @@ static void no_signal_handler_is_installed(void **state) {
     }
 }
 
-static void llvm_is_neither_exported_nor_shared(void **state) {
-    (void)state;
+TEST(llvm_is_neither_exported_nor_shared) {
     void *module = dlopen(MODULE_PATH, RTLD_NOW);
     assert_non_null(dlsym(module, KC_MODULE_SYMBOL));
     assert_null(dlsym(module, "LLVMContextCreate"));
     assert_null(dlsym(module, "_ZSt17__throw_bad_allocv"));
 }
 
-static void floating_point_state_is_kept_and_ignored(void **state) {
-    (void)state;
+TEST(floating_point_state_is_kept_and_ignored) {
     uint64_t want = hash_of_object(0, 0);
     fesetround(FE_UPWARD);
     feclearexcept(FE_ALL_EXCEPT);
@@ -74,8 +71,7 @@ static void *build_twice(void *hashes) {
     return NULL;
 }
 
-static void threads_with_small_stacks_get_the_same_code(void **state) {
-    (void)state;
+TEST(threads_with_small_stacks_get_the_same_code) {
     enum { THREADS = 8 };
     pthread_attr_t small;
     pthread_attr_init(&small);
@@ -94,8 +90,7 @@ static void threads_with_small_stacks_get_the_same_code(void **state) {
     pthread_attr_destroy(&small);
 }
 
-static void code_is_made_for_cpus_that_this_is_not(void **state) {
-    (void)state;
+TEST(code_is_made_for_cpus_that_this_is_not) {
     const uint64_t avx = KC_CPU_SSE4 | KC_CPU_AVX;
     const uint64_t avx2 = avx | KC_CPU_F16C | KC_CPU_FMA | KC_CPU_BMI | KC_CPU_AVX2;
     const uint64_t levels[] = {0, avx, avx2,
@@ -118,15 +113,13 @@ static size_t bytes_in_use_after(int rounds) {
     return heap.uordblks + heap.hblkhd;
 }
 
-static void builds_leave_no_memory_behind(void **state) {
-    (void)state;
+TEST(builds_leave_no_memory_behind) {
     size_t settled = bytes_in_use_after(4);
     assert_in_range(bytes_in_use_after(20), 0, settled + 256); /* The allocator may round a block up. */
 }
 
 /* LLVM's own response is to end the process. */
-static void a_fatal_error_in_llvm_fails_only_its_job(void **state) {
-    (void)state;
+TEST(a_fatal_error_in_llvm_fails_only_its_job) {
     static char bitcode[1 << 14];
     FILE *file = fopen(UNSELECTABLE_PATH, "re");
     const size_t size = file ? fread(bitcode, 1, sizeof bitcode, file) : 0;
@@ -158,8 +151,7 @@ static thread_local volatile struct site {
     return ++site->calls == site->doomed_call ? NULL : __libc_malloc(size);
 }
 
-static void exhaustion_in_llvm_fails_only_its_job(void **state) {
-    (void)state;
+TEST(exhaustion_in_llvm_fails_only_its_job) {
     enum { SAMPLES = 8 };
     for (int i = 0; i < MAX_SITES; i++)
         sites[i].calls = 0;

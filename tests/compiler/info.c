@@ -5,8 +5,7 @@
 
 #include <stdio.h>
 
-static void arguments_are_laid_out_and_named(void **state) {
-    (void)state;
+TEST(arguments_are_laid_out_and_named) {
     static const struct {
         const char *name, *type, *base_type;
         uint32_t kind, flags, offset, size;
@@ -43,8 +42,7 @@ static void arguments_are_laid_out_and_named(void **state) {
     discard(result);
 }
 
-static void attributes_and_sizes_are_reported(void **state) {
-    (void)state;
+TEST(attributes_and_sizes_are_reported) {
     struct result result =
         build("global int counter; constant int table[9] = {1};"
               "kernel void inner(void) { local int a[100]; a[0] = 1; a[1] = 2; int big[1000]; }"
@@ -75,8 +73,7 @@ static struct result build_body(const char *body, const char *options) {
     return build(text, options);
 }
 
-static void flags_follow_what_a_kernel_reaches(void **state) {
-    (void)state;
+TEST(flags_follow_what_a_kernel_reaches) {
     static const struct {
         const char *body;
         uint32_t flags;
@@ -104,8 +101,7 @@ static void flags_follow_what_a_kernel_reaches(void **state) {
     }
 }
 
-static void old_language_versions_need_whole_groups(void **state) {
-    (void)state;
+TEST(old_language_versions_need_whole_groups) {
     static const char *const options[] = {"", "-cl-std=CL1.1", "-cl-std=CL3.0 -cl-uniform-work-group-size"};
     for (size_t i = 0; i < HK_COUNT(options); i++) {
         struct result result = build("kernel void k(void) {}", options[i]);
@@ -114,8 +110,7 @@ static void old_language_versions_need_whole_groups(void **state) {
     }
 }
 
-static void writes_through_an_argument_are_never_missed(void **state) {
-    (void)state;
+TEST(writes_through_an_argument_are_never_missed) {
     static const struct {
         const char *body;
         bool writes_p;

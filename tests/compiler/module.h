@@ -2,12 +2,7 @@
 #pragma once
 
 #include "compiler/compiler.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdint.h>
-
-#include <cmocka.h>
+#include "unit.h"
 
 struct result {
     enum kc_status status;

@@ -7,8 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void faults_are_found_at_build_time(void **state) {
-    (void)state;
+TEST(faults_are_found_at_build_time) {
     static const char *const cases[][2] = {
         {"kernel void k(global int *p) { *p = q; }", "<source>:1:37: error: use of undeclared identifier 'q'"},
         {"int f(int); kernel void k(global int *p) { *p = f(1); }", "in function 'k': undefined function 'f'"},
@@ -33,8 +32,7 @@ static void faults_are_found_at_build_time(void **state) {
         expect_refusal(cases[i][0], "-cl-std=CL2.0", KC_BAD_PROGRAM, cases[i][1]);
 }
 
-static void one_build_reports_every_fault(void **state) {
-    (void)state;
+TEST(one_build_reports_every_fault) {
     struct result result =
         build("void f(void), g(void);\nkernel void a(void) { f(); }\nkernel void b(void) { g(); }", "-g");
     expect_in_log(result, "in function 'a', line 2: undefined function 'f'");
@@ -42,8 +40,7 @@ static void one_build_reports_every_fault(void **state) {
     discard(result);
 }
 
-static void unreachable_code_is_not_judged(void **state) {
-    (void)state;
+TEST(unreachable_code_is_not_judged) {
     expect_clean_build("void f(void); void unused(void) { f(); unused(); } kernel void k(void) {}", NULL);
 }
 
@@ -66,8 +63,7 @@ static void expect_refusal_of(char *text, enum kc_status status, const char *rea
     free(text);
 }
 
-static void oversized_programs_are_refused(void **state) {
-    (void)state;
+TEST(oversized_programs_are_refused) {
     const char *statement = "kernel void k(global int *p, int x) { *p = ";
     expect_refusal_of(repeat(statement, "x + ", KC_MAX_STATEMENT_OPERATORS, "x; }"), KC_BAD_PROGRAM, "operators");
     expect_refusal_of(repeat(statement, "~", 100000, "x; }"), KC_BAD_PROGRAM, "nested too deeply");
@@ -88,8 +84,7 @@ static void oversized_programs_are_refused(void **state) {
     free((char *)huge.text);
 }
 
-static void runaway_macros_are_stopped(void **state) {
-    (void)state;
+TEST(runaway_macros_are_stopped) {
     expect_refusal_of(repeat("#define M0\n", "#define M%2$d M%1$d M%1$d\n", 60, "M60"), KC_BAD_PROGRAM,
                       "expands more than");
     char *closing = repeat("1", ")", 40, "};");
@@ -98,8 +93,7 @@ static void runaway_macros_are_stopped(void **state) {
     free(closing);
 }
 
-static void long_but_sane_programs_build(void **state) {
-    (void)state;
+TEST(long_but_sane_programs_build) {
     char *table = repeat("constant int table[] = {", "-%1$d,", KC_MAX_STATEMENT_OPERATORS, "};");
     char *sum = repeat("kernel void k(global int *p, int x) { *p = ", "x + ", 20000, "x; }");
     expect_clean_build(table, NULL);
@@ -127,8 +121,7 @@ static struct result link_texts(const char *first, const char *second, const cha
     return result;
 }
 
-static void libraries_resolve_symbols_later(void **state) {
-    (void)state;
+TEST(libraries_resolve_symbols_later) {
 #define SHARED_HEADER "inline int one(void) { return 1; } static int two(void) { return 2; }"
     struct result library =
         link_texts(SHARED_HEADER "int f(void); kernel void k(global int *p) { *p = f() + one() + two(); }",
@@ -148,8 +141,7 @@ static void libraries_resolve_symbols_later(void **state) {
         discard(results[i]);
 }
 
-static void link_faults_are_named(void **state) {
-    (void)state;
+TEST(link_faults_are_named) {
     static const struct {
         const char *first, *second, *options;
         enum kc_status status;
@@ -168,8 +160,7 @@ static void link_faults_are_named(void **state) {
     }
 }
 
-static void other_bytes_are_not_ir(void **state) {
-    (void)state;
+TEST(other_bytes_are_not_ir) {
     char text[] = "kernel void k(void) {}";
     struct result linked = link_blobs((struct kc_blob){text, sizeof text}, (struct kc_blob){0}, NULL);
     expect_status(linked, KC_BAD_IR);

@@ -18,8 +18,7 @@ static void expect_true(const char *options, const char *condition) {
     expect_clean_build(text, options);
 }
 
-static void options_are_split_and_unquoted(void **state) {
-    (void)state;
+TEST(options_are_split_and_unquoted) {
     static const char *const cases[][2] = {
         {"-DA -D B=2 -D\tC=3\r\n-DD=4 ", "A + B + C + D == 10"},
         {BOM "-DA=1", "A == 1"},
@@ -43,8 +42,7 @@ static void options_are_split_and_unquoted(void **state) {
         expect_true(cases[i][0], cases[i][1]);
 }
 
-static void bad_options_are_named(void **state) {
-    (void)state;
+TEST(bad_options_are_named) {
     expect_refusal("", "-cl-go-faster", KC_BAD_OPTIONS, "unknown compile option '-cl-go-faster'");
     expect_refusal("", "-DA -I", KC_BAD_OPTIONS, "'-I' needs a value");
     expect_refusal("", "-D -w", KC_BAD_OPTIONS, "needs a macro's name");
@@ -54,8 +52,7 @@ static void bad_options_are_named(void **state) {
     expect_refusal("", "-cl-std=CL4.0", KC_BAD_PROGRAM, "-cl-std=CL4.0 is not supported");
 }
 
-static void every_advertised_name_is_a_macro(void **state) {
-    (void)state;
+TEST(every_advertised_name_is_a_macro) {
 #define REQUIRE(name, ...) "#if " #name " != 1\n#error " #name "\n#endif\n"
     expect_clean_build(KC_EXTENSIONS(REQUIRE), NULL);
     expect_clean_build(KC_EXTENSIONS(REQUIRE) KC_LANGUAGE_FEATURES(REQUIRE), "-cl-std=CL3.0");
@@ -64,16 +61,14 @@ static void every_advertised_name_is_a_macro(void **state) {
 }
 
 /* Clang knows these names from C as well, though not in OpenCL C. */
-static void built_ins_named_as_in_c_are_declared(void **state) {
-    (void)state;
+TEST(built_ins_named_as_in_c_are_declared) {
     expect_clean_build("kernel void k(global float4 *p, global int4 *n) {"
                        "    *p = tanh(sqrt(fabs(*p))) + tanh(frexp(*p, n)) + __builtin_inff(); *n = as_int4(abs(*n));"
                        "}",
                        NULL);
 }
 
-static void mixed_pointer_types_only_warn(void **state) {
-    (void)state;
+TEST(mixed_pointer_types_only_warn) {
     const char *text = "kernel void k(global int *p) { global float *q = p; *q = 1; }";
     struct result result = build(text, NULL);
     expect_status(result, KC_OK);
@@ -83,8 +78,7 @@ static void mixed_pointer_types_only_warn(void **state) {
     expect_refusal(text, "-Werror", KC_BAD_PROGRAM, "error: incompatible pointer types");
 }
 
-static void marks_and_terminators_change_nothing(void **state) {
-    (void)state;
+TEST(marks_and_terminators_change_nothing) {
     static const char marked[] = BOM "#define A 1 + \\\r\n 2\r\n" BOM "kernel void k(global int *p) { *p = A; }\r\n";
     struct result clean = build("#define A 1 + \\\n 2\nkernel void k(global int *p) { *p = A; }\n", NULL);
     struct result dirty = compile_source((struct kc_source){.text = marked, .size = sizeof marked, .executable = true});
@@ -95,8 +89,7 @@ static void marks_and_terminators_change_nothing(void **state) {
     discard(dirty);
 }
 
-static void only_the_clock_forbids_caching(void **state) {
-    (void)state;
+TEST(only_the_clock_forbids_caching) {
     struct result plain = build("constant char s[] = __FILE__; /* __TIME__ */", NULL);
     struct result dated = build("#define JOIN(a, b) a##b\nconstant char s[] = JOIN(__TI, ME__);", NULL);
     assert_false(plain.out.uncacheable);
@@ -135,8 +128,7 @@ static const struct kc_dependency *dependency_on(struct result result, const cha
     abort();
 }
 
-static void includes_and_failed_lookups_are_recorded(void **state) {
-    (void)state;
+TEST(includes_and_failed_lookups_are_recorded) {
     struct result result = build("#include <where.h>\n#if WHERE != 1 || __has_include(\"optional.h\")\n#error\n#endif",
                                  "-I absent -Iempty -I\"a b\"");
     expect_status(result, KC_OK);
@@ -151,8 +143,7 @@ static void includes_and_failed_lookups_are_recorded(void **state) {
     discard(result);
 }
 
-static void embedded_headers_come_first(void **state) {
-    (void)state;
+TEST(embedded_headers_come_first) {
     const struct kc_header headers[] = {
         {"where.h", "#define WHERE 2"},
         {"where.h", "#define WHERE 3"},
@@ -169,8 +160,7 @@ static void embedded_headers_come_first(void **state) {
     discard(result);
 }
 
-static void only_regular_files_are_included(void **state) {
-    (void)state;
+TEST(only_regular_files_are_included) {
     expect_refusal("#include \"missing.h\"", NULL, KC_BAD_PROGRAM, "'missing.h' file not found");
     assert_int_equal(mkfifo("pipe.h", 0600), 0);
     struct result result = build("#include \"pipe.h\"", NULL);

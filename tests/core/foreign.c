@@ -22,7 +22,7 @@ static struct hk_foreign *peek(const struct hk_type *type, uintptr_t handle) {
     return found;
 }
 
-static void a_handle_used_again_displaces_only_its_own_type(void **) {
+TEST(a_handle_used_again_displaces_only_its_own_type) {
     struct hk_foreign *old = insert(&apples, 64);
     struct hk_foreign *pear = insert(&pears, 64);
     hk_object_ref(&old->object);
@@ -36,7 +36,7 @@ static void a_handle_used_again_displaces_only_its_own_type(void **) {
     assert_int_equal(hk_registry_walk(NULL, NULL), 0);
 }
 
-static void small_numbers_addresses_and_pages_are_all_found(void **) {
+TEST(small_numbers_addresses_and_pages_are_all_found) {
     enum { COUNT = 20000 };
     for (uintptr_t stride = 1; stride <= 1 << 24; stride <<= 6) {
         for (uintptr_t i = 1; i <= COUNT; i++)
@@ -73,7 +73,7 @@ static void *churn_and_search(void *index) {
     return NULL;
 }
 
-static void a_search_beside_changes_finds_only_its_handle(void **) {
+TEST(a_search_beside_changes_finds_only_its_handle) {
     run_threads(CONTENDED_HANDLES, churn_and_search);
     assert_int_equal(wrong_finds, 0);
     assert_int_equal(hk_registry_walk(NULL, NULL), 0);

@@ -2,17 +2,12 @@
 #pragma once
 
 #include "core/util.h"
+#include "unit.h"
 
 #include <pthread.h>
 #include <sched.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-
-#include <cmocka.h>
-
-#define TEST(name) static void name([[maybe_unused]] void **state)
 
 /* A number below `bound`, from a seeded generator. */
 static inline unsigned random_below(uint64_t *seed, unsigned bound) {

@@ -70,7 +70,7 @@ static cl_program through_binary(const struct cl_test *cl, cl_program program) {
     return program;
 }
 
-static void pieces_of_source_are_joined(void **state) {
+TEST(pieces_of_source_are_joined) {
     const struct cl_test *cl = *state;
     const char *pieces[] = {"one ", "two and more", " three"};
     const size_t lengths[] = {0, 3, sizeof " three"};
@@ -93,7 +93,7 @@ static void CL_CALLBACK note_status(cl_program program, void *status) {
         CL_INFO(cl_build_status, clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_STATUS);
 }
 
-static void a_failed_build_has_a_log_and_can_be_retried(void **state) {
+TEST(a_failed_build_has_a_log_and_can_be_retried) {
     const struct cl_test *cl = *state;
     cl_program program = from_source(cl, getter);
     cl_build_status seen = CL_BUILD_NONE;
@@ -112,7 +112,7 @@ static void a_failed_build_has_a_log_and_can_be_retried(void **state) {
     assert_cl(clReleaseProgram(program));
 }
 
-static void a_rebuild_waits_for_kernels_but_not_for_their_launches(void **state) {
+TEST(a_rebuild_waits_for_kernels_but_not_for_their_launches) {
     const struct cl_test *cl = *state;
     cl_program program = cl_test_program(cl, getter, "-DVALUE=1");
     cl_kernel kernel = CL_CREATE(clCreateKernel, program, "get");
@@ -132,7 +132,7 @@ static void a_rebuild_waits_for_kernels_but_not_for_their_launches(void **state)
     assert_cl(clReleaseEvent(gate) | clReleaseMemObject(buffer) | clReleaseProgram(program));
 }
 
-static void objects_and_libraries_link_even_through_binaries(void **state) {
+TEST(objects_and_libraries_link_even_through_binaries) {
     const struct cl_test *cl = *state;
     cl_program header = from_source(cl, "int twice(int);");
     cl_program user =
@@ -161,7 +161,7 @@ static void objects_and_libraries_link_even_through_binaries(void **state) {
         assert_cl(clReleaseProgram(all[i]));
 }
 
-static void a_damaged_binary_is_refused(void **state) {
+TEST(a_damaged_binary_is_refused) {
     const struct cl_test *cl = *state;
     cl_program program = cl_test_program(cl, getter, "-DVALUE=7");
     struct binary binary = binary_of(program);
@@ -183,7 +183,7 @@ static void a_damaged_binary_is_refused(void **state) {
     assert_cl(clReleaseProgram(program));
 }
 
-static void variables_belong_to_a_build_and_are_shared_by_its_kernels(void **state) {
+TEST(variables_belong_to_a_build_and_are_shared_by_its_kernels) {
     const struct cl_test *cl = *state;
     const char *source = "int count = 5; global int *pointer = &count;\n"
                          "kernel void add(void) { *pointer += 10; }\n"
@@ -209,7 +209,7 @@ static void split_in_two(const struct cl_test *cl, cl_device_id devices[2]) {
     assert_cl(clCreateSubDevices(cl->device, counts, 2, devices, NULL));
 }
 
-static void a_sub_device_without_a_build_uses_its_parents(void **state) {
+TEST(a_sub_device_without_a_build_uses_its_parents) {
     const struct cl_test *cl = *state;
     cl_device_id devices[3] = {cl->device};
     split_in_two(cl, devices + 1);
@@ -225,7 +225,7 @@ static void a_sub_device_without_a_build_uses_its_parents(void **state) {
     assert_cl(clReleaseDevice(devices[1]) | clReleaseDevice(devices[2]));
 }
 
-static void each_device_has_its_own_build(void **state) {
+TEST(each_device_has_its_own_build) {
     const struct cl_test *cl = *state;
     cl_device_id devices[2];
     split_in_two(cl, devices);

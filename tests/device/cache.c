@@ -42,8 +42,7 @@ static bool hits(unsigned number) {
     return true;
 }
 
-static void every_flipped_bit_and_truncation_of_a_bundle_is_refused(void **state) {
-    (void)state;
+TEST(every_flipped_bit_and_truncation_of_a_bundle_is_refused) {
     const struct dev_bundle_format format = {"TEST", 7, 2};
     const struct kc_blob sections[] = {{"hello", 5}, {"0123456789abcdef", 16}};
     unsigned char bytes[128] = {0};
@@ -62,8 +61,7 @@ static void every_flipped_bit_and_truncation_of_a_bundle_is_refused(void **state
     assert_memory_equal(found[1].data, sections[1].data, 16);
 }
 
-static void an_entry_is_found_under_its_key_alone(void **state) {
-    (void)state;
+TEST(an_entry_is_found_under_its_key_alone) {
     assert_false(hits(1));
     write_entry(1, ENTRY_BYTES);
     assert_true(hits(1));
@@ -80,8 +78,7 @@ static void replace_with_fifo(const char *path, size_t size) {
     assert_int_equal(mkfifo(path, S_IRWXU), 0);
 }
 
-static void a_damaged_entry_is_a_miss_until_it_is_rewritten(void **state) {
-    (void)state;
+TEST(a_damaged_entry_is_a_miss_until_it_is_rewritten) {
     void (*const damages[])(const char *, size_t) = {scratch_flip_last_byte, halve, replace_with_fifo};
     for (size_t i = 0; i < sizeof damages / sizeof *damages; i++) {
         write_entry(1, ENTRY_BYTES);
@@ -99,8 +96,7 @@ static void swap_with_previous(const char *path, size_t size) {
     snprintf(previous, sizeof previous, "%s", path);
 }
 
-static void an_entry_under_another_name_is_a_miss(void **state) {
-    (void)state;
+TEST(an_entry_under_another_name_is_a_miss) {
     write_entry(1, ENTRY_BYTES);
     write_entry(2, ENTRY_BYTES);
     scratch_visit_cache(swap_with_previous);
@@ -108,8 +104,7 @@ static void an_entry_under_another_name_is_a_miss(void **state) {
     assert_false(hits(2));
 }
 
-static void the_cache_keeps_to_its_bound_and_keeps_the_newest(void **state) {
-    (void)state;
+TEST(the_cache_keeps_to_its_bound_and_keeps_the_newest) {
     write_entry(0, hk_env()->cache_size);
     assert_int_equal(scratch_visit_cache(NULL), 0);
 
@@ -124,8 +119,7 @@ static void the_cache_keeps_to_its_bound_and_keeps_the_newest(void **state) {
     assert_int_equal(access("hetkit/0/notes.txt", F_OK), 0);
 }
 
-static void a_cache_that_cannot_be_written_only_misses(void **state) {
-    (void)state;
+TEST(a_cache_that_cannot_be_written_only_misses) {
     struct rlimit limit;
     getrlimit(RLIMIT_FSIZE, &limit);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, limit.rlim_max});
@@ -138,8 +132,7 @@ static void a_cache_that_cannot_be_written_only_misses(void **state) {
     assert_false(hits(1));
 }
 
-static void writers_that_are_killed_never_spoil_an_entry(void **state) {
-    (void)state;
+TEST(writers_that_are_killed_never_spoil_an_entry) {
     enum { WRITERS = 8, KEYS = 4 };
     for (unsigned number = 0; number < KEYS; number++)
         write_entry(number, ENTRY_BYTES);

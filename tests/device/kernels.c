@@ -42,7 +42,7 @@ static cl_long first_result(const struct cl_test *cl, cl_mem out) {
     return result;
 }
 
-static void queries_describe_the_kernel(void **state) {
+TEST(queries_describe_the_kernel) {
     const struct cl_test *cl = *state;
     cl_kernel kernel = mix_kernel(cl, 0);
     char text[64];
@@ -73,7 +73,7 @@ static void queries_describe_the_kernel(void **state) {
     assert_cl(clReleaseKernel(all[0]) | clReleaseKernel(all[1]) | clReleaseKernel(kernel));
 }
 
-static void a_refused_argument_is_named_and_keeps_its_value(void **state) {
+TEST(a_refused_argument_is_named_and_keeps_its_value) {
     const struct cl_test *cl = *state;
     cl_kernel kernel = mix_kernel(cl, 4);
     assert_cl_error(enqueue_mix(cl, kernel, NULL), CL_INVALID_KERNEL_ARGS);
@@ -97,7 +97,7 @@ static void a_refused_argument_is_named_and_keeps_its_value(void **state) {
     assert_cl(clReleaseMemObject(out) | clReleaseKernel(kernel));
 }
 
-static void a_released_buffer_is_not_launched_on(void **state) {
+TEST(a_released_buffer_is_not_launched_on) {
     const struct cl_test *cl = *state;
     cl_kernel kernel = mix_kernel(cl, 0);
     cl_mem out = cl_test_buffer(cl, 2 * sizeof(cl_long), NULL);
@@ -112,7 +112,7 @@ static void CL_CALLBACK poison(cl_mem buffer, void *table) {
     *(cl_int *)table = -1;
 }
 
-static void a_waiting_launch_keeps_its_arguments_and_buffers(void **state) {
+TEST(a_waiting_launch_keeps_its_arguments_and_buffers) {
     const struct cl_test *cl = *state;
     cl_kernel kernel = mix_kernel(cl, 1);
     static cl_int table_value = 4000;
@@ -131,7 +131,7 @@ static void a_waiting_launch_keeps_its_arguments_and_buffers(void **state) {
     assert_cl(clReleaseMemObject(out) | clReleaseEvent(gate));
 }
 
-static void a_clone_starts_with_the_same_arguments_and_then_has_its_own(void **state) {
+TEST(a_clone_starts_with_the_same_arguments_and_then_has_its_own) {
     const struct cl_test *cl = *state;
     cl_kernel kernel = mix_kernel(cl, 5);
     cl_long results[2] = {0};
@@ -145,7 +145,7 @@ static void a_clone_starts_with_the_same_arguments_and_then_has_its_own(void **s
     assert_cl(clReleaseKernel(kernel) | clReleaseKernel(clone));
 }
 
-static void images_and_samplers_are_checked_and_may_change_between_launches(void **state) {
+TEST(images_and_samplers_are_checked_and_may_change_between_launches) {
     const struct cl_test *cl = *state;
     const char *reader = "kernel void pick(global uint *out, read_only image2d_t image, sampler_t sampler) {\n"
                          "    *out = read_imageui(image, sampler, (int2)(5, 0)).x;\n"
@@ -185,7 +185,7 @@ static void CL_CALLBACK store_value(void *data) {
     *(cl_long *)args->buffer = args->value;
 }
 
-static void a_native_kernel_gets_a_copy_of_its_arguments(void **state) {
+TEST(a_native_kernel_gets_a_copy_of_its_arguments) {
     const struct cl_test *cl = *state;
     cl_mem out = cl_test_buffer(cl, sizeof(cl_long), NULL);
     cl_event gate = CL_CREATE(clCreateUserEvent, cl->context);

@@ -60,7 +60,7 @@ static void check_random_range(const struct cl_test *cl, cl_command_queue queue,
         assert_int_equal(results[i], i < items);
 }
 
-static void every_work_item_runs_once(void **state) {
+TEST(every_work_item_runs_once) {
     const struct cl_test *cl = *state;
     cl_command_queue local_queue = cl_test_queue(cl, CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL);
     unsigned seed = 1;
@@ -73,7 +73,7 @@ static void every_work_item_runs_once(void **state) {
     assert_cl(clReleaseCommandQueue(local_queue));
 }
 
-static void a_bad_range_gets_its_error(void **state) {
+TEST(a_bad_range_gets_its_error) {
     const struct cl_test *cl = *state;
     cl_kernel kernel = cl_test_kernel(cl, "kernel void nothing(void) {}", NULL, "nothing");
     const size_t *big = (size_t[]){8192, 8192, 1};
@@ -101,7 +101,7 @@ static void a_bad_range_gets_its_error(void **state) {
     assert_cl(clReleaseKernel(kernel));
 }
 
-static void an_absent_local_size_is_the_suggested_or_required_one(void **state) {
+TEST(an_absent_local_size_is_the_suggested_or_required_one) {
     const struct cl_test *cl = *state;
     const size_t global = 6000;
     for (int required = 0; required < 2; required++) {
@@ -121,7 +121,7 @@ static void an_absent_local_size_is_the_suggested_or_required_one(void **state) 
 
 static const struct range single = {.dims = 1, .global = (const size_t[]){1}};
 
-static void the_callers_rounding_mode_changes_nothing_and_is_kept(void **state) {
+TEST(the_callers_rounding_mode_changes_nothing_and_is_kept) {
     const struct cl_test *cl = *state;
     const char *source = "kernel void add(global float *x) { x[0] = (x[1] + 1) + (x[2] + 0x1p-30f); }";
     cl_kernel kernel = cl_test_kernel(cl, source, NULL, "add");
@@ -141,7 +141,7 @@ static void the_callers_rounding_mode_changes_nothing_and_is_kept(void **state) 
     assert_cl(clReleaseKernel(kernel) | clReleaseCommandQueue(queue));
 }
 
-static void denormals_are_flushed_only_for_a_program_that_asks(void **state) {
+TEST(denormals_are_flushed_only_for_a_program_that_asks) {
     const struct cl_test *cl = *state;
     const char *source = "kernel void halve(global float *x) { x[0] = (x[1] + FLT_MIN) * (x[2] + 0.5f); }";
     cl_kernel flushing = cl_test_kernel(cl, source, "-cl-denorms-are-zero", "halve");
@@ -162,7 +162,7 @@ static const char hoarder[] = "kernel void hoard(global int *out) {\n"
                               "    out[get_global_id(0)] = pile[last + out[101]];\n"
                               "}\n";
 
-static void huge_private_arrays_work_or_are_refused(void **state) {
+TEST(huge_private_arrays_work_or_are_refused) {
     const struct cl_test *cl = *state;
     cl_kernel kernel = cl_test_kernel(cl, hoarder, "-DWORDS=2000000", "hoard");
     const cl_int *results = run(cl, cl->queue, kernel, (struct range){1, NULL, (size_t[]){16}, (size_t[]){8}});
@@ -192,7 +192,7 @@ static void *run_errand(void *data) {
     return NULL;
 }
 
-static void threads_with_small_stacks_share_a_kernel(void **state) {
+TEST(threads_with_small_stacks_share_a_kernel) {
     const struct cl_test *cl = *state;
     cl_kernel kernel = cl_test_kernel(cl, hoarder, "-DWORDS=100000", "hoard");
     cl_command_queue queue = cl_test_queue(cl, CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL);
@@ -216,7 +216,7 @@ static void threads_with_small_stacks_share_a_kernel(void **state) {
     assert_cl(clReleaseKernel(kernel) | clReleaseCommandQueue(queue));
 }
 
-static void a_group_may_wait_for_the_one_before(void **state) {
+TEST(a_group_may_wait_for_the_one_before) {
     const struct cl_test *cl = *state;
     const char *source = "kernel void chain(volatile global int *sums) {\n"
                          "    size_t group = get_group_id(0);\n"
@@ -229,7 +229,7 @@ static void a_group_may_wait_for_the_one_before(void **state) {
     assert_cl(clReleaseKernel(kernel));
 }
 
-static void printf_output_is_out_when_the_launch_is_complete(void **state) {
+TEST(printf_output_is_out_when_the_launch_is_complete) {
     const struct cl_test *cl = *state;
     const char *source =
         "kernel void say(global int *out) {\n"

@@ -20,8 +20,7 @@ static struct dev_object *load(struct kc_blob elf) {
     return object;
 }
 
-static void code_reaches_data_constants_and_imports(void **state) {
-    (void)state;
+TEST(code_reaches_data_constants_and_imports) {
     struct dev_object *first = load(sample);
     struct dev_object *second = load(sample);
     int (*step)(int, float) = dev_object_find(first, "step");
@@ -51,16 +50,14 @@ static void assert_protection(const void *address, const char *wanted) {
     assert_memory_equal(found, wanted, 3);
 }
 
-static void no_page_is_both_writable_and_executable(void **state) {
-    (void)state;
+TEST(no_page_is_both_writable_and_executable) {
     struct dev_object *object = load(sample);
     assert_protection(dev_object_find(object, "step"), "r-x");
     assert_protection(dev_object_find(object, "counter"), "rw-");
     dev_object_destroy(object);
 }
 
-static void an_unknown_import_is_named(void **state) {
-    (void)state;
+TEST(an_unknown_import_is_named) {
     char *name = memmem(sample.data, sample.size, "floorf", 6);
     name[0] = 'g';
     struct dev_object *object;
@@ -71,8 +68,7 @@ static void an_unknown_import_is_named(void **state) {
     name[0] = 'f';
 }
 
-static void a_file_that_is_cut_short_is_refused(void **state) {
-    (void)state;
+TEST(a_file_that_is_cut_short_is_refused) {
     for (size_t size = 1; size < sample.size; size += 7) {
         struct kc_blob part = {malloc(size), size};
         memcpy(part.data, sample.data, size);

@@ -45,8 +45,7 @@ static void check(const char *wanted, const char *format, const struct argument 
     assert_string_equal(text, wanted);
 }
 
-static void scalars_print_as_in_c(void **state) {
-    (void)state;
+TEST(scalars_print_as_in_c) {
     assert_prints("[  -12|ff  |+007]", "[%5d|%-4x|%+.3i]", INTEGERS(int, -12), INTEGERS(int, 255), INTEGERS(int, 7));
     assert_prints("-1 255 4294967295", "%hhd %hhu %u", INTEGERS(int, 255), INTEGERS(int, -1), INTEGERS(int, -1));
     assert_prints("-9000000000", "%ld", INTEGERS(int64_t, -9000000000));
@@ -56,8 +55,7 @@ static void scalars_print_as_in_c(void **state) {
     assert_prints("%1", "%%%d", INTEGERS(int, 1));
 }
 
-static void vectors_print_element_by_element(void **state) {
-    (void)state;
+TEST(vectors_print_element_by_element) {
     assert_prints("0xfa,0xfb,0xfc", "%#v3hhx", INTEGERS(uint8_t, 0xfa, 0xfb, 0xfc));
     assert_prints("-1,2 3", "%v2hd %d", INTEGERS(int16_t, -1, 2), INTEGERS(int, 3));
     assert_prints(" 1.0, 2.5", "%4.1v2hlf", FLOATS(float, 1, 2.5F));
@@ -65,24 +63,21 @@ static void vectors_print_element_by_element(void **state) {
     assert_prints("18446744073709551615,0", "%v2lu", INTEGERS(uint64_t, UINT64_MAX, 0));
 }
 
-static void a_format_that_does_not_fit_does_no_harm(void **state) {
-    (void)state;
+TEST(a_format_that_does_not_fit_does_no_harm) {
     assert_prints("1 %d %", "%d %d %", INTEGERS(int, 1));
     assert_prints("%n %*d 5", "%n %*d %d", INTEGERS(int, 5));
     assert_prints("(null) (null)", "%s %s", INTEGERS(int, 5), POINTER(NULL));
     assert_prints("%0000000000000000000000000000000001d", "%0000000000000000000000000000000001d", INTEGERS(int, 5));
 }
 
-static void the_rounding_mode_changes_nothing_and_is_kept(void **state) {
-    (void)state;
+TEST(the_rounding_mode_changes_nothing_and_is_kept) {
     fesetround(FE_UPWARD);
     assert_prints("0.1", "%.1f", FLOATS(double, 0.125));
     assert_int_equal(fegetround(), FE_UPWARD);
     fesetround(FE_TONEAREST);
 }
 
-static void a_full_stream_refuses_more(void **state) {
-    (void)state;
+TEST(a_full_stream_refuses_more) {
     struct dev_printf_stream stream;
     assert_true(dev_printf_open(&stream));
     size_t taken = 0;

@@ -1,12 +1,7 @@
 /* A temporary directory, which serves a test as its working directory and holds its kernel cache. */
 #pragma once
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
+#include "unit.h"
 
 /* cmocka fixtures, which leave `*state` alone. */
 int scratch_setup(void **state);

@@ -20,8 +20,7 @@ static uint64_t count_boxes(const uint64_t size[3], const uint64_t box[3]) {
     return hk_div_up(size[0], box[0]) * hk_div_up(size[1], box[1]) * hk_div_up(size[2], box[2]);
 }
 
-static void a_chosen_group_is_legal(void **state) {
-    (void)state;
+TEST(a_chosen_group_is_legal) {
     unsigned seed = 1;
     for (int round = 0; round < 20000; round++) {
         uint64_t size[3];
@@ -35,15 +34,13 @@ static void a_chosen_group_is_legal(void **state) {
     }
 }
 
-static void a_prime_range_still_fills_vectors_if_groups_may_be_ragged(void **state) {
-    (void)state;
+TEST(a_prime_range_still_fills_vectors_if_groups_may_be_ragged) {
     uint64_t group[3];
     dev_shape_choose_group((uint64_t[]){1000003, 1, 1}, false, group);
     assert_int_equal(group[0], 256);
 }
 
-static void tiles_are_whole_steps_and_enough_for_every_worker(void **state) {
-    (void)state;
+TEST(tiles_are_whole_steps_and_enough_for_every_worker) {
     unsigned seed = 2;
     for (int round = 0; round < 20000; round++) {
         uint64_t size[3];
@@ -60,8 +57,7 @@ static void tiles_are_whole_steps_and_enough_for_every_worker(void **state) {
     }
 }
 
-static void tiles_are_long_in_the_first_dimension(void **state) {
-    (void)state;
+TEST(tiles_are_long_in_the_first_dimension) {
     static const struct {
         uint64_t size[3], tile[3];
     } cases[] = {

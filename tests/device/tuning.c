@@ -6,8 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void they_are_taken_out_and_the_rest_is_untouched(void **state) {
-    (void)state;
+TEST(they_are_taken_out_and_the_rest_is_untouched) {
     struct dev_tuning tuning = {0};
     char *rest;
     char *log = NULL;
@@ -20,8 +19,7 @@ static void they_are_taken_out_and_the_rest_is_untouched(void **state) {
     free(rest);
 }
 
-static void a_bad_one_is_named(void **state) {
-    (void)state;
+TEST(a_bad_one_is_named) {
     static const char *const options[] = {"-hk-warm",      "-hk-hotter",  "-hk-lanes=",  "-hk-lanes=3",
                                           "-hk-lanes=128", "-hk-rows=2x", "-hk-rows=-1", NULL};
     for (const char *const *option = options; *option; option++) {

@@ -127,8 +127,7 @@ static const struct kc_variant *heat(struct subject *subject, struct shift shift
     return run_shift(subject, shift);
 }
 
-static void one_quick_variant_serves_different_launches(void **state) {
-    (void)state;
+TEST(one_quick_variant_serves_different_launches) {
     struct subject *subject = open_subject("shift", NULL);
     const struct kc_variant *first = run_shift(subject, (struct shift){.step = 1, .group = 100});
     assert_int_equal(first->flags, KC_SMALL_IDS | KC_SMALL_BUFFERS);
@@ -138,8 +137,7 @@ static void one_quick_variant_serves_different_launches(void **state) {
     close_subject(subject);
 }
 
-static void a_hot_variant_serves_only_launches_that_keep_its_promises(void **state) {
-    (void)state;
+TEST(a_hot_variant_serves_only_launches_that_keep_its_promises) {
     struct subject *subject = open_subject("shift", NULL);
     const struct kc_variant *hot = heat(subject, (struct shift){.step = 9, .group = 100});
     assert_int_equal(hot->flags,
@@ -161,8 +159,7 @@ static void a_hot_variant_serves_only_launches_that_keep_its_promises(void **sta
     close_subject(subject);
 }
 
-static void an_integer_that_changes_is_not_fixed_again(void **state) {
-    (void)state;
+TEST(an_integer_that_changes_is_not_fixed_again) {
     struct subject *subject = open_subject("shift", "-hk-hot");
     for (int step = 0; step < 20; step++)
         assert_int_equal(run_shift(subject, (struct shift){.step = step, .group = 8})->known_word_count, step == 0);
@@ -199,8 +196,7 @@ static const struct kc_variant *run_place(struct subject *subject, struct placem
     return &launch.code->variant;
 }
 
-static void strides_in_vectors_and_structures_are_fixed(void **state) {
-    (void)state;
+TEST(strides_in_vectors_and_structures_are_fixed) {
     struct subject *subject = open_subject("place", "-hk-hot");
     const struct kc_variant *first = run_place(subject, (struct placement){{1, 2, 3, 4}, {5, 6, {7, 8}, {9, 10}}});
     assert_int_equal(first->known_word_count, 4);
@@ -211,8 +207,7 @@ static void strides_in_vectors_and_structures_are_fixed(void **state) {
     close_subject(subject);
 }
 
-static void an_integer_that_is_only_added_is_not_fixed(void **state) {
-    (void)state;
+TEST(an_integer_that_is_only_added_is_not_fixed) {
     struct subject *subject = open_subject("spin", "-hk-hot");
     for (int step = 0; step < 3; step++)
         assert_int_equal(prepare(subject, (struct shift){.step = step, .group = 8}).code->variant.known_word_count, 0);
@@ -220,8 +215,7 @@ static void an_integer_that_is_only_added_is_not_fixed(void **state) {
     close_subject(subject);
 }
 
-static void variants_are_bounded_and_the_last_is_general(void **state) {
-    (void)state;
+TEST(variants_are_bounded_and_the_last_is_general) {
     struct subject *subject = open_subject("shift", "-hk-hot -hk-lanes=1");
     for (uint64_t group = 1; group < 40; group++) {
         const struct kc_variant *variant = run_shift(subject, (struct shift){.group = group});
@@ -247,14 +241,12 @@ static unsigned run_tallies(const char *name, bool adds_size) {
     return count;
 }
 
-static void code_of_one_lane_serves_every_local_size_unless_it_asks(void **state) {
-    (void)state;
+TEST(code_of_one_lane_serves_every_local_size_unless_it_asks) {
     assert_int_equal(run_tallies("tally", false), 1);
     assert_int_equal(run_tallies("tally_by_size", true), 2);
 }
 
-static void one_lane_for_want_of_room_does_not_serve_larger_groups(void **state) {
-    (void)state;
+TEST(one_lane_for_want_of_room_does_not_serve_larger_groups) {
     struct subject *subject = open_subject("churn", "-hk-hot");
     assert_int_equal(prepare(subject, (struct shift){.group = 1}).code->info.lanes, 1);
     assert_true(prepare(subject, (struct shift){.group = 100}).code->info.lanes > 1);
@@ -268,22 +260,19 @@ static unsigned quick_lanes(const char *name) {
     return lanes;
 }
 
-static void quick_code_leaves_vector_types_whole(void **state) {
-    (void)state;
+TEST(quick_code_leaves_vector_types_whole) {
     assert_true(quick_lanes("cube_int") > 1);
     assert_int_equal(quick_lanes("cube_int4"), 1);
     assert_int_equal(quick_lanes("cube_char16"), 1);
 }
 
-static void hk_quick_never_makes_a_hot_variant(void **state) {
-    (void)state;
+TEST(hk_quick_never_makes_a_hot_variant) {
     struct subject *subject = open_subject("shift", "-hk-quick");
     assert_false(heat(subject, (struct shift){.group = 10})->flags & KC_HOT);
     close_subject(subject);
 }
 
-static void a_hot_variant_in_the_cache_is_used_from_the_first_launch(void **state) {
-    (void)state;
+TEST(a_hot_variant_in_the_cache_is_used_from_the_first_launch) {
     const struct shift shift = {.step = 3, .group = 50};
     struct subject *subject = open_subject("shift", NULL);
     heat(subject, shift);
@@ -295,8 +284,7 @@ static void a_hot_variant_in_the_cache_is_used_from_the_first_launch(void **stat
     close_subject(subject);
 }
 
-static void a_cached_variant_takes_over_when_its_open_argument_changes(void **state) {
-    (void)state;
+TEST(a_cached_variant_takes_over_when_its_open_argument_changes) {
     for (int warm = 0; warm < 2; warm++) {
         struct subject *subject = open_subject("shift", NULL);
         run_shift(subject, (struct shift){.step = 3, .group = 50});
@@ -308,8 +296,7 @@ static void a_cached_variant_takes_over_when_its_open_argument_changes(void **st
     }
 }
 
-static void a_hot_variant_takes_over_in_the_middle_of_a_launch(void **state) {
-    (void)state;
+TEST(a_hot_variant_takes_over_in_the_middle_of_a_launch) {
     for (int alone = 0; alone < 2; alone++) {
         struct subject *subject = open_subject("spin", NULL);
         struct dev_launch launch = prepare(subject, (struct shift){.step = alone, .group = 1});
@@ -329,8 +316,7 @@ static void a_hot_variant_takes_over_in_the_middle_of_a_launch(void **state) {
     }
 }
 
-static void each_item_runs_once_whoever_wins_the_contest(void **state) {
-    (void)state;
+TEST(each_item_runs_once_whoever_wins_the_contest) {
     for (enum dev_side winner = DEV_FAVOURITE; winner <= DEV_UNDECIDED; winner++) {
         struct subject *subject = open_subject("halve", "-hk-hot");
         struct dev_launch launch = prepare(subject, (struct shift){.group = 1});
@@ -346,8 +332,7 @@ static void each_item_runs_once_whoever_wins_the_contest(void **state) {
     }
 }
 
-static void local_memory_and_forced_lanes_rule_out_a_rival(void **state) {
-    (void)state;
+TEST(local_memory_and_forced_lanes_rule_out_a_rival) {
     for (int forced = 0; forced < 2; forced++) {
         struct subject *subject =
             forced ? open_subject("halve", "-hk-hot -hk-lanes=8") : open_subject("halve_shared", "-hk-hot");
@@ -370,8 +355,7 @@ static uint32_t promises(struct subject *subject, uint64_t items, size_t bytes, 
     return launch.code->variant.flags;
 }
 
-static void buffers_that_share_one_byte_are_not_disjoint(void **state) {
-    (void)state;
+TEST(buffers_that_share_one_byte_are_not_disjoint) {
     struct subject *subject = open_subject("spin", "-hk-hot");
     assert_true(promises(subject, ITEMS, 4096, 4096) & KC_DISJOINT_BUFFERS);
     assert_false(promises(subject, ITEMS, 4096, 4095) & KC_DISJOINT_BUFFERS);
@@ -383,8 +367,7 @@ static bool streams(struct subject *subject, uint64_t items, size_t bytes) {
     return promises(subject, items, bytes, bytes) & KC_EXCEEDS_CACHE;
 }
 
-static void launches_that_exceed_the_cache_have_their_own_variant(void **state) {
-    (void)state;
+TEST(launches_that_exceed_the_cache_have_their_own_variant) {
     uint64_t cache = dev_host_cache_bytes();
     struct subject *subject = open_subject("spin", "-hk-hot");
     assert_false(streams(subject, cache, cache / 4));
@@ -394,8 +377,7 @@ static void launches_that_exceed_the_cache_have_their_own_variant(void **state) 
     close_subject(subject);
 }
 
-static void launches_on_large_buffers_have_their_own_variant(void **state) {
-    (void)state;
+TEST(launches_on_large_buffers_have_their_own_variant) {
     enum { MANY = 1 << 12, SMALL = 1 << 19, LARGE = 1 << 21 };
     struct subject *subject = open_subject("spin", "-hk-hot");
     assert_false(promises(subject, MANY, SMALL, SMALL) & KC_LARGE_BUFFERS);
@@ -404,8 +386,7 @@ static void launches_on_large_buffers_have_their_own_variant(void **state) {
     close_subject(subject);
 }
 
-static void a_launch_that_would_compile_has_no_known_cost(void **state) {
-    (void)state;
+TEST(a_launch_that_would_compile_has_no_known_cost) {
     struct subject *subject = open_subject("shift", NULL);
     struct dev_launch launch = prepare(subject, (struct shift){.group = 100});
     assert_true(dev_launch_cost_ns(&launch) > 0);

@@ -76,8 +76,7 @@ static void write_header(const char *directory, int value) {
     assert_int_equal(chdir(".."), 0);
 }
 
-static void a_warm_start_never_loads_the_compiler(void **state) {
-    (void)state;
+TEST(a_warm_start_never_loads_the_compiler) {
     write_header("a", 1);
     assert_int_equal(start("-Ia -DEXTRA=10"), 11 + COMPILED);
     assert_int_equal(start("-Ia -DEXTRA=10"), 11);
@@ -86,8 +85,7 @@ static void a_warm_start_never_loads_the_compiler(void **state) {
     assert_int_equal(start("-Ia -DEXTRA=10"), 11);
 }
 
-static void a_header_that_changes_or_is_shadowed_is_noticed(void **state) {
-    (void)state;
+TEST(a_header_that_changes_or_is_shadowed_is_noticed) {
     const char *options = "-Ia -Ib -DEXTRA=0";
     write_header("b", 1);
     assert_int_equal(start(options), 1 + COMPILED);
@@ -103,8 +101,7 @@ static void a_header_that_changes_or_is_shadowed_is_noticed(void **state) {
     assert_int_equal(start(options), 4 + COMPILED);
 }
 
-static void a_damaged_cache_only_costs_a_compile(void **state) {
-    (void)state;
+TEST(a_damaged_cache_only_costs_a_compile) {
     write_header("a", 5);
     assert_int_equal(start("-Ia -DEXTRA=0"), 5 + COMPILED);
     scratch_visit_cache(scratch_flip_last_byte);
@@ -112,15 +109,13 @@ static void a_damaged_cache_only_costs_a_compile(void **state) {
     assert_int_equal(start("-Ia -DEXTRA=0"), 5);
 }
 
-static void a_source_that_reads_the_clock_is_always_compiled(void **state) {
-    (void)state;
+TEST(a_source_that_reads_the_clock_is_always_compiled) {
     write_header("a", 0);
     assert_int_equal(start("-Ia -DEXTRA=sizeof(__TIME__)"), 9 + COMPILED);
     assert_int_equal(start("-Ia -DEXTRA=sizeof(__TIME__)"), 9 + COMPILED);
 }
 
-static void hk_build_options_reach_every_build(void **state) {
-    (void)state;
+TEST(hk_build_options_reach_every_build) {
     write_header("a", 1);
     setenv("HK_BUILD_OPTIONS", "-hk-hot -DEXTRA=30", 1);
     int from_source = start("-Ia");
@@ -155,8 +150,7 @@ static void change_build_id(const char *path) {
 }
 
 /* Selects another runtime for good, so it comes last. */
-static void an_installed_compiler_of_another_build_shares_binaries_but_no_entries(void **state) {
-    (void)state;
+TEST(an_installed_compiler_of_another_build_shares_binaries_but_no_entries) {
     write_header("a", 7);
     assert_int_equal(start("-Ia -DEXTRA=0"), 7 + COMPILED);
 
@@ -173,8 +167,7 @@ static void an_installed_compiler_of_another_build_shares_binaries_but_no_entrie
     assert_int_equal(start("-Ia -DEXTRA=0"), 7);
 }
 
-static void hk_cache_0_writes_nothing(void **state) {
-    (void)state;
+TEST(hk_cache_0_writes_nothing) {
     write_header("a", 6);
     setenv("HK_CACHE", "0", 1);
     int status = start("-Ia -DEXTRA=0");

@@ -12,7 +12,7 @@ static void assert_holds(const struct cl_test *cl, cl_mem buffer, const char *te
     assert_string_equal(got, text);
 }
 
-static void bad_creations_are_refused_with_a_reason(void **state) {
+TEST(bad_creations_are_refused_with_a_reason) {
     const struct cl_test *cl = *state;
     char host[16];
     const size_t most = CL_INFO(cl_ulong, clGetDeviceInfo, cl->device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
@@ -42,7 +42,7 @@ static void bad_creations_are_refused_with_a_reason(void **state) {
     assert_cl_refused(CL_INVALID_PROPERTY, clCreateBufferWithProperties, cl->context, unknown, 0, 16, NULL);
 }
 
-static void properties_come_back_as_given(void **state) {
+TEST(properties_come_back_as_given) {
     const struct cl_test *cl = *state;
     const cl_mem_properties empty[] = {0};
     for (size_t words = 0; words < 2; words++) {
@@ -54,7 +54,7 @@ static void properties_come_back_as_given(void **state) {
     }
 }
 
-static void small_buffers_start_as_zeros_in_reused_memory(void **state) {
+TEST(small_buffers_start_as_zeros_in_reused_memory) {
     const struct cl_test *cl = *state;
     static const char zeros[64 << 10];
     static char got[sizeof zeros];
@@ -70,7 +70,7 @@ static void small_buffers_start_as_zeros_in_reused_memory(void **state) {
     }
 }
 
-static void writes_fills_and_copies_land_at_their_offsets(void **state) {
+TEST(writes_fills_and_copies_land_at_their_offsets) {
     const struct cl_test *cl = *state;
     cl_mem buffer = cl_test_buffer(cl, 16, "................");
     assert_cl(clEnqueueWriteBuffer(cl->queue, buffer, CL_FALSE, 1, 3, "abc", NO_EVENTS));
@@ -82,7 +82,7 @@ static void writes_fills_and_copies_land_at_their_offsets(void **state) {
     assert_cl(clReleaseMemObject(buffer));
 }
 
-static void large_transfers_work_on_every_kind_of_queue(void **state) {
+TEST(large_transfers_work_on_every_kind_of_queue) {
     const struct cl_test *cl = *state;
     enum { SIZE = 3 << 20 };
     const cl_command_queue_properties kinds[] = {0, CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL};
@@ -105,7 +105,7 @@ static void large_transfers_work_on_every_kind_of_queue(void **state) {
     }
 }
 
-static void bad_commands_are_refused_and_change_nothing(void **state) {
+TEST(bad_commands_are_refused_and_change_nothing) {
     const struct cl_test *cl = *state;
     cl_command_queue queue = cl->queue;
     cl_mem buffer = cl_test_buffer(cl, 8, "01234567");
@@ -131,7 +131,7 @@ static void bad_commands_are_refused_and_change_nothing(void **state) {
     assert_cl(clReleaseContext(other));
 }
 
-static void rectangles_follow_their_pitches(void **state) {
+TEST(rectangles_follow_their_pitches) {
     const struct cl_test *cl = *state;
     cl_mem buffer = cl_test_buffer(cl, 24, "........................");
     assert_cl(clEnqueueWriteBufferRect(cl->queue, buffer, CL_FALSE, XYZ(0, 1, 0), XYZ(1, 0, 0), XYZ(2, 2, 2), 4, 12, 3,
@@ -148,7 +148,7 @@ static void rectangles_follow_their_pitches(void **state) {
     assert_cl(clReleaseMemObject(buffer));
 }
 
-static void bad_rectangles_are_refused(void **state) {
+TEST(bad_rectangles_are_refused) {
     const struct cl_test *cl = *state;
     static const struct {
         size_t origin[3];
@@ -176,7 +176,7 @@ static void bad_rectangles_are_refused(void **state) {
     assert_cl(clReleaseMemObject(buffer));
 }
 
-static void host_memory_is_used_in_place_at_any_alignment(void **state) {
+TEST(host_memory_is_used_in_place_at_any_alignment) {
     const struct cl_test *cl = *state;
     char host[] = "0123456789";
     cl_mem buffer = CL_CREATE(clCreateBuffer, cl->context, CL_MEM_USE_HOST_PTR, 8, host + 1);
@@ -187,7 +187,7 @@ static void host_memory_is_used_in_place_at_any_alignment(void **state) {
     assert_cl(clReleaseMemObject(buffer));
 }
 
-static void sub_buffers_share_bytes_and_inherit_flags(void **state) {
+TEST(sub_buffers_share_bytes_and_inherit_flags) {
     const struct cl_test *cl = *state;
     char host[512] = {0};
     const cl_mem_flags flags = CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR | CL_MEM_HOST_WRITE_ONLY;
@@ -223,7 +223,7 @@ static void sub_buffers_share_bytes_and_inherit_flags(void **state) {
     assert_cl(clReleaseMemObject(part));
 }
 
-static void host_access_flags_bind_reads_writes_and_maps(void **state) {
+TEST(host_access_flags_bind_reads_writes_and_maps) {
     const struct cl_test *cl = *state;
     const cl_mem_flags kinds[] = {CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY, CL_MEM_HOST_NO_ACCESS};
     for (size_t i = 0; i < HK_COUNT(kinds); i++) {
@@ -240,7 +240,7 @@ static void host_access_flags_bind_reads_writes_and_maps(void **state) {
     }
 }
 
-static void each_map_is_unmapped_once(void **state) {
+TEST(each_map_is_unmapped_once) {
     const struct cl_test *cl = *state;
     cl_mem buffer = cl_test_buffer(cl, 8, "01234567");
     char *maps[3];
@@ -265,7 +265,7 @@ static void each_map_is_unmapped_once(void **state) {
 
 static char destructor_log[8];
 
-static void a_map_with_nothing_to_wait_for_ends_within_its_call(void **state) {
+TEST(a_map_with_nothing_to_wait_for_ends_within_its_call) {
     const struct cl_test *cl = *state;
     cl_mem buffer = cl_test_buffer(cl, 8, "01234567");
     assert_cl(clFinish(cl->queue));
@@ -286,7 +286,7 @@ static void CL_CALLBACK log_destructor(cl_mem mem, void *letter) {
     destructor_log[strlen(destructor_log)] = *(const char *)letter;
 }
 
-static void pending_commands_keep_their_buffers_and_patterns(void **state) {
+TEST(pending_commands_keep_their_buffers_and_patterns) {
     const struct cl_test *cl = *state;
     cl_mem parent = cl_test_buffer(cl, 256, NULL);
     cl_mem part = sub_buffer(parent, 0, 128, 4);
@@ -308,7 +308,7 @@ static void pending_commands_keep_their_buffers_and_patterns(void **state) {
 }
 
 /* NumPy aligns to 16 bytes, whatever the kernel's types ask for. */
-static void kernels_take_host_memory_that_is_less_aligned_than_its_type(void **state) {
+TEST(kernels_take_host_memory_that_is_less_aligned_than_its_type) {
     static const char source[] = "kernel void add(global float16 *a) { a[get_global_id(0) + 1] += a[0]; }";
     static const char *const builds[] = {"", "-hk-hot", "-hk-hot -hk-lanes=1"};
     enum { ITEMS = 40, FLOATS = 16 * (ITEMS + 1) };
@@ -329,7 +329,7 @@ static void kernels_take_host_memory_that_is_less_aligned_than_its_type(void **s
 }
 
 /* Each buffer gets the bytes of the one before. */
-static void a_small_buffer_starts_cleared_however_it_is_first_used(void **state) {
+TEST(a_small_buffer_starts_cleared_however_it_is_first_used) {
     enum { SIZE = 4096 };
     static const unsigned char zeros[SIZE];
     const struct cl_test *cl = *state;

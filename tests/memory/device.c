@@ -3,13 +3,10 @@
 #include "data.h"
 #include "device/memory/allocations.h"
 #include "device/memory/transfer.h"
+#include "unit.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include <cmocka.h>
 
 enum { GUARD_BYTES = 200 };
 
@@ -68,8 +65,7 @@ static void check_transfer(struct dev_box extent, size_t pattern_size, const str
     test_free(want);
 }
 
-static void boxes_change_exactly_their_bytes(void **state) {
-    (void)state;
+TEST(boxes_change_exactly_their_bytes) {
     for (int round = 0; round < 400; round++) {
         size_t pattern_size = round % 2 ? 0 : (size_t)1 << random_below(8);
         size_t units = 1 + random_below(round % 8 < 2 ? 400 : 9);
@@ -79,16 +75,14 @@ static void boxes_change_exactly_their_bytes(void **state) {
     }
 }
 
-static void transfers_beyond_the_cache_keep_their_edges_and_phase(void **state) {
-    (void)state;
+TEST(transfers_beyond_the_cache_keep_their_edges_and_phase) {
     check_transfer(dev_linear_box((17 << 20) + 13), 0, NULL);
     check_transfer((struct dev_box){5003, 1200, 3}, 0, &(struct hk_workers){0});
     check_transfer(dev_linear_box((33 << 20) + 128), 128, &(struct hk_workers){0});
     check_transfer((struct dev_box){16 * 313, 3500, 2}, 16, &(struct hk_workers){0});
 }
 
-static void overlap_is_exact_for_interleaved_boxes(void **state) {
-    (void)state;
+TEST(overlap_is_exact_for_interleaved_boxes) {
     int overlaps = 0;
     for (int round = 0; round < 3000; round++) {
         unsigned char block[1024] = {0};
@@ -106,8 +100,7 @@ static void overlap_is_exact_for_interleaved_boxes(void **state) {
     assert_in_range(overlaps, 100, 2900);
 }
 
-static void large_blocks_start_at_different_offsets_in_a_page(void **state) {
-    (void)state;
+TEST(large_blocks_start_at_different_offsets_in_a_page) {
     struct dev_storage blocks[8];
     for (size_t i = 0; i < HK_COUNT(blocks); i++) {
         assert_true(dev_storage_create(&blocks[i], 8 << 20, 0));
@@ -119,8 +112,7 @@ static void large_blocks_start_at_different_offsets_in_a_page(void **state) {
         dev_storage_destroy(&blocks[i]);
 }
 
-static void storage_has_any_alignment_and_refuses_absurd_sizes(void **state) {
-    (void)state;
+TEST(storage_has_any_alignment_and_refuses_absurd_sizes) {
     struct dev_storage block;
     for (size_t alignment = 1; alignment <= 1 << 16; alignment *= 2) {
         for (size_t size = 1; size <= 1 << 20; size *= 1024) {
@@ -133,8 +125,7 @@ static void storage_has_any_alignment_and_refuses_absurd_sizes(void **state) {
     assert_false(dev_storage_create(&block, SIZE_MAX - 8, 0));
 }
 
-static void allocations_are_found_from_their_own_bytes_only(void **state) {
-    (void)state;
+TEST(allocations_are_found_from_their_own_bytes_only) {
     enum { COUNT = 200 };
     struct dev_allocations set;
     dev_allocations_init(&set);
@@ -156,8 +147,7 @@ static void allocations_are_found_from_their_own_bytes_only(void **state) {
     dev_allocations_destroy(&set);
 }
 
-static void storage_reaches_to_the_next_aligned_address(void **state) {
-    (void)state;
+TEST(storage_reaches_to_the_next_aligned_address) {
     struct dev_storage all[16];
     for (size_t i = 0; i < HK_COUNT(all); i++) {
         assert_true(dev_storage_create(&all[i], 1 + i, 0));

@@ -90,7 +90,7 @@ static void check_round_trip(const struct cl_test *cl, cl_kernel kernel, cl_imag
     release_all(NULL, objects, 2);
 }
 
-static void every_format_is_written_as_the_host_fills_it_and_reads_back(void **state) {
+TEST(every_format_is_written_as_the_host_fills_it_and_reads_back) {
     const struct cl_test *cl = *state;
     static const char *const options[KIND_COUNT] = {
         "-cl-std=CL3.0 -DIMAGE=image2d_t -DCOLOR=float4 -DPIXEL=float4 -DREAD=read_imagef -DWRITE=write_imagef",
@@ -199,7 +199,7 @@ static void check_sampling(const struct cl_test *cl, cl_kernel kernel, const str
     release_all(NULL, objects, 3);
 }
 
-static void every_sampler_follows_the_specification_on_every_type(void **state) {
+TEST(every_sampler_follows_the_specification_on_every_type) {
     const struct cl_test *cl = *state;
     static const char source[] = "kernel void k(IMAGE image, global float4 *coords, global float *out, sampler_t s) {"
                                  "    size_t i = get_global_id(0);"
@@ -230,7 +230,7 @@ static void every_sampler_follows_the_specification_on_every_type(void **state) 
     }
 }
 
-static void wild_coordinates_stay_inside_the_image(void **state) {
+TEST(wild_coordinates_stay_inside_the_image) {
     const struct cl_test *cl = *state;
     enum { SIDE = 32, BYTES = SIDE * SIDE * sizeof(float) };
     cl_kernel kernel = cl_test_kernel(
@@ -261,7 +261,7 @@ static void wild_coordinates_stay_inside_the_image(void **state) {
         unmap_guarded(pages[i], BYTES);
 }
 
-static void pixels_beyond_two_gigabytes_are_reached(void **state) {
+TEST(pixels_beyond_two_gigabytes_are_reached) {
     const struct cl_test *cl = *state;
     cl_image_desc desc = image_desc(CL_MEM_OBJECT_IMAGE2D, 1, 33, 1);
     desc.image_row_pitch = (size_t)1 << 26;
@@ -283,7 +283,7 @@ static void pixels_beyond_two_gigabytes_are_reached(void **state) {
     unmap_guarded(pages, size);
 }
 
-static void srgb_reads_are_linear_and_the_border_is_transparent(void **state) {
+TEST(srgb_reads_are_linear_and_the_border_is_transparent) {
     const struct cl_test *cl = *state;
     cl_kernel kernel = cl_test_kernel(cl,
                                       "constant sampler_t border = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;"
@@ -311,7 +311,7 @@ static void srgb_reads_are_linear_and_the_border_is_transparent(void **state) {
     release_all(kernel, objects, 2);
 }
 
-static void queries_half_colors_and_3d_writes_work(void **state) {
+TEST(queries_half_colors_and_3d_writes_work) {
     const struct cl_test *cl = *state;
     cl_kernel kernel = cl_test_kernel(
         cl,

@@ -13,7 +13,7 @@ static void assert_pixels(const struct cl_test *cl, cl_mem image, const size_t *
     assert_string_equal(got, text);
 }
 
-static void queries_give_zero_for_axes_that_a_type_lacks(void **state) {
+TEST(queries_give_zero_for_axes_that_a_type_lacks) {
     const struct cl_test *cl = *state;
     static const cl_image_info names[] = {CL_IMAGE_WIDTH,       CL_IMAGE_HEIGHT,    CL_IMAGE_DEPTH,
                                           CL_IMAGE_ARRAY_SIZE,  CL_IMAGE_ROW_PITCH, CL_IMAGE_SLICE_PITCH,
@@ -35,7 +35,7 @@ static void queries_give_zero_for_axes_that_a_type_lacks(void **state) {
     }
 }
 
-static void bad_formats_and_descriptors_are_refused(void **state) {
+TEST(bad_formats_and_descriptors_are_refused) {
     const struct cl_test *cl = *state;
     static const struct {
         cl_image_format format;
@@ -77,7 +77,7 @@ static bool is_listed(const struct cl_test *cl, cl_mem_flags flags, cl_image_for
     return memmem(formats, count * sizeof format, &format, sizeof format) != NULL;
 }
 
-static void srgb_is_for_reading_only(void **state) {
+TEST(srgb_is_for_reading_only) {
     const struct cl_test *cl = *state;
     const cl_image_format srgb = {CL_sRGBA, CL_UNORM_INT8};
     assert_true(is_listed(cl, CL_MEM_READ_ONLY, srgb));
@@ -87,7 +87,7 @@ static void srgb_is_for_reading_only(void **state) {
                       NULL);
 }
 
-static void boxes_move_between_host_images_and_buffers(void **state) {
+TEST(boxes_move_between_host_images_and_buffers) {
     const struct cl_test *cl = *state;
     cl_image_desc padded = image_desc(CL_MEM_OBJECT_IMAGE3D, 2, 2, 2);
     padded.image_row_pitch = 3;
@@ -108,7 +108,7 @@ static void boxes_move_between_host_images_and_buffers(void **state) {
     assert_cl(clReleaseMemObject(buffer));
 }
 
-static void layers_of_a_1d_array_are_a_slice_pitch_apart(void **state) {
+TEST(layers_of_a_1d_array_are_a_slice_pitch_apart) {
     const struct cl_test *cl = *state;
     char host[] = "ab--cd--ef--";
     cl_image_desc desc = image_desc(CL_MEM_OBJECT_IMAGE1D_ARRAY, 2, 0, 3);
@@ -129,7 +129,7 @@ static void layers_of_a_1d_array_are_a_slice_pitch_apart(void **state) {
     assert_cl(clReleaseMemObject(image));
 }
 
-static void bad_image_commands_are_refused(void **state) {
+TEST(bad_image_commands_are_refused) {
     const struct cl_test *cl = *state;
     cl_command_queue queue = cl->queue;
     cl_mem bytes = make_image(cl, byte_format, image_desc(CL_MEM_OBJECT_IMAGE2D, 4, 4, 1), NULL);
@@ -156,7 +156,7 @@ static void bad_image_commands_are_refused(void **state) {
     assert_cl(clReleaseMemObject(buffer));
 }
 
-static void images_share_the_bytes_of_their_source(void **state) {
+TEST(images_share_the_bytes_of_their_source) {
     const struct cl_test *cl = *state;
     cl_image_desc desc = image_desc(CL_MEM_OBJECT_IMAGE2D, 1, 3, 1);
     desc.image_row_pitch = 8;
@@ -174,7 +174,7 @@ static void images_share_the_bytes_of_their_source(void **state) {
     assert_cl(clReleaseMemObject(srgb));
 }
 
-static void fills_convert_colors_whatever_the_rounding_mode(void **state) {
+TEST(fills_convert_colors_whatever_the_rounding_mode) {
     const struct cl_test *cl = *state;
     static const struct {
         cl_image_format format;
@@ -212,7 +212,7 @@ static void fills_convert_colors_whatever_the_rounding_mode(void **state) {
     assert_int_equal(fesetround(FE_TONEAREST), 0);
 }
 
-static void samplers_have_defaults_and_refuse_unknown_modes(void **state) {
+TEST(samplers_have_defaults_and_refuse_unknown_modes) {
     const struct cl_test *cl = *state;
     const cl_sampler_properties linear[] = {CL_SAMPLER_FILTER_MODE, CL_FILTER_LINEAR, 0};
     cl_sampler sampler = CL_CREATE(clCreateSamplerWithProperties, cl->context, linear);

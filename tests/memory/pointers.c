@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-static void svm_allocations_check_their_arguments(void **state) {
+TEST(svm_allocations_check_their_arguments) {
     const struct cl_test *cl = *state;
     assert_null(clSVMAlloc(cl->context, 0, 0, 0));
     assert_null(clSVMAlloc(cl->context, 0, SIZE_MAX, 0));
@@ -18,7 +18,7 @@ static void svm_allocations_check_their_arguments(void **state) {
     assert_non_null(strstr(cl->reason, "starts no allocation"));
 }
 
-static void svm_commands_stay_within_their_allocation(void **state) {
+TEST(svm_commands_stay_within_their_allocation) {
     const struct cl_test *cl = *state;
     cl_command_queue queue = cl->queue;
     char *text = clSVMAlloc(cl->context, 0, 8, 0);
@@ -46,7 +46,7 @@ static void CL_CALLBACK note_pointer(cl_command_queue queue, cl_uint count, void
     *(void **)noted = pointers[count - 1];
 }
 
-static void an_enqueued_free_waits_and_keeps_its_own_list(void **state) {
+TEST(an_enqueued_free_waits_and_keeps_its_own_list) {
     const struct cl_test *cl = *state;
     void *memory = clSVMAlloc(cl->context, 0, 8, 0);
     void *list[] = {NULL, memory};
@@ -62,7 +62,7 @@ static void an_enqueued_free_waits_and_keeps_its_own_list(void **state) {
     assert_cl_error(CL_EXTENSION(cl, clMemFreeINTEL)(cl->context, memory), CL_INVALID_VALUE);
 }
 
-static void kernels_follow_pointers_through_svm_and_system_memory(void **state) {
+TEST(kernels_follow_pointers_through_svm_and_system_memory) {
     const struct cl_test *cl = *state;
     enum { ITEMS = 37 };
     cl_kernel kernel = cl_test_kernel(cl,
@@ -90,7 +90,7 @@ static void kernels_follow_pointers_through_svm_and_system_memory(void **state) 
 #define USM_INFO(cl, type, pointer, name) \
     CL_INFO(type, CL_EXTENSION(cl, clGetMemAllocInfoINTEL), (cl)->context, pointer, CL_MEM_ALLOC_##name##_INTEL)
 
-static void usm_queries_describe_the_allocation_around_a_pointer(void **state) {
+TEST(usm_queries_describe_the_allocation_around_a_pointer) {
     const struct cl_test *cl = *state;
     const cl_mem_properties_intel combined[] = {CL_MEM_ALLOC_FLAGS_INTEL, CL_MEM_ALLOC_WRITE_COMBINED_INTEL, 0};
     char *host = CL_CREATE(CL_EXTENSION(cl, clHostMemAllocINTEL), cl->context, combined, 10, 0);
@@ -111,7 +111,7 @@ static void usm_queries_describe_the_allocation_around_a_pointer(void **state) {
         assert_cl(CL_EXTENSION(cl, clMemFreeINTEL)(cl->context, all[i]));
 }
 
-static void bad_usm_allocations_are_refused(void **state) {
+TEST(bad_usm_allocations_are_refused) {
     const struct cl_test *cl = *state;
     auto allocate = CL_EXTENSION(cl, clDeviceMemAllocINTEL);
     const cl_mem_properties_intel placed[] = {CL_MEM_ALLOC_FLAGS_INTEL, CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL, 0};
@@ -122,7 +122,7 @@ static void bad_usm_allocations_are_refused(void **state) {
     assert_cl_refused(CL_INVALID_VALUE, allocate, cl->context, cl->device, NULL, 8, 3);
 }
 
-static void a_blocking_free_waits_for_commands_in_flight(void **state) {
+TEST(a_blocking_free_waits_for_commands_in_flight) {
     const struct cl_test *cl = *state;
     enum { SIZE = 8 << 20 };
     char *memory = CL_CREATE(CL_EXTENSION(cl, clDeviceMemAllocINTEL), cl->context, cl->device, NULL, SIZE, 0);

@@ -5,7 +5,7 @@
 #define EIGHT_LANES "__attribute__((intel_reqd_sub_group_size(8))) "
 enum { LANES = 8 };
 
-static void a_lanes_elements_lie_a_sub_group_apart(void **state) {
+TEST(a_lanes_elements_lie_a_sub_group_apart) {
     enum { BLOCK = 4 * LANES };
     cl_uint data[2 * BLOCK];
     for (size_t i = 0; i < HK_COUNT(data); i++)
@@ -22,7 +22,7 @@ static void a_lanes_elements_lie_a_sub_group_apart(void **state) {
 }
 
 /* A name that the source does not spell out. */
-static void a_pasted_name_is_declared_too(void **state) {
+TEST(a_pasted_name_is_declared_too) {
     cl_uchar data[2 * LANES] = {[LANES + 3] = 7};
     launch_on(*state,
               "#define INTEL(name) intel_##name\n" EIGHT_LANES "kernel void run(global uchar *data) {\n"
@@ -67,7 +67,7 @@ static void check_image_copy(const struct cl_test *cl, cl_kernel kernel, cl_int4
     assert_cl(clReleaseMemObject(images[1]));
 }
 
-static void image_blocks_count_bytes_and_stop_at_edges(void **state) {
+TEST(image_blocks_count_bytes_and_stop_at_edges) {
     static const char *const tiers[] = {"-hk-quick", "-hk-hot"};
     static const cl_int4 moves[] = {
         {{1, 0, 4, 1}}, {{-5, -1, 0, 0}}, {{11, 2, -4, 1}}, {{2, 1, 12, 2}}, {{0, 0, 0, -1}}};

@@ -191,7 +191,7 @@ static void check_setting(const struct cl_test *cl, const struct setting *settin
     test_free(rows);
 }
 
-static void functions_match_the_model(void **state) {
+TEST(functions_match_the_model) {
     const struct range whole = {1, .global = {256, 1, 1}, .local = {128, 1, 1}};
     const struct range ragged = {1, .global = {173, 1, 1}, .local = {75, 1, 1}};
     const struct range solid = {3, .global = {12, 3, 5}, .local = {5, 3, 5}};
@@ -205,7 +205,7 @@ static void functions_match_the_model(void **state) {
 }
 
 /* Lanes leave the loop one by one, and each round counts those that are left. */
-static void a_divergent_loop_sees_the_remaining_lanes(void **state) {
+TEST(a_divergent_loop_sees_the_remaining_lanes) {
     enum { SIZE = 16, ITEMS = 40 };
     static const char *const tiers[] = {"-hk-quick", "-hk-hot"};
     for (size_t tier = 0; tier < HK_COUNT(tiers); tier++) {

@@ -46,7 +46,7 @@ static int own_number(int item) {
     return item;
 }
 
-static void each_item_waits_for_the_next_in_local_memory(void **state) {
+TEST(each_item_waits_for_the_next_in_local_memory) {
     expect(state,
            "LOCAL_WORDS;\n"
            "int later = 0;\n"
@@ -56,7 +56,7 @@ static void each_item_waits_for_the_next_in_local_memory(void **state) {
 }
 
 /* Nothing but the loop tells that this kernel needs its groups kept together. */
-static void each_item_waits_for_the_next_in_global_memory(void **state) {
+TEST(each_item_waits_for_the_next_in_global_memory) {
     expect(state,
            "volatile global int *words = data + 132;\n"
            "int later = 0;\n"
@@ -65,7 +65,7 @@ static void each_item_waits_for_the_next_in_global_memory(void **state) {
            items_to_end);
 }
 
-static void lanes_meet_again_after_waiting(void **state) {
+TEST(lanes_meet_again_after_waiting) {
     expect(state,
            "while (item % 44 < 43 && !atomic_load(&shared[item + 1])) {}\n"
            "atomic_store(&shared[item], 1);\n"
@@ -73,7 +73,7 @@ static void lanes_meet_again_after_waiting(void **state) {
            sub_group_size);
 }
 
-static void lanes_stay_in_step_in_a_loop_after_waiting(void **state) {
+TEST(lanes_stay_in_step_in_a_loop_after_waiting) {
     expect(state,
            "LOCAL_WORDS;\n"
            "while (id < 43 && !atomic_load(&words[id + 1])) {}\n"
@@ -88,7 +88,7 @@ static void lanes_stay_in_step_in_a_loop_after_waiting(void **state) {
            sub_group_size);
 }
 
-static void a_sub_group_waits_as_one_for_the_next(void **state) {
+TEST(a_sub_group_waits_as_one_for_the_next) {
     expect(state,
            "LOCAL_WORDS;\n"
            "int later = 0;\n"
@@ -107,7 +107,7 @@ static void a_sub_group_waits_as_one_for_the_next(void **state) {
     "barrier(CLK_LOCAL_MEM_FENCE);\n"                                       \
     "*out = " result ";\n"
 
-static void a_spin_lock_admits_one_item_at_a_time(void **state) {
+TEST(a_spin_lock_admits_one_item_at_a_time) {
     expect(state, COUNT_UNDER("while (atomic_exchange(guard, 1)) {}", "atomic_store(guard, 0)", "atomic_load(words)"),
            group_size);
     expect(state,
@@ -117,7 +117,7 @@ static void a_spin_lock_admits_one_item_at_a_time(void **state) {
 }
 
 /* The only portable way to use sub-group functions under a lock: one item takes it for its whole sub-group. */
-static void a_sub_group_holds_a_lock_as_one(void **state) {
+TEST(a_sub_group_holds_a_lock_as_one) {
     expect(state,
            "LOCAL_WORDS;\n"
            "if (sub_group_elect())\n"
@@ -134,7 +134,7 @@ static void a_sub_group_holds_a_lock_as_one(void **state) {
            group_size);
 }
 
-static void the_holder_of_a_lock_is_active_alone_inside_its_loop(void **state) {
+TEST(the_holder_of_a_lock_is_active_alone_inside_its_loop) {
     expect(state,
            "LOCAL_WORDS;\n"
            "for (bool done = false; !done;)\n"
@@ -148,21 +148,21 @@ static void the_holder_of_a_lock_is_active_alone_inside_its_loop(void **state) {
            group_size);
 }
 
-static void a_ticket_lock_admits_one_item_at_a_time(void **state) {
+TEST(a_ticket_lock_admits_one_item_at_a_time) {
     expect(state,
            COUNT_UNDER("int ticket = atomic_fetch_add(guard, 1); while (atomic_load(guard + 1) != ticket) {}",
                        "atomic_store(guard + 1, ticket + 1)", "atomic_load(words)"),
            group_size);
 }
 
-static void a_semaphore_admits_one_item_at_a_time(void **state) {
+TEST(a_semaphore_admits_one_item_at_a_time) {
     expect(state,
            COUNT_UNDER("while (atomic_fetch_add(guard, 1) > 0) atomic_fetch_add(guard, -1)",
                        "atomic_fetch_sub(guard, 1)", "atomic_load(words)"),
            group_size);
 }
 
-static void an_item_may_wait_on_many_flags(void **state) {
+TEST(an_item_may_wait_on_many_flags) {
     expect(state,
            "LOCAL_WORDS;\n"
            "atomic_store(&words[id], 1);\n"
@@ -183,7 +183,7 @@ static void an_item_may_wait_on_many_flags(void **state) {
            group_size);
 }
 
-static void a_wait_may_go_round_several_places(void **state) {
+TEST(a_wait_may_go_round_several_places) {
     static const char *const waits[] = {
         "for (int i = id; id < 43 && !atomic_load(&words[i % get_num_groups(0)]); i++) {}",
         "for (int i = 0; id < 43 && !atomic_load(&words[i]); i = (i + 1) & 3) {}",
@@ -198,7 +198,7 @@ static void a_wait_may_go_round_several_places(void **state) {
     }
 }
 
-static void items_may_share_a_pool_of_locks(void **state) {
+TEST(items_may_share_a_pool_of_locks) {
     expect(state,
            COUNT_UNDER("int slot = id; while (atomic_exchange(guard + slot % 2, 1)) slot++",
                        "atomic_store(guard + slot % 2, 0)", "atomic_load(words)"),
@@ -206,7 +206,7 @@ static void items_may_share_a_pool_of_locks(void **state) {
 }
 
 /* Each sub-group publishes twice its own sum, and later twice its running sum plus one. */
-static void a_look_back_scan_crosses_sub_groups_and_groups(void **state) {
+TEST(a_look_back_scan_crosses_sub_groups_and_groups) {
     expect(state,
            "int tile = get_group_id(0) * get_num_sub_groups() + get_sub_group_id();\n"
            "int own = sub_group_reduce_add(1), before = 0;\n"
@@ -226,7 +226,7 @@ static void a_look_back_scan_crosses_sub_groups_and_groups(void **state) {
 }
 
 /* Its sub-groups must hand on their totals in order, though they arrive last first. */
-static void a_work_group_scan_follows_a_wait(void **state) {
+TEST(a_work_group_scan_follows_a_wait) {
     expect(state,
            "while (item % 44 < 43 && !atomic_load(&shared[item + 1])) {}\n"
            "atomic_store(&shared[item], 1);\n"

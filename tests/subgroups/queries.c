@@ -7,7 +7,7 @@
     CL_INFO(size_t, clGetKernelSubGroupInfo, kernel, NULL, name, sizeof((size_t[]){__VA_ARGS__}), \
             (size_t[]){__VA_ARGS__})
 
-static void the_host_and_the_kernel_agree_on_the_default_size(void **state) {
+TEST(the_host_and_the_kernel_agree_on_the_default_size) {
     const struct cl_test *cl = *state;
     cl_kernel kernel = cl_test_kernel(cl,
                                       "kernel void run(global uint2 *out) {\n"
@@ -33,7 +33,7 @@ static void the_host_and_the_kernel_agree_on_the_default_size(void **state) {
     assert_cl(clReleaseKernel(kernel));
 }
 
-static void answers_follow_the_kernels_attributes(void **state) {
+TEST(answers_follow_the_kernels_attributes) {
     cl_kernel kernel = cl_test_kernel(
         *state, "__attribute__((intel_reqd_sub_group_size(32), reqd_work_group_size(16, 4, 1))) kernel void run() {}",
         "", "run");
@@ -50,7 +50,7 @@ static void answers_follow_the_kernels_attributes(void **state) {
     assert_cl(clReleaseKernel(kernel));
 }
 
-static void another_size_is_a_build_error(void **state) {
+TEST(another_size_is_a_build_error) {
     const struct cl_test *cl = *state;
     const char *source = "__attribute__((intel_reqd_sub_group_size(12))) kernel void run() {}";
     cl_program program = CL_CREATE(clCreateProgramWithSource, cl->context, 1, &source, NULL);

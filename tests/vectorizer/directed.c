@@ -1,11 +1,8 @@
 /* Kernels that the generator cannot write, or would hardly ever. Each is compared with the same text compiled as C. */
 #include "reference.h"
 #include "runtime.h"
+#include "unit.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
-
-#include <cmocka.h>
 #include <dlfcn.h>
 #include <signal.h>
 #include <string.h>

@@ -2,11 +2,8 @@
  * and the buffers end at pages that fault. */
 #include "reference.h"
 #include "runtime.h"
+#include "unit.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
-
-#include <cmocka.h>
 #include <dlfcn.h>
 #include <signal.h>
 #include <string.h>
@@ -91,8 +88,7 @@ static void inactive_lanes_stay_away(void **state) {
 }
 
 /* If the runtime worked on a copy, the guard pages would show nothing. */
-static void kernels_use_the_hosts_memory_in_place(void **state) {
-    (void)state;
+TEST(kernels_use_the_hosts_memory_in_place) {
     struct kernel_case test;
     describe(&test, &(struct shape){"address", "ulong", "if (i == 0) out[0] = (size_t)out;"});
     cl_kernel kernel = runtime_build(&runtime, &test, "");

@@ -4,7 +4,7 @@
 #include <level_zero/zes_api.h>
 #include <stdlib.h>
 
-static void a_getter_fills_the_slots_of_its_version_and_no_more([[maybe_unused]] void **state) {
+TEST(a_getter_fills_the_slots_of_its_version_and_no_more) {
     for (int table = 0; table < HK_ZE_TABLE_COUNT; table++) {
         for (unsigned minor = 0; minor <= 20; minor++) {
             hk_ze_function *slots[64] = {};
@@ -16,7 +16,7 @@ static void a_getter_fills_the_slots_of_its_version_and_no_more([[maybe_unused]]
     assert_ze_error(get_table(HK_ZE_TABLE_Global, ZE_MAKE_VERSION(2, 0), (hk_ze_function *[2]){}), UNSUPPORTED_VERSION);
 }
 
-static void table_lengths_agree_with_the_headers([[maybe_unused]] void **state) {
+TEST(table_lengths_agree_with_the_headers) {
 #define AGREES(table, ddi_name)                                                       \
     assert_int_equal(hk_ze_table_length(HK_ZE_TABLE_##table, ZE_API_VERSION_CURRENT), \
                      sizeof(ze_##ddi_name##_dditable_t) / sizeof(hk_ze_function *))
@@ -33,7 +33,7 @@ static void table_lengths_agree_with_the_headers([[maybe_unused]] void **state) 
     AGREES(Kernel, kernel);
 }
 
-static void the_device_is_a_gpu_only_on_request([[maybe_unused]] void **state) {
+TEST(the_device_is_a_gpu_only_on_request) {
     const bool as_gpu = getenv("HK_AS_GPU");
     assert_int_equal(ZE_GET(ze_device_properties_t, zeDeviceGetProperties, device).type,
                      as_gpu ? ZE_DEVICE_TYPE_GPU : ZE_DEVICE_TYPE_CPU);
@@ -47,7 +47,7 @@ static void the_device_is_a_gpu_only_on_request([[maybe_unused]] void **state) {
     assert_ptr_equal(found, driver);
 }
 
-static void a_query_keeps_the_chain_and_fills_it_in([[maybe_unused]] void **state) {
+TEST(a_query_keeps_the_chain_and_fills_it_in) {
     ze_float_atomic_ext_properties_t atomics = {.stype = ZE_STRUCTURE_TYPE_FLOAT_ATOMIC_EXT_PROPERTIES};
     ze_device_module_properties_t properties = {.pNext = &atomics};
     assert_ze(zeDeviceGetModuleProperties(device, &properties));
@@ -55,7 +55,7 @@ static void a_query_keeps_the_chain_and_fills_it_in([[maybe_unused]] void **stat
     assert_true(atomics.fp32Flags & ZE_DEVICE_FP_ATOMIC_EXT_FLAG_GLOBAL_ADD);
 }
 
-static void a_list_query_writes_no_more_than_there_is_room_for([[maybe_unused]] void **state) {
+TEST(a_list_query_writes_no_more_than_there_is_room_for) {
     ze_command_queue_group_properties_t groups[3] = {};
     uint32_t count = 1;
     assert_ze(zeDeviceGetCommandQueueGroupProperties(device, &count, groups));
@@ -65,7 +65,7 @@ static void a_list_query_writes_no_more_than_there_is_room_for([[maybe_unused]] 
     assert_true(count == 2 && groups[1].numQueues && !groups[2].numQueues);
 }
 
-static void a_bad_handle_is_an_error([[maybe_unused]] void **state) {
+TEST(a_bad_handle_is_an_error) {
     ze_command_list_handle_t dead =
         ZE_GET(ze_command_list_handle_t, zeCommandListCreate, context, device, &(ze_command_list_desc_t){});
     assert_ze(zeCommandListDestroy(dead));
@@ -82,7 +82,7 @@ static void a_bad_handle_is_an_error([[maybe_unused]] void **state) {
     assert_last_reason_has("is not a live fence");
 }
 
-static void a_destroyed_handle_is_bad_while_a_list_still_uses_its_object([[maybe_unused]] void **state) {
+TEST(a_destroyed_handle_is_bad_while_a_list_still_uses_its_object) {
     ze_event_pool_handle_t pool =
         ZE_GET(ze_event_pool_handle_t, zeEventPoolCreate, context, &(ze_event_pool_desc_t){.count = 1}, 0, NULL);
     ze_event_handle_t event = ZE_GET(ze_event_handle_t, zeEventCreate, pool, &(ze_event_desc_t){});
@@ -97,7 +97,7 @@ static void a_destroyed_handle_is_bad_while_a_list_still_uses_its_object([[maybe
     assert_ze(zeCommandQueueSynchronize(queue, FOREVER));
 }
 
-static void what_is_absent_is_unsupported([[maybe_unused]] void **state) {
+TEST(what_is_absent_is_unsupported) {
     assert_ze_error(zeMemGetIpcHandle(context, new_memory(1), &(ze_ipc_mem_handle_t){}), UNSUPPORTED_FEATURE);
     assert_ze_error(zesDeviceGetProperties(device, &(zes_device_properties_t){}), UNSUPPORTED_FEATURE);
     assert_ze_error(zeDevicePciGetPropertiesExt(device, &(ze_pci_ext_properties_t){}), UNSUPPORTED_FEATURE);

@@ -39,7 +39,7 @@ static void run(ze_command_list_handle_t list) {
     assert_ze(zeCommandQueueSynchronize(queue, FOREVER));
 }
 
-static void a_launch_keeps_the_arguments_and_sizes_of_its_append([[maybe_unused]] void **state) {
+TEST(a_launch_keeps_the_arguments_and_sizes_of_its_append) {
     int *cells = new_memory(4 * sizeof *cells);
     ze_module_handle_t module;
     assert_ze(try_module(source, &module, NULL));
@@ -60,7 +60,7 @@ static void a_launch_keeps_the_arguments_and_sizes_of_its_append([[maybe_unused]
     assert_memory_equal(cells, ((int[]){28, 24, 16, 0}), 4 * sizeof *cells);
 }
 
-static void a_large_launch_reaches_each_item_once([[maybe_unused]] void **state) {
+TEST(a_large_launch_reaches_each_item_once) {
     enum { ITEMS = 3 * 5 * 7 * 4096 };
     int *cells = new_memory((ITEMS + 1) * sizeof *cells);
     ze_kernel_handle_t kernel = new_add(cells, 3);
@@ -72,7 +72,7 @@ static void a_large_launch_reaches_each_item_once([[maybe_unused]] void **state)
         assert_int_equal(cells[i], i < ITEMS ? 3 : 0);
 }
 
-static void a_kernel_sees_its_range([[maybe_unused]] void **state) {
+TEST(a_kernel_sees_its_range) {
     uint32_t *out = new_memory(4 * sizeof *out);
     ze_kernel_handle_t kernel = new_kernel(new_module(source), "describe");
     assert_ze(zeKernelSetGlobalOffsetExp(kernel, 100, 0, 0));
@@ -82,7 +82,7 @@ static void a_kernel_sees_its_range([[maybe_unused]] void **state) {
     assert_memory_equal(out, ((uint32_t[]){2, 3, 5, 100}), 4 * sizeof *out);
 }
 
-static void a_required_size_and_local_memory_hold([[maybe_unused]] void **state) {
+TEST(a_required_size_and_local_memory_hold) {
     int cells[8] = {1, 2, 3};
     ze_kernel_handle_t kernel = new_kernel(new_module(source), "reverse");
     assert_int_equal(ZE_GET(ze_kernel_properties_t, zeKernelGetProperties, kernel).requiredGroupSizeX, 8);
@@ -93,7 +93,7 @@ static void a_required_size_and_local_memory_hold([[maybe_unused]] void **state)
     assert_memory_equal(cells, ((int[]){0, 0, 0, 0, 0, 3, 2, 1}), sizeof cells);
 }
 
-static void an_indirect_launch_reads_its_sizes_when_it_runs([[maybe_unused]] void **state) {
+TEST(an_indirect_launch_reads_its_sizes_when_it_runs) {
     int *cells = new_memory(4 * sizeof *cells);
     ze_group_count_t groups[3] = {};
     uint32_t count = 0;
@@ -117,7 +117,7 @@ static void an_indirect_launch_reads_its_sizes_when_it_runs([[maybe_unused]] voi
         INVALID_SIZE);
 }
 
-static void the_groups_of_a_cooperative_launch_can_wait_for_each_other([[maybe_unused]] void **state) {
+TEST(the_groups_of_a_cooperative_launch_can_wait_for_each_other) {
     ze_kernel_handle_t kernel = new_kernel(new_module("kernel void meet(global atomic_uint *arrived) {"
                                                       "    atomic_fetch_add(arrived, 1);"
                                                       "    while (atomic_load(arrived) < get_num_groups(0)) {}"
@@ -138,7 +138,7 @@ static void the_groups_of_a_cooperative_launch_can_wait_for_each_other([[maybe_u
         INVALID_ARGUMENT);
 }
 
-static void a_value_may_gain_or_lose_zeros([[maybe_unused]] void **state) {
+TEST(a_value_may_gain_or_lose_zeros) {
     int cell = 0;
     ze_kernel_handle_t kernel = new_add(&cell, -1);
     assert_ze(zeKernelSetArgumentValue(kernel, 1, sizeof(char), &(char){5}));
@@ -148,7 +148,7 @@ static void a_value_may_gain_or_lose_zeros([[maybe_unused]] void **state) {
     assert_int_equal(cell, 35);
 }
 
-static void bad_arguments_are_refused([[maybe_unused]] void **state) {
+TEST(bad_arguments_are_refused) {
     ze_module_handle_t module = new_module(source);
     ze_kernel_handle_t kernel = new_kernel(module, "add");
     assert_ze_error(zeKernelCreate(module, &(ze_kernel_desc_t){.pKernelName = "none"}, &kernel), INVALID_KERNEL_NAME);
@@ -171,7 +171,7 @@ static void assert_log_has(ze_module_build_log_handle_t log, const char *part) {
     assert_ze(zeModuleBuildLogDestroy(log));
 }
 
-static void a_failed_build_leaves_a_log([[maybe_unused]] void **state) {
+TEST(a_failed_build_leaves_a_log) {
     ze_module_handle_t module;
     ze_module_build_log_handle_t log;
     assert_ze_error(try_module("kernel void k(void) { k(); }", &module, &log), MODULE_BUILD_FAILURE);
@@ -192,7 +192,7 @@ static int run_for_int(ze_module_handle_t module, const char *name) {
     return result;
 }
 
-static void a_native_binary_is_a_module_with_variables_of_its_own([[maybe_unused]] void **state) {
+TEST(a_native_binary_is_a_module_with_variables_of_its_own) {
     ze_module_handle_t module = new_module(source);
     size_t size = 0;
     int *variable = ZE_GET(void *, zeModuleGetGlobalPointer, module, "variable", &size);
@@ -215,7 +215,7 @@ static const char importer[] = "extern global int shared; int twice(int);"
 static const char exporter[] = "global int shared = 4; int twice(int x) { return 2 * x; }"
                                "kernel void bump(global int *out) { *out = ++shared; }";
 
-static void linked_modules_share_functions_and_variables([[maybe_unused]] void **state) {
+TEST(linked_modules_share_functions_and_variables) {
     ze_module_handle_t modules[] = {new_module(importer), new_module(exporter)};
     assert_int_equal(ZE_GET(ze_module_properties_t, zeModuleGetProperties, modules[0]).flags,
                      ZE_MODULE_PROPERTY_FLAG_IMPORTS);
@@ -233,7 +233,7 @@ static void linked_modules_share_functions_and_variables([[maybe_unused]] void *
     assert_ze_error(zeModuleDynamicLink(2, modules, NULL), MODULE_LINK_FAILURE);
 }
 
-static void spirv_takes_specialisation_constants([[maybe_unused]] void **state) {
+TEST(spirv_takes_specialisation_constants) {
     uint8_t code[4096];
     const int file = open(CONSTANT_MODULE, O_RDONLY | O_CLOEXEC);
     if (file < 0)
@@ -255,7 +255,7 @@ static void spirv_takes_specialisation_constants([[maybe_unused]] void **state) 
 }
 
 /* Last, since the context stays lost. */
-static void a_command_that_fails_later_loses_the_context_but_hangs_nothing([[maybe_unused]] void **state) {
+TEST(a_command_that_fails_later_loses_the_context_but_hangs_nothing) {
     ze_kernel_handle_t kernel = new_add(NULL, 0);
     ze_event_handle_t event = new_event();
     const uint32_t too_many = 2;

@@ -14,7 +14,7 @@ static ze_memory_type_t type_of(const void *pointer) {
     return properties.type;
 }
 
-static void an_allocation_is_found_from_any_of_its_bytes([[maybe_unused]] void **state) {
+TEST(an_allocation_is_found_from_any_of_its_bytes) {
     enum { SIZE = 1000, ALIGNMENT = 1 << 16 };
     char *memory = ZE_GET(void *, zeMemAllocDevice, context, &(ze_device_mem_alloc_desc_t){}, SIZE, ALIGNMENT, device);
     assert_int_equal((uintptr_t)memory % ALIGNMENT, 0);
@@ -28,7 +28,7 @@ static void an_allocation_is_found_from_any_of_its_bytes([[maybe_unused]] void *
     assert_ze_error(zeMemFree(context, memory), INVALID_ARGUMENT);
 }
 
-static void bad_allocations_are_refused([[maybe_unused]] void **state) {
+TEST(bad_allocations_are_refused) {
     void *memory;
     const ze_host_mem_alloc_desc_t desc = {};
     assert_ze_error(zeMemAllocHost(context, &desc, 0, 0, &memory), UNSUPPORTED_SIZE);
@@ -37,7 +37,7 @@ static void bad_allocations_are_refused([[maybe_unused]] void **state) {
     assert_ze_error(zeMemAllocHost(context, NULL, 1, 0, &memory), INVALID_NULL_POINTER);
 }
 
-static void a_deferred_free_follows_what_was_submitted([[maybe_unused]] void **state) {
+TEST(a_deferred_free_follows_what_was_submitted) {
     char *memory = new_memory(1);
     ze_event_handle_t gate = new_event();
     ze_command_list_handle_t stream = new_immediate_list(ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS);
@@ -50,7 +50,7 @@ static void a_deferred_free_follows_what_was_submitted([[maybe_unused]] void **s
         assert_ze(LATER(zeDeviceSynchronize)(device));
 }
 
-static void a_transfer_stays_within_its_allocations([[maybe_unused]] void **state) {
+TEST(a_transfer_stays_within_its_allocations) {
     ze_command_list_handle_t list = new_blocking_list();
     char *small = new_memory(16);
     char *large = new_memory(64);
@@ -66,7 +66,7 @@ static void a_transfer_stays_within_its_allocations([[maybe_unused]] void **stat
     assert_memory_equal(small, "\0abcdabcdab\0", 12);
 }
 
-static void a_pattern_of_any_power_of_two_fills_exactly_its_range([[maybe_unused]] void **state) {
+TEST(a_pattern_of_any_power_of_two_fills_exactly_its_range) {
     enum { SIZE = 300001, LONGEST = 1 << 19 };
     ze_command_list_handle_t list = new_blocking_list();
     unsigned char *pattern = new_memory(LONGEST);
@@ -103,7 +103,7 @@ static size_t offset_in(const ze_copy_region_t *region, size_t index) {
 }
 
 /* Each box goes directly, and also through an image. */
-static void random_boxes_are_copied_byte_for_byte([[maybe_unused]] void **state) {
+TEST(random_boxes_are_copied_byte_for_byte) {
     ze_command_list_handle_t list = new_blocking_list();
     const ze_image_desc_t desc = {.type = ZE_IMAGE_TYPE_3D,
                                   .format = {ZE_IMAGE_FORMAT_LAYOUT_8, ZE_IMAGE_FORMAT_TYPE_UINT, 0, 1, 2, 3},
@@ -147,7 +147,7 @@ static void random_boxes_are_copied_byte_for_byte([[maybe_unused]] void **state)
     assert_ze(zeImageDestroy(image));
 }
 
-static void physical_memory_shows_through_each_mapping([[maybe_unused]] void **state) {
+TEST(physical_memory_shows_through_each_mapping) {
     const size_t page = ZE_GET(size_t, zeVirtualMemQueryPageSize, context, device, 0);
     char *range = ZE_GET(void *, zeVirtualMemReserve, context, NULL, 4 * page);
     ze_physical_mem_handle_t physical = ZE_GET(ze_physical_mem_handle_t, zePhysicalMemCreate, context, device,
@@ -172,7 +172,7 @@ static void physical_memory_shows_through_each_mapping([[maybe_unused]] void **s
 }
 
 /* Lets the swizzle say what a kernel reads from the stored bytes 10, 20, 30 and 40. */
-static void a_kernel_reads_each_swizzle([[maybe_unused]] void **state) {
+TEST(a_kernel_reads_each_swizzle) {
     static const char letters[] = "RGBA01X";
     static const struct {
         ze_image_format_layout_t layout;
@@ -219,7 +219,7 @@ static void a_kernel_reads_each_swizzle([[maybe_unused]] void **state) {
     assert_ze(zeSamplerDestroy(sampler));
 }
 
-static void bad_images_are_refused([[maybe_unused]] void **state) {
+TEST(bad_images_are_refused) {
     ze_image_handle_t image;
     ze_image_desc_t desc = {
         .type = ZE_IMAGE_TYPE_2D, .format = {ZE_IMAGE_FORMAT_LAYOUT_NV12, 0, 0, 1, 2, 3}, .width = 2, .height = 2};

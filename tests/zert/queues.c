@@ -22,7 +22,7 @@ static void fill(ze_command_list_handle_t list, void *to, char value, size_t siz
     assert_ze(zeCommandListAppendMemoryFill(list, to, &value, 1, size, signal, wait != NULL, wait ? &wait : NULL));
 }
 
-static void every_wait_times_out_and_then_succeeds([[maybe_unused]] void **state) {
+TEST(every_wait_times_out_and_then_succeeds) {
     ze_event_handle_t gate = new_event();
     ze_event_handle_t done = new_event();
     ze_event_handle_t counted = new_counter_based_event();
@@ -49,7 +49,7 @@ static void every_wait_times_out_and_then_succeeds([[maybe_unused]] void **state
 }
 
 /* With more waiting queues than workers, a wait that held a worker would never end. */
-static void queues_progress_whatever_the_order_of_submission([[maybe_unused]] void **state) {
+TEST(queues_progress_whatever_the_order_of_submission) {
     enum { QUEUES = 200 };
     char *cells = new_memory(QUEUES + 1);
     ze_event_handle_t events[QUEUES + 1];
@@ -63,7 +63,7 @@ static void queues_progress_whatever_the_order_of_submission([[maybe_unused]] vo
     assert_int_equal(cells[QUEUES], 7);
 }
 
-static void a_wait_looks_at_its_event_only_when_its_turn_comes([[maybe_unused]] void **state) {
+TEST(a_wait_looks_at_its_event_only_when_its_turn_comes) {
     ze_event_handle_t gate = new_event();
     ze_event_handle_t event = new_event();
     ze_command_list_handle_t stream = new_stream();
@@ -79,7 +79,7 @@ static void a_wait_looks_at_its_event_only_when_its_turn_comes([[maybe_unused]] 
     assert_ze(finish(stream, FOREVER));
 }
 
-static void a_reset_does_not_overtake_a_parked_wait([[maybe_unused]] void **state) {
+TEST(a_reset_does_not_overtake_a_parked_wait) {
     ze_event_handle_t event = new_event();
     ze_command_list_handle_t stream = new_stream();
     char *bytes = new_memory(LARGE);
@@ -90,7 +90,7 @@ static void a_reset_does_not_overtake_a_parked_wait([[maybe_unused]] void **stat
     assert_int_equal(bytes[LARGE - 1], 1);
 }
 
-static void a_counter_based_event_stands_for_its_latest_signal([[maybe_unused]] void **state) {
+TEST(a_counter_based_event_stands_for_its_latest_signal) {
     ze_event_handle_t event = new_counter_based_event();
     ze_event_handle_t gates[] = {new_event(), new_event()};
     ze_command_list_handle_t followers[] = {new_stream(), new_stream()};
@@ -109,7 +109,7 @@ static void a_counter_based_event_stands_for_its_latest_signal([[maybe_unused]] 
     assert_ze(zeEventQueryStatus(event));
 }
 
-static void a_list_runs_once_for_each_submission_even_after_its_reset([[maybe_unused]] void **state) {
+TEST(a_list_runs_once_for_each_submission_even_after_its_reset) {
     enum { SUBMISSIONS = 5 };
     char *cells = new_memory(SUBMISSIONS + 2);
     cells[0] = 1;
@@ -127,7 +127,7 @@ static void a_list_runs_once_for_each_submission_even_after_its_reset([[maybe_un
     assert_memory_equal(cells, "\1\1\1\1\1\1", SUBMISSIONS + 2);
 }
 
-static void an_immediate_list_runs_regular_ones_between_its_events([[maybe_unused]] void **state) {
+TEST(an_immediate_list_runs_regular_ones_between_its_events) {
     char *bytes = new_memory(2);
     ze_event_handle_t gate = new_event();
     ze_event_handle_t done = new_event();
@@ -144,7 +144,7 @@ static void an_immediate_list_runs_regular_ones_between_its_events([[maybe_unuse
     assert_int_equal(bytes[1], 5);
 }
 
-static void misused_lists_and_fences_are_refused([[maybe_unused]] void **state) {
+TEST(misused_lists_and_fences_are_refused) {
     ze_command_queue_handle_t queue = new_queue();
     ze_command_list_handle_t list = new_list();
     ze_command_list_handle_t stream = new_stream();
@@ -170,7 +170,7 @@ static void spin_until_set(void *flag) {
 }
 
 /* A waiter works on its queue, but what follows the signal may be waiting for the waiter's next move. */
-static void a_waiter_takes_on_nothing_beyond_its_event([[maybe_unused]] void **state) {
+TEST(a_waiter_takes_on_nothing_beyond_its_event) {
     char *bytes = new_memory(LARGE);
     ze_event_handle_t event = new_event();
     ze_command_queue_handle_t queue = new_queue();
@@ -192,7 +192,7 @@ static void set_flag(void *flag) {
     atomic_store((atomic_bool *)flag, true);
 }
 
-static void a_queue_that_never_ends_does_not_hold_up_another([[maybe_unused]] void **state) {
+TEST(a_queue_that_never_ends_does_not_hold_up_another) {
     enum { SPINNERS = 4 };
     static atomic_bool flag;
     for (int i = 0; i < SPINNERS; i++)
@@ -205,7 +205,7 @@ static void a_queue_that_never_ends_does_not_hold_up_another([[maybe_unused]] vo
     assert_true(flag);
 }
 
-static void timestamps_follow_the_order_of_commands([[maybe_unused]] void **state) {
+TEST(timestamps_follow_the_order_of_commands) {
     ze_event_handle_t event = new_event();
     ze_command_list_handle_t stream = new_stream();
     uint64_t *stamps = new_memory(2 * sizeof *stamps);
@@ -248,7 +248,7 @@ static void *play(void *data) {
     return NULL;
 }
 
-static void threads_reuse_events_with_their_queues([[maybe_unused]] void **state) {
+TEST(threads_reuse_events_with_their_queues) {
     struct player players[4];
     pthread_t threads[HK_COUNT(players)];
     for (size_t i = 0; i < HK_COUNT(players); i++) {
@@ -269,7 +269,7 @@ static thread_local int yields;
     return (int)syscall(SYS_sched_yield);
 }
 
-static void a_thread_that_polls_lets_others_run([[maybe_unused]] void **state) {
+TEST(a_thread_that_polls_lets_others_run) {
     enum { POLLS = 100 };
     ze_event_handle_t gate = new_event();
     ze_command_list_handle_t stream = new_stream();
@@ -283,7 +283,7 @@ static void a_thread_that_polls_lets_others_run([[maybe_unused]] void **state) {
     assert_ze(zeEventHostSignal(gate));
 }
 
-static void a_long_chain_of_waits_needs_no_deep_stack([[maybe_unused]] void **state) {
+TEST(a_long_chain_of_waits_needs_no_deep_stack) {
     ze_event_handle_t gate = new_event();
     ze_command_list_handle_t stream = new_stream();
     for (int i = 0; i < 100000; i++)

@@ -3,12 +3,8 @@
 #pragma once
 
 #include "core/util.h"
+#include "unit.h"
 #include "ze/api.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-
-#include <cmocka.h>
 
 #define assert_ze(call) assert_int_equal((call), ZE_RESULT_SUCCESS)
 #define assert_ze_error(call, code) assert_int_equal((call), ZE_RESULT_ERROR_##code)
