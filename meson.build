@@ -25,6 +25,12 @@ m_dep = cc.find_library('m')
 cc.has_header('uthash.h', required: true)
 fs = import('fs')
 
+# For code that looks for another installed part: beside itself, and then where it was meant to be.
+libdir_args = [
+  '-DHK_LIBDIR="@0@"'.format(get_option('libdir')),
+  '-DHK_FULL_LIBDIR="@0@"'.format(get_option('prefix') / get_option('libdir')),
+]
+
 # The commands that check kernels bring clrt with them.
 want_clrt = get_option('clrt').allowed() or get_option('kernel-runner').enabled() or get_option('clcheck').enabled()
 want_opencl = want_clrt or get_option('histogram').allowed()

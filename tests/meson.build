@@ -2,6 +2,11 @@ cmocka_dep = dependency('cmocka', required: false, disabler: true)
 if is_disabler(cmocka_dep)
   summary('those in C', 'needs libcmocka-dev', section: 'Tests left out')
 endif
+unit_dep = declare_dependency(include_directories: ['.', lib_include], dependencies: cmocka_dep)
+
+python = find_program('python3')
+# Debian's PyOpenCL and NumPy are installed for Debian's Python, which need not be the first in PATH.
+system_python = find_program('/usr/bin/python3', required: false, disabler: true)
 
 # A time limit is there to end a hang, so it leaves room for a busy machine.
 add_test_setup('default', timeout_multiplier: 4, is_default: true)
@@ -17,6 +22,7 @@ subdir('core')
 subdir('fuzz')
 if test_clrt
   test_env.set('CLANG', clang.full_path())
+  on_clrt = {'env': test_env, 'depends': clrt_parts, 'timeout': 120} # The usual keywords of such a test.
   subdir('clrt')
   subdir('memory')
   subdir('compiler')

@@ -34,7 +34,7 @@ histogram_sweep = executable('histogram-sweep', 'main.c',
 commands += {'histogram-sweep': [histogram_sweep, 'histogram']}
 
 # The command and what it loads at run time.
-histogram_parts = build_clrt ? [histogram_sweep, clrt_library, compiler_module] : [histogram_sweep]
+histogram_parts = build_clrt ? [histogram_sweep] + clrt_parts : [histogram_sweep]
 alias_target('histogram', histogram_parts)
 
 # What it is compared with. Neither is built unless it is named.

@@ -16,6 +16,9 @@ clrt_library = shared_library('clrt', clrt_sources, clrt_memory_sources,
   install_tag: 'clrt',
 )
 
+# What a program loads at run time.
+clrt_parts = [clrt_library, compiler_module]
+
 clrt_icd_template = files('clrt.icd.in')
 configure_file(
   input: clrt_icd_template,

@@ -9,10 +9,7 @@ device_deps = [core_dep, kc_cpu_dep, m_dep, dependency('dl')]
 
 device_dep = declare_dependency(
   link_with: static_library('hkdevice', device_sources, dev_memory_sources,
-    c_args: [
-      '-DHK_LIBDIR="@0@"'.format(get_option('libdir')),
-      '-DHK_FULL_LIBDIR="@0@"'.format(get_option('prefix') / get_option('libdir')),
-    ],
+    c_args: libdir_args,
     dependencies: [device_deps, xxhash_dep.partial_dependency(compile_args: true)],
     pic: true,
   ),

@@ -3,10 +3,7 @@ findings_sources = files('finding.c', 'journal.c', 'leaks.c', 'source.c', 'suppr
 findings_needs = [cli_dep, core_dep, jansson_dep, libdw_dep]
 findings_dep = declare_dependency(
   link_with: static_library('hkfindings', findings_sources, 'child.c', 'launch.c', 'sarif.c',
-    c_args: [
-      '-DHK_LIBDIR="@0@"'.format(get_option('libdir')),
-      '-DHK_FULL_LIBDIR="@0@"'.format(get_option('prefix') / get_option('libdir')),
-    ],
+    c_args: libdir_args,
     dependencies: findings_needs,
     pic: true,
   ),

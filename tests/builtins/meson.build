@@ -8,8 +8,7 @@ builtin_declarations = custom_target('builtin-declarations',
 
 test('overloads',
   executable('overloads', 'overloads.c', kc_builtin_sources,
-    include_directories: lib_include,
-    dependencies: [cmocka_dep, llvm_shared_dep, m_dep],
+    dependencies: [unit_dep, llvm_shared_dep, m_dep],
   ),
   args: builtin_declarations,
   suite: 'builtins',
@@ -22,9 +21,7 @@ builtin_test_support = static_library('builtin-test', 'elementwise.c', 'launch.c
 foreach name : ['atomic', 'conversion', 'floating', 'integer', 'relational', 'transfer', 'work_group']
   test(name,
     executable(name, name + '.c', link_with: builtin_test_support, dependencies: [cl_test_dep, m_dep]),
-    depends: [clrt_library, compiler_module],
-    env: test_env,
     suite: 'builtins',
-    timeout: 120,
+    kwargs: on_clrt,
   )
 endforeach

@@ -1,3 +1,3 @@
 foreach name, command : commands
-  test(name, find_program('python3'), args: ['-B', files('test_manual.py'), command[0]], suite: 'cli')
+  test(name, python, args: ['-B', files('test_manual.py'), command[0]], suite: 'cli')
 endforeach

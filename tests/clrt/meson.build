@@ -1,8 +1,8 @@
 # For every test that goes through the ICD loader: #include "support.h", and run with `env: test_env`.
-cl_test_needs = [opencl_dep, cmocka_dep, threads_dep]
+cl_test_needs = [opencl_dep, unit_dep, threads_dep]
 cl_test_dep = declare_dependency(
-  link_with: static_library('cl-test', 'support.c', include_directories: lib_include, dependencies: cl_test_needs),
-  include_directories: [include_directories('.'), lib_include],
+  link_with: static_library('cl-test', 'support.c', dependencies: cl_test_needs),
+  include_directories: '.',
   dependencies: cl_test_needs,
 )
 
@@ -26,7 +26,7 @@ foreach name, environments : clrt_tests
   program = executable(name + '_test', name + '_test.c', link_with: steps, dependencies: cl_test_dep)
   foreach variables : environments
     test(' '.join([name] + variables), find_program('env'), args: [variables, program], env: test_env, suite: 'clrt',
-      timeout: 240, depends: [clrt_library, compiler_module])
+      timeout: 240, depends: clrt_parts)
   endforeach
 endforeach
 

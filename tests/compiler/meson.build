@@ -1,8 +1,7 @@
 compiler_test_dep = declare_dependency(
   compile_args: '-DMODULE_PATH="@0@"'.format(meson.project_build_root() / 'lib/compiler/libhetkit-compiler.so'),
-  include_directories: lib_include,
   sources: 'module.c',
-  dependencies: [cmocka_dep, xxhash_dep, threads_dep, m_dep],
+  dependencies: [unit_dep, xxhash_dep, threads_dep, m_dep],
 )
 
 # Blocks in malloc's per-thread cache would count as leaked.
@@ -17,5 +16,4 @@ foreach name : ['guest', 'info', 'refusals', 'source']
     depends: [compiler_module, unselectable], env: compiler_test_env, suite: 'compiler')
 endforeach
 
-test('language', executable('language', 'language.c', dependencies: cl_test_dep),
-  depends: [clrt_library, compiler_module], env: test_env, suite: 'compiler')
+test('language', executable('language', 'language.c', dependencies: cl_test_dep), suite: 'compiler', kwargs: on_clrt)

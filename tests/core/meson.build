@@ -1,7 +1,7 @@
 core_tests = {}
 foreach name : ['cgroup', 'dag', 'env', 'foreign', 'guest', 'order', 'placement', 'pool', 'registry', 'stack']
   core_tests += {name: executable('core-' + name, name + '.c',
-    dependencies: [core_dep, cmocka_dep],
+    dependencies: [core_dep, unit_dep],
     link_args: name == 'guest' ? '-Wl,--wrap=pthread_create,--wrap=hwloc_topology_load,--wrap=hwloc_topology_set_components' : [],
   )}
   test(name, core_tests[name], suite: 'core', workdir: meson.current_source_dir(), timeout: 120)
@@ -21,8 +21,8 @@ if get_option('b_sanitize') == 'none'
   fixed_layout = find_program('fixed-layout')
   foreach name : ['dag', 'foreign', 'pool', 'registry']
     test(name + '-tsan', fixed_layout,
-      args: executable('core-@0@-tsan'.format(name), name + '.c', include_directories: lib_include, link_with: core_tsan,
-        dependencies: [threads_dep, m_dep, cmocka_dep], c_args: tsan, link_args: tsan),
+      args: executable('core-@0@-tsan'.format(name), name + '.c', link_with: core_tsan,
+        dependencies: [threads_dep, m_dep, unit_dep], c_args: tsan, link_args: tsan),
       suite: 'core', env: {'HK_THREADS': '3', 'TSAN_OPTIONS': 'halt_on_error=1'}, timeout: 120)
   endforeach
 endif

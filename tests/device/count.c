@@ -37,7 +37,7 @@ static void check(size_t length, unsigned channels, unsigned *seed) {
     free(bytes);
 }
 
-static void every_length_and_kind_of_data_is_exact([[maybe_unused]] void **state) {
+TEST(every_length_and_kind_of_data_is_exact) {
     unsigned seed = 1;
     for (unsigned channels = 1; channels <= KC_MAX_CHANNELS; channels++) {
         for (size_t length = 0; length < SHORT_BYTES; length++)
@@ -47,7 +47,7 @@ static void every_length_and_kind_of_data_is_exact([[maybe_unused]] void **state
 }
 
 /* Memory that is only read is one page of zeros. */
-static void counts_pass_32_bits([[maybe_unused]] void **state) {
+TEST(counts_pass_32_bits) {
     const size_t length = (size_t)UINT32_MAX + 1000;
     uint8_t *bytes = mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     assert_ptr_not_equal(bytes, MAP_FAILED);

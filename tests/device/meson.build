@@ -1,4 +1,4 @@
-device_test_support = static_library('device-test', 'scratch.c', dependencies: [cmocka_dep, core_dep])
+device_test_support = static_library('device-test', 'scratch.c', dependencies: [unit_dep, core_dep])
 
 loader_sample = custom_target('loader-sample',
   input: 'loader_sample.c',
@@ -9,7 +9,7 @@ loader_sample = custom_target('loader-sample',
 # These link the device itself. Several workers share the launches, however few CPUs there are.
 foreach name : ['cache', 'contest', 'count', 'loader', 'printf', 'shape', 'tuning', 'variants']
   test(name,
-    executable('device-' + name, name + '.c', dependencies: [device_dep, cmocka_dep], link_with: device_test_support),
+    executable('device-' + name, name + '.c', dependencies: [device_dep, unit_dep], link_with: device_test_support),
     args: name == 'loader' ? loader_sample : [],
     depends: compiler_module,
     env: {'HK_THREADS': '3', 'HK_CACHE_SIZE': name == 'cache' ? '1M' : '1G'},
@@ -27,9 +27,7 @@ foreach name : ['builds', 'kernels', 'launches', 'warm_start']
         '-DCOMPILER_PATH="@0@"'.format(compiler_module.full_path()),
       ],
     ),
-    depends: [clrt_library, compiler_module],
-    env: test_env,
     suite: 'device',
-    timeout: 120,
+    kwargs: on_clrt,
   )
 endforeach

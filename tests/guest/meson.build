@@ -7,7 +7,6 @@ comma_locale = custom_target('comma-locale', output: 'comma',
 test('process',
   executable('guest-process', 'process.c', dependencies: [cl_test_dep, m_dep], link_with: device_test_support,
     include_directories: include_directories('../device'), c_args: '-DLOCALES="@0@"'.format(meson.current_build_dir())),
-  depends: [clrt_library, compiler_module, comma_locale], env: test_env, suite: 'guest', timeout: 120)
+  depends: [clrt_parts, comma_locale], env: test_env, suite: 'guest', timeout: 120)
 
-test('tools', system_python, args: files('test_tools.py'),
-  depends: [clrt_library, compiler_module], env: test_env, suite: 'guest', timeout: 120)
+test('tools', system_python, args: files('test_tools.py'), suite: 'guest', kwargs: on_clrt)

@@ -11,7 +11,7 @@ if build_kernel_runner
 endif
 
 foreach name, needed : histogram_tests
-  test(name, find_program('python3'),
+  test(name, python,
     args: ['-B', files('test_@0@.py'.format(name))],
     env: histogram_env,
     depends: needed,

@@ -6,10 +6,10 @@ foreach name : ['cases', 'command', 'data', 'format']
   test(name, system_python,
     args: ['-B', files('test_@0@.py'.format(name)), kernel_runner],
     env: runner_env,
-    depends: [runner_needs, sample_writer],
+    depends: [clrt_parts, sample_writer],
     suite: 'kernel-runner',
     timeout: 120,
   )
 endforeach
 
-test('parsers', executable('runner-parsers', 'parsers.c', dependencies: [runner_dep, cmocka_dep]), suite: 'kernel-runner')
+test('parsers', executable('runner-parsers', 'parsers.c', dependencies: [runner_dep, unit_dep]), suite: 'kernel-runner')

@@ -1,9 +1,7 @@
 math_accuracy = executable('accuracy', 'accuracy.c', 'functions.c', dependencies: [cl_test_dep, m_dep])
-test('math accuracy', math_accuracy, env: test_env, suite: 'math', timeout: 120,
-  depends: [clrt_library, compiler_module])
+test('math accuracy', math_accuracy, suite: 'math', kwargs: on_clrt)
 
 # Exact products take another path on a CPU without fused multiply-add.
 sse2_env = test_env
 sse2_env.set('HK_CPU', 'sse2')
-test('math accuracy without fma', math_accuracy, env: sse2_env, suite: 'math', timeout: 120,
-  depends: [clrt_library, compiler_module])
+test('math accuracy without fma', math_accuracy, suite: 'math', kwargs: on_clrt + {'env': sse2_env})

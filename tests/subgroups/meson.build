@@ -5,9 +5,7 @@ foreach name : ['blocks', 'functions', 'progress', 'queries']
       link_with: builtin_test_support,
       dependencies: [cl_test_dep, m_dep],
     ),
-    depends: [clrt_library, compiler_module],
-    env: test_env,
     suite: 'subgroups',
-    timeout: 120,
+    kwargs: on_clrt,
   )
 endforeach

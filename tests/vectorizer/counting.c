@@ -2,11 +2,8 @@
  * Usage: counting [FIRST_SEED LAST_SEED] */
 #include "reference.h"
 #include "runtime.h"
+#include "unit.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
-
-#include <cmocka.h>
 #include <dlfcn.h>
 #include <signal.h>
 #include <stdlib.h>

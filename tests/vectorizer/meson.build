@@ -33,20 +33,16 @@ foreach name, command : {
   'hot scalar code': [random_kernels, '--options', '-hk-hot -hk-lanes=1', '1', '30'],
 }
   test('random kernels, ' + name, find_program('env'), args: command, env: test_env,
-    depends: [clrt_library, compiler_module], suite: 'vectorizer', timeout: 300)
+    depends: clrt_parts, suite: 'vectorizer', timeout: 300)
 endforeach
 
-guard_pages = executable('guard-pages', 'guard_pages.c', dependencies: [vectorizer_test_dep, cmocka_dep])
-test('guard pages', guard_pages, env: test_env, depends: [clrt_library, compiler_module],
-  suite: 'vectorizer', timeout: 120)
+guard_pages = executable('guard-pages', 'guard_pages.c', dependencies: [vectorizer_test_dep, unit_dep])
+test('guard pages', guard_pages, suite: 'vectorizer', kwargs: on_clrt)
 
-directed = executable('directed', 'directed.c', dependencies: [vectorizer_test_dep, cmocka_dep])
-test('directed kernels', directed, env: test_env, depends: [clrt_library, compiler_module],
-  suite: 'vectorizer', timeout: 120)
+directed = executable('directed', 'directed.c', dependencies: [vectorizer_test_dep, unit_dep])
+test('directed kernels', directed, suite: 'vectorizer', kwargs: on_clrt)
 
-counting = executable('counting', 'counting.c', dependencies: [vectorizer_test_dep, cmocka_dep])
-test('counting loops', counting, env: test_env, depends: [clrt_library, compiler_module],
-  suite: 'vectorizer', timeout: 120)
+counting = executable('counting', 'counting.c', dependencies: [vectorizer_test_dep, unit_dep])
+test('counting loops', counting, suite: 'vectorizer', kwargs: on_clrt)
 
-test('kinds of access', system_python, args: files('test_accesses.py'), env: test_env,
-  depends: [clrt_library, compiler_module], suite: 'vectorizer')
+test('kinds of access', system_python, args: files('test_accesses.py'), suite: 'vectorizer', kwargs: on_clrt)

@@ -4,8 +4,7 @@ constant_module = custom_target(input: 'constant.spvasm', output: 'constant.spv'
 
 zert_test = executable('zert-test', 'driver.c', 'kernels.c', 'memory.c', 'queues.c', 'support.c',
   c_args: '-DCONSTANT_MODULE="@0@"'.format(constant_module.full_path()),
-  include_directories: lib_include,
-  dependencies: [ze_loader_dep, cmocka_dep, threads_dep])
+  dependencies: [ze_loader_dep, unit_dep, threads_dep])
 
 zert_driver = 'ZE_ENABLE_ALT_DRIVERS=' + zert_library.full_path()
 foreach variables : [[], ['HK_THREADS=1', 'HK_AS_GPU=1']]

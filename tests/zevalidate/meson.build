@@ -1,4 +1,3 @@
-python = find_program('python3')
 test('report', python, args: ['-B', files('test_report.py'), zevalidate], suite: 'zevalidate', timeout: 120)
 
 if not test_zert

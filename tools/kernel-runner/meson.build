@@ -19,6 +19,4 @@ kernel_runner = executable('kernel-runner', 'main.c',
 )
 commands += {'kernel-runner': [kernel_runner, 'kernel-runner']}
 
-# The runner and what it loads at run time.
-runner_needs = [clrt_library, compiler_module]
-alias_target('runner', kernel_runner, runner_needs)
+alias_target('runner', kernel_runner, clrt_parts)
