@@ -13,6 +13,7 @@
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Lookup.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Linker/Linker.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 namespace {
@@ -273,6 +274,13 @@ LLVMModuleRef kc_clang_compile(kc_clang_call *call, LLVMContextRef context) {
     LLVMModuleRef module = compile(*call, *llvm::unwrap(context), log);
     call->log(call->user, text.data(), text.size());
     return module;
+}
+
+void kc_clang_link(const LLVMModuleRef *modules, size_t count) {
+    llvm::Linker linker(*llvm::unwrap(modules[0]));
+    for (size_t i = 1; i < count; i++)
+        if (linker.linkInModule(std::unique_ptr<llvm::Module>(llvm::unwrap(modules[i]))))
+            return;
 }
 
 void kc_clang_on_exhaustion(void (*handler)(void *unused, const char *reason, bool wants_crash_report)) {

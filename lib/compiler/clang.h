@@ -1,4 +1,4 @@
-/* Clang, which has no C interface to code generation. */
+/* Clang, which has no C interface to code generation, and the little else that LLVM offers only to C++. */
 #pragma once
 
 #include <llvm-c/Types.h>
@@ -29,6 +29,10 @@ struct kc_clang_call {
 
 /* Returns unoptimised IR, or NULL after errors. */
 LLVMModuleRef kc_clang_compile(struct kc_clang_call *call, LLVMContextRef context);
+
+/* Moves the other modules into the first, and stops at an error, which goes to the context's handler.
+ * LLVMLinkModules2 would walk all of the first for each of them. */
+void kc_clang_link(const LLVMModuleRef *modules, size_t count);
 
 /* Has `handler`, which must not return, called whenever LLVM or Clang cannot allocate. */
 void kc_clang_on_exhaustion(void (*handler)(void *unused, const char *reason, bool wants_crash_report));

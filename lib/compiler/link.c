@@ -1,10 +1,9 @@
 /* From compiled units and libraries to a library or an executable. */
+#include "compiler/clang.h"
 #include "compiler/info.h"
 #include "compiler/options.h"
 #include "compiler/spir.h"
 #include "compiler/stages.h"
-
-#include <llvm-c/Linker.h>
 
 /* Later stages then meet only functions and variables. */
 static void resolve_aliases(LLVMModuleRef module) {
@@ -25,16 +24,14 @@ void kc_run_link(struct kc_job *job, const void *request) {
     kc_check_link_options(job, link->options);
     if (!link->unit_count)
         kc_fail(job, KC_BAD_PROGRAM, "there is nothing to link");
-    LLVMModuleRef program = NULL;
+    LLVMModuleRef *units = KC_NEW(job, LLVMModuleRef, link->unit_count);
     for (size_t i = 0; i < link->unit_count; i++) {
-        LLVMModuleRef unit = kc_spir_read(job, link->units[i]);
-        kc_verify(job, unit, "reading a binary", KC_BAD_IR);
-        if (program)
-            LLVMLinkModules2(program, unit);
-        else
-            program = unit;
-        kc_stop_on_error(job, KC_BAD_PROGRAM);
+        units[i] = kc_spir_read(job, link->units[i]);
+        kc_verify(job, units[i], "reading a binary", KC_BAD_IR);
     }
+    kc_clang_link(units, link->unit_count);
+    kc_stop_on_error(job, KC_BAD_PROGRAM);
+    LLVMModuleRef program = units[0];
     kc_checkpoint(job, program, "linking");
     kc_finish_program(job, program, link->executable);
 }
