@@ -1,6 +1,7 @@
 /* Programs that tests drive with arguments, or watch while they run. */
 #include "stage.h"
 
+#include <glob.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,19 +12,59 @@ static uint64_t number(int index) {
     return strtoull(arguments[index], NULL, 10);
 }
 
-static bool finishes(ze_command_list_handle_t immediate, uint64_t patience_ns) {
+/* How often a thread has gone to sleep, or -1 if it is not asleep now. */
+static long sleeps_of(const char *status_path) {
+    static const char label[] = "\nvoluntary_ctxt_switches:";
+    char text[8192] = "";
+    FILE *file = fopen(status_path, "r");
+    const bool is_asleep = file && fread(text, 1, sizeof text - 1, file) && strstr(text, "\nState:\tS");
+    if (file)
+        fclose(file);
+    return is_asleep ? strtol(strstr(text, label) + strlen(label), NULL, 10) : -1;
+}
+
+/* The same for all the other threads together. */
+static long sleeps_of_others(void) {
+    glob_t paths;
+    REQUIRE(glob("/proc/self/task/*/status", 0, NULL, &paths) == 0);
+    long total = 0;
+    for (size_t i = 0; i < paths.gl_pathc && total >= 0; i++) {
+        if (strtol(strpbrk(paths.gl_pathv[i], "123456789"), NULL, 10) == gettid())
+            continue;
+        const long sleeps = sleeps_of(paths.gl_pathv[i]);
+        total = sleeps < 0 ? -1 : total + sleeps;
+    }
+    globfree(&paths);
+    return total;
+}
+
+/* Waits for a queue, or for event z if that is NULL. A time-out alone proves nothing, since the process may have been
+ * starved or stopped. The work hangs only if the driver's threads have slept all through the wait. */
+static bool ends(ze_command_queue_handle_t queue, uint64_t timeout_ns) {
+    for (long before = -1;;) {
+        if ((queue ? zeCommandQueueSynchronize(queue, timeout_ns) : zeEventHostSynchronize(event('z'), timeout_ns)) ==
+            ZE_RESULT_SUCCESS)
+            return true;
+        const long after = sleeps_of_others();
+        if (after >= 0 && after == before)
+            return false;
+        before = after;
+    }
+}
+
+static bool finishes(ze_command_list_handle_t immediate, uint64_t timeout_ns) {
     append(immediate, ">z");
-    if (zeEventHostSynchronize(event('z'), patience_ns) != ZE_RESULT_SUCCESS)
+    if (!ends(NULL, timeout_ns))
         return false;
     host_reset('z');
     for (int queue = 0; queue < QUEUES; queue++)
-        if (zeCommandQueueSynchronize(queues[queue], patience_ns) != ZE_RESULT_SUCCESS)
+        if (!ends(queues[queue], timeout_ns))
             return false;
     return true;
 }
 
-/* PATIENCE_NS STEP...: a step is 0SCRIPT to 3SCRIPT for a queue, iSCRIPT for an immediate list, +EVENT and -EVENT for
- * the host's signal and reset, or w to wait for everything. Prints "hangs" if that runs out of patience. */
+/* TIMEOUT_NS STEP...: a step is 0SCRIPT to 3SCRIPT for a queue, iSCRIPT for an immediate list, +EVENT and -EVENT for
+ * the host's signal and reset, or w to wait for everything. Prints "hangs" if that can never end. */
 PROGRAM(steps, SPECIAL) {
     ze_command_list_handle_t immediate = new_immediate_list(ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS);
     for (char **step = arguments + 1; *step; step++) {

@@ -12,7 +12,7 @@ HERE = os.path.dirname(os.path.abspath(__file__))
 
 def zevalidate(*arguments, env=None, stdout=subprocess.PIPE, **options):
     return subprocess.run([ZEVALIDATE, *map(str, arguments)], stdout=stdout, stderr=subprocess.PIPE, text=True,
-                          env={**os.environ, **(env or {})}, timeout=100, **options)
+                          env={**os.environ, **(env or {})}, **options)
 
 
 def check(program, *arguments, options=(), **more):

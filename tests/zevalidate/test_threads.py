@@ -17,7 +17,7 @@ class Threads(support.Case):
         for variables in [[], everything + ["ZEL_SYSTEM_RESOURCE_TRACKER_CSV=out.csv"]]:
             result = subprocess.run([FIXED_LAYOUT, "env", f"LD_PRELOAD={SHIM}", *variables, PROGRAMS, "threads",
                                      os.environ.get("ROUNDS", "20")],
-                                    env=env, cwd=self.folder, capture_output=True, text=True, timeout=100)
+                                    env=env, cwd=self.folder, capture_output=True, text=True)
             self.assertEqual((result.returncode, support.kinds(result) - {"warning"}), (0, set()), result.stderr)
             self.assertIn("Check balance", result.stderr)
 

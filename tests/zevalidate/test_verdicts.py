@@ -9,6 +9,8 @@ from support import check, kinds
 
 GRAPHS = int(os.environ.get("GRAPHS", 80))
 STREAMS = "0123i"
+TIMEOUT_NS = 4 * 10**6  # Longer than any timed sleep of the driver's threads.
+NO_STALL = ["--stall=86400"]  # A starved process must not count as a stalled one.
 
 
 class Phase:
@@ -95,16 +97,14 @@ class Verdicts(support.Case):
         self.assertGreaterEqual(len(programs), 50)
         for name, *verdict in programs:
             with self.subTest(name):
-                self.assert_verdict(check(name), *verdict)
+                self.assert_verdict(check(name, options=NO_STALL), *verdict)
 
     def test_a_hang_is_reported_exactly_when_the_driver_hangs(self):
         tally = dict.fromkeys(["finished", "deadlock", "never-signaled", "racy"], 0)
         for seed in range(GRAPHS):
             steps, undamaged = graph(seed)
             with self.subTest(seed=seed, steps=steps):
-                result = check("steps", 10**7, *steps)
-                if result.stdout and not kinds(result):  # Perhaps the machine is only busy.
-                    result = check("steps", 10**10, *steps)
+                result = check("steps", TIMEOUT_NS, *steps, options=NO_STALL)
                 found = kinds(result)
                 self.assertEqual(result.returncode, 2 if found else 0, result.stderr)
                 self.assertLessEqual(found, set() if undamaged else {"deadlock", "never-signaled", "event-reuse"},
