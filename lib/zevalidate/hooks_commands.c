@@ -9,11 +9,12 @@
 struct request {
     ze_event_handle_t signal, reset;
     ze_fence_handle_t fence;
-    uint32_t wait_count, kernel_count, list_count, queried_count;
+    uint32_t wait_count, kernel_count, list_count, queried_count, named_count;
     const ze_event_handle_t *waits, *queried;
     const ze_kernel_handle_t *kernels;
     const ze_command_list_handle_t *lists;
     const void *pointers[2];
+    const void *const *named; /* Memory that only the call needs, and not the command. */
     ze_image_handle_t images[2];
     ze_context_handle_t context;
     bool only_orders; /* It does no work of its own. */
@@ -41,6 +42,8 @@ static void find_uses(struct zev_call *call, const struct request *request) {
         else if (kernel)
             zev_kernel_hold_arguments(kernel, call);
     }
+    for (uint32_t i = 0; request->queried && i < request->queried_count; i++)
+        zev_call_find(call, ZEV_EVENT, request->queried[i]);
 }
 
 static void find_target(struct zev_call *call, const struct request *request, struct zev_command *command) {
@@ -75,8 +78,8 @@ static void append_begin(struct append *append, struct zev_call *call, enum zev_
         zev_call_find(call, ZEV_LIST, request->lists[i]);
     const uint32_t list_count = call->held_count - first_list;
 
-    for (uint32_t i = 0; request->queried && i < request->queried_count; i++)
-        zev_call_find(call, ZEV_EVENT, request->queried[i]);
+    for (uint32_t i = 0; request->named && zev_settings.lifetimes && i < request->named_count; i++)
+        zev_call_find_memory(call, request->named[i]);
     if (request->context)
         zev_call_find(call, ZEV_CONTEXT, request->context);
     struct zev_queue *queue = zev_call_find(call, type, handle);
@@ -84,6 +87,9 @@ static void append_begin(struct append *append, struct zev_call *call, enum zev_
         return;
     append->queue = queue;
     if (queue->stream) {
+        const struct zev_object *context = zev_parent(&queue->object);
+        if (context && context->dead)
+            zev_report_use_after_destroy(call, context, NULL);
         append->submission = (struct zev_submission){
             call, queue, command, call->held, (struct zev_list **)call->held + first_list, .list_count = list_count};
         zev_submission_begin(&append->submission);
@@ -123,14 +129,15 @@ static ze_result_t append_end(struct append *append, struct zev_call *call, ze_r
     }
 
 #define LAUNCHES(kernel) .kernels = &(kernel), .kernel_count = 1
+#define FILLS(to, pattern) .pointers = {to}, .named = &(pattern), .named_count = 1
 
 /* clang-format off */
 APPEND(AppendWriteGlobalTimestamp, (uint64_t *to), (to), .pointers = {to})
 APPEND(AppendMemoryRangesBarrier, (uint32_t count, const size_t *sizes, const void **ranges), (count, sizes, ranges),
-       .only_orders = true)
+       .named = ranges, .named_count = count, .only_orders = true)
 APPEND(AppendMemoryCopy, (void *to, const void *from, size_t size), (to, from, size), .pointers = {to, from})
 APPEND(AppendMemoryFill, (void *to, const void *pattern, size_t pattern_size, size_t size),
-       (to, pattern, pattern_size, size), .pointers = {to})
+       (to, pattern, pattern_size, size), FILLS(to, pattern))
 APPEND(AppendMemoryCopyRegion,
        (void *to, const ze_copy_region_t *to_region, uint32_t to_row, uint32_t to_slice,
         const void *from, const ze_copy_region_t *from_region, uint32_t from_row, uint32_t from_slice),
@@ -175,7 +182,7 @@ LATER_APPEND(AppendMemoryCopyWithParameters, (void *to, const void *from, size_t
              (to, from, size, more), .pointers = {to, from})
 LATER_APPEND(AppendMemoryFillWithParameters,
              (void *to, const void *pattern, size_t pattern_size, size_t size, const void *more),
-             (to, pattern, pattern_size, size, more), .pointers = {to})
+             (to, pattern, pattern_size, size, more), FILLS(to, pattern))
 LATER_APPEND(AppendSignalExternalSemaphoreExt, (uint32_t count, void *semaphores, void *values),
              (count, semaphores, values), .is_exposed = true)
 LATER_APPEND(AppendWaitExternalSemaphoreExt, (uint32_t count, void *semaphores, void *values),

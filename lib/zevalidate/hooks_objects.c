@@ -4,8 +4,11 @@
 #include "zevalidate/memory.h"
 
 /* The body of a hook whose last parameter is `out`. `prepare` is an expression that fills in `object`. */
-#define CREATE(function, type, parent_type, parent_handle, prepare, ...)          \
-    ZEV_CALL(function, ZEV_CREATES);                                              \
+#define CREATE(function, ...)        \
+    ZEV_CALL(function, ZEV_CREATES); \
+    FORWARD_CREATION(__VA_ARGS__)
+
+#define FORWARD_CREATION(type, parent_type, parent_handle, prepare, ...)          \
     struct zev_object *parent = zev_call_find(&call, parent_type, parent_handle); \
     const ze_result_t result = ZEV_FORWARD(__VA_ARGS__, out);                     \
     if (result == ZE_RESULT_SUCCESS) {                                            \
@@ -185,14 +188,19 @@ ZEV_HOOK(Image, Create, ze_context_handle_t context, ze_device_handle_t device, 
     CREATE(zeImageCreate, ZEV_IMAGE, ZEV_CONTEXT, context, object->bytes = image_bytes(desc), context, device, desc);
 }
 
+#define CREATE_VIEW(function)               \
+    ZEV_CALL(function, ZEV_CREATES);        \
+    zev_call_find(&call, ZEV_IMAGE, image); \
+    FORWARD_CREATION(ZEV_IMAGE, ZEV_CONTEXT, context, , context, device, desc, image)
+
 ZEV_TABLE_HOOK(zeImageViewCreateExp, ImageExp, ViewCreateExp, ze_context_handle_t context, ze_device_handle_t device,
                const ze_image_desc_t *desc, ze_image_handle_t image, ze_image_handle_t *out) {
-    CREATE(zeImageViewCreateExp, ZEV_IMAGE, ZEV_CONTEXT, context, , context, device, desc, image);
+    CREATE_VIEW(zeImageViewCreateExp);
 }
 
 ZEV_LATER_HOOK(zeImageViewCreateExt, ze_context_handle_t context, ze_device_handle_t device,
                const ze_image_desc_t *desc, ze_image_handle_t image, ze_image_handle_t *out) {
-    CREATE(zeImageViewCreateExt, ZEV_IMAGE, ZEV_CONTEXT, context, , context, device, desc, image);
+    CREATE_VIEW(zeImageViewCreateExt);
 }
 
 ZEV_HOOK(Sampler, Create, ze_context_handle_t context, ze_device_handle_t device, const ze_sampler_desc_t *desc,

@@ -50,18 +50,24 @@ ZEV_HOOK(Kernel, Create, ze_module_handle_t module, const ze_kernel_desc_t *desc
     return result;
 }
 
-/* The address of a dead image or sampler may be any memory by now, so only a live one counts. */
+/* Returns a new reference to live memory, or to an image or sampler that is dead or alive, or NULL. */
 static struct zev_object *object_named_by(struct zev_call *call, const void *value) {
     struct zev_object *object = zev_call_find_memory(call, value);
     if (object)
         return zev_ref(object);
-    for (enum zev_type type = ZEV_IMAGE; type <= ZEV_SAMPLER; type++) {
-        object = zev_object_find(type, value);
-        if (object && !object->dead)
-            return object;
-        zev_unref(object);
-    }
-    return NULL;
+    struct zev_object *image = zev_object_find(ZEV_IMAGE, value);
+    struct zev_object *sampler = zev_object_find(ZEV_SAMPLER, value);
+    const bool is_sampler = sampler && (!image || sampler->serial > image->serial);
+    zev_unref(is_sampler ? image : sampler);
+    return is_sampler ? sampler : image;
+}
+
+static bool has_taken(struct zev_kernel *kernel, uint32_t index, enum zev_type type) {
+    pthread_mutex_lock(&kernel->lock);
+    const struct zev_object *last = index < kernel->argument_count ? kernel->arguments[index].object : NULL;
+    const bool is_same = last && last->type == type;
+    pthread_mutex_unlock(&kernel->lock);
+    return is_same;
 }
 
 static void set_argument(struct zev_kernel *kernel, uint32_t index, struct argument argument) {
@@ -86,7 +92,17 @@ ZEV_HOOK(Kernel, SetArgumentValue, ze_kernel_handle_t handle, uint32_t index, si
         memcpy(&argument.value, value, size);
         argument.object = object_named_by(&call, argument.value);
     }
+    /* The address of a dead image or sampler may be plain memory by now. It is not, if the argument is known to take
+     * such an object or the driver refuses it. */
+    struct zev_object *dead = argument.object && argument.object->dead ? argument.object : NULL;
+    if (dead) {
+        zev_call_hold(&call, dead);
+        argument.object = NULL;
+        call.refused = has_taken(kernel, index, dead->type) && zev_report_use_after_destroy(&call, dead, NULL);
+    }
     const ze_result_t result = ZEV_FORWARD(handle, index, size, value);
+    if (dead && !call.refused && result != ZE_RESULT_SUCCESS)
+        zev_report_use_after_destroy(&call, dead, NULL);
     if (result == ZE_RESULT_SUCCESS)
         set_argument(kernel, index, argument);
     else

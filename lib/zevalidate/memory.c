@@ -14,7 +14,7 @@
 #include <sys/queue.h>
 #include <unistd.h>
 
-enum { MAX_HELD_SIZE = 4 << 20, MAX_HELD_BYTES = 16 << 20, MIN_HELD_COST = 16 << 10 };
+enum { MAX_HELD_SIZE = 4 << 20, MAX_HELD_BYTES = 16 << 20, MIN_HELD_COST = 16 << 10, MAX_GONE = 1024 };
 
 struct range {
     uintptr_t start, end;
@@ -27,14 +27,15 @@ struct allocation {
     bool is_plain; /* Neither imported nor otherwise extended. */
     /* Under the lock: */
     bool is_indexed;
-    bool is_held;
-    TAILQ_ENTRY(allocation) held;
+    bool is_held; /* Freed, but not yet in the driver. */
+    bool is_gone; /* Freed there too. */
+    TAILQ_ENTRY(allocation) freed;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *ranges; /* A tree of those that are alive or held back, with a reference to each. */
-static TAILQ_HEAD(, allocation) held = TAILQ_HEAD_INITIALIZER(held);
-static uint64_t held_bytes;
+static void *ranges; /* A tree of those that are alive, held back or lately gone, with a reference to each. */
+static TAILQ_HEAD(, allocation) held = TAILQ_HEAD_INITIALIZER(held), gone = TAILQ_HEAD_INITIALIZER(gone);
+static uint64_t held_bytes, gone_count;
 
 static void free_in_driver(const struct allocation *allocation);
 static bool driver_knows(ze_context_handle_t context, const void *pointer);
@@ -68,10 +69,13 @@ static uint64_t cost_of(const struct allocation *allocation) {
 
 static void unindex(struct allocation *allocation) {
     if (allocation->is_held) {
-        TAILQ_REMOVE(&held, allocation, held);
+        TAILQ_REMOVE(&held, allocation, freed);
         held_bytes -= cost_of(allocation);
-        allocation->is_held = false;
+    } else if (allocation->is_gone) {
+        TAILQ_REMOVE(&gone, allocation, freed);
+        gone_count--;
     }
+    allocation->is_held = allocation->is_gone = false;
     if (allocation->is_indexed) {
         allocation->is_indexed = false;
         tdelete(&allocation->range, &ranges, compare_ranges);
@@ -87,7 +91,7 @@ static void release(struct allocation *allocation) {
 
 static void hold_back(struct allocation *allocation) {
     zev_memory_lock();
-    TAILQ_INSERT_TAIL(&held, allocation, held);
+    TAILQ_INSERT_TAIL(&held, allocation, freed);
     allocation->is_held = true;
     held_bytes += cost_of(allocation);
     while (held_bytes > MAX_HELD_BYTES)
@@ -95,10 +99,22 @@ static void hold_back(struct allocation *allocation) {
     zev_memory_unlock();
 }
 
+/* Its range stays known for a while, unless another thread has been given a part of it already. */
+static void remember_gone(struct allocation *allocation) {
+    zev_memory_lock();
+    if (allocation->is_indexed) {
+        TAILQ_INSERT_TAIL(&gone, allocation, freed);
+        allocation->is_gone = true;
+        if (++gone_count > MAX_GONE)
+            unindex(TAILQ_FIRST(&gone));
+    }
+    zev_memory_unlock();
+}
+
 void zev_memory_flush(ze_context_handle_t context) {
     zev_memory_lock();
     for (struct allocation *allocation = TAILQ_FIRST(&held), *next; allocation; allocation = next) {
-        next = TAILQ_NEXT(allocation, held);
+        next = TAILQ_NEXT(allocation, freed);
         if (allocation->context == context)
             release(allocation);
     }
@@ -118,11 +134,11 @@ static void release_around(const void *pointer) {
     zev_memory_unlock();
 }
 
-/* Returns a new reference to what is alive or held back there, or NULL. */
-static struct allocation *containing(const void *pointer) {
+/* Returns a new reference to what is alive or held back there, or with `is_gone` to what is gone; or NULL. */
+static struct allocation *containing(const void *pointer, bool is_gone) {
     zev_memory_lock();
     struct allocation *allocation = overlapping(byte_at(pointer));
-    if (allocation && allocation->object.dead && !allocation->is_held)
+    if (allocation && (is_gone ? !allocation->is_gone : allocation->object.dead && !allocation->is_held))
         allocation = NULL;
     if (allocation)
         zev_ref(&allocation->object);
@@ -130,12 +146,12 @@ static struct allocation *containing(const void *pointer) {
     return allocation;
 }
 
-static bool is_surely_gone(const struct allocation *allocation) {
+static bool is_surely_gone(const struct allocation *allocation, const void *pointer) {
     unsigned char resident;
-    const uintptr_t page = allocation->range.start & -(uintptr_t)getpagesize();
+    const uintptr_t page = (uintptr_t)pointer & -(uintptr_t)getpagesize();
     const struct zev_object *context = zev_parent(&allocation->object);
     return mincore((void *)page, 1, &resident) != 0 && errno == ENOMEM && !(context && context->dead) &&
-           !driver_knows(allocation->context, allocation->object.foreign.handle);
+           !driver_knows(allocation->context, pointer);
 }
 
 struct zev_object *zev_call_find_memory(struct zev_call *call, const void *pointer) {
@@ -143,11 +159,13 @@ struct zev_object *zev_call_find_memory(struct zev_call *call, const void *point
         return NULL;
     struct allocation *allocation = zev_object_find(ZEV_MEMORY, pointer);
     if (!allocation || allocation->object.dead) {
-        struct allocation *exact = allocation;
-        allocation = containing(pointer);
-        if (!allocation && exact && is_surely_gone(exact))
-            allocation = zev_ref(&exact->object);
-        zev_unref((struct zev_object *)exact);
+        struct allocation *former = allocation;
+        allocation = containing(pointer, false);
+        if (!allocation && !former)
+            former = containing(pointer, true);
+        if (!allocation && former && is_surely_gone(former, pointer))
+            allocation = zev_ref(&former->object);
+        zev_unref((struct zev_object *)former);
     }
     if (!allocation)
         return NULL;
@@ -168,7 +186,7 @@ static void add(struct zev_call *call, struct zev_object *context, ze_context_ha
     allocation->context = context_handle;
     allocation->is_plain = is_plain;
     zev_memory_lock();
-    /* They went with their context, or another thread is freeing them. */
+    /* They are gone, perhaps with their context, or another thread is freeing them. */
     for (struct allocation *stale; (stale = overlapping(allocation->range));)
         unindex(stale);
     hk_allocated(tsearch(&allocation->range, &ranges, compare_ranges));
@@ -228,7 +246,7 @@ static struct allocation *begin_free(struct zev_call *call, ze_context_handle_t 
     zev_call_find(call, ZEV_CONTEXT, context);
     if (call->refused || !pointer || !context)
         return NULL;
-    struct allocation *around = containing(pointer);
+    struct allocation *around = containing(pointer, false);
     if (!around && driver_knows(context, pointer))
         return NULL;
     if (!around)
@@ -248,11 +266,8 @@ static struct allocation *begin_free(struct zev_call *call, ze_context_handle_t 
 }
 
 static ze_result_t end_free(struct allocation *allocation, ze_result_t result) {
-    if (allocation && result == ZE_RESULT_SUCCESS) {
-        zev_memory_lock();
-        unindex(allocation);
-        zev_memory_unlock();
-    }
+    if (allocation && result == ZE_RESULT_SUCCESS)
+        remember_gone(allocation);
     return zev_destroy_end((struct zev_object *)allocation, result);
 }
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { REMEMBERED_DEAD = 8192 };
+enum { REMEMBERED_DEAD = 8192 }; /* Of each type. */
 
 static void destroy_object(struct hk_object *base);
 
@@ -88,9 +88,9 @@ void *zev_object_find(enum zev_type type, const void *handle) {
 }
 
 void zev_object_bury(struct zev_object *object) {
-    static struct zev_object *graves[REMEMBERED_DEAD];
-    static size_t burials;
-    struct zev_object **grave = &graves[burials++ % REMEMBERED_DEAD];
+    static struct zev_object *graves[ZEV_TYPE_COUNT][REMEMBERED_DEAD];
+    static size_t burials[ZEV_TYPE_COUNT];
+    struct zev_object **grave = &graves[object->type][burials[object->type]++ % REMEMBERED_DEAD];
     if (*grave) {
         hk_foreign_remove(&(*grave)->foreign);
         zev_unref(*grave);

@@ -206,8 +206,9 @@ static void defer(const struct zev_stamp *stamp, const struct zev_command *comma
 struct zev_stamp zev_stream_push(struct zev_stream *stream, const struct zev_origin *origin,
                                  const struct zev_command *command, struct zev_object *const *objects) {
     const struct zev_stamp stamp = {&stream->timeline, ++stream->submitted, *origin};
-    for (uint32_t i = 0; i < command->use_count; i++)
-        zev_uses_add(&objects[command->wait_count + i]->uses, &stamp);
+    for (uint32_t i = command->wait_count; i < command->wait_count + command->use_count; i++)
+        if (objects[i]->type != ZEV_EVENT) /* An event's uses are its waiters. */
+            zev_uses_add(&objects[i]->uses, &stamp);
     if (command->is_busy)
         stream->last_busy = stamp;
 

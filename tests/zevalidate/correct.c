@@ -373,6 +373,27 @@ PROGRAM(kernel_argument_replaced_after_a_free, CORRECT) {
     OK(zeModuleDestroy(module));
 }
 
+PROGRAM(number_equals_a_destroyed_handle, CORRECT) {
+    ze_module_handle_t module = new_module_taking("ulong");
+    ze_kernel_handle_t kernel = new_kernel(module);
+    ze_image_handle_t image = new_image();
+    OK(zeImageDestroy(image));
+    OK(zeKernelSetArgumentValue(kernel, 1, sizeof image, &image));
+    OK(zeKernelDestroy(kernel));
+    OK(zeModuleDestroy(module));
+}
+
+PROGRAM(timestamp_query_queued_for_a_later_period, CORRECT) {
+    ze_command_list_handle_t list = new_immediate_list(ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS);
+    submit(0, "=a");
+    append(list, "g>");
+    OK(zeCommandListAppendQueryKernelTimestamps(list, 1, (ze_event_handle_t[]){event('a')}, target, NULL, event('b'), 0,
+                                                NULL));
+    submit(0, "!a =a >g");
+    host_wait('b');
+    OK(zeCommandListDestroy(list));
+}
+
 PROGRAM(calls_that_the_driver_refuses, CORRECT) {
     ze_command_list_handle_t list = new_immediate_list(ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS);
     ze_event_handle_t never = event('n');

@@ -298,6 +298,66 @@ PROGRAM(copy_from_large_freed_memory, AFTER_DESTROY) {
     copy_from_freed(64 << 20, 0);
 }
 
+PROGRAM(copy_from_inside_large_freed_memory, AFTER_DESTROY) {
+    copy_from_freed(64 << 20, 5 << 20);
+}
+
+static void *freed_memory(void) {
+    void *memory = new_memory(64);
+    OK(zeMemFree(context, memory));
+    return memory;
+}
+
+PROGRAM(fill_with_a_freed_pattern, AFTER_DESTROY) {
+    zeCommandListAppendMemoryFill(new_list(), target, freed_memory(), 4, 64, NULL, 0, NULL);
+    _exit(0);
+}
+
+PROGRAM(barrier_on_a_freed_range, AFTER_DESTROY) {
+    zeCommandListAppendMemoryRangesBarrier(new_list(), 2, (size_t[]){8, 8}, (const void *[]){source, freed_memory()},
+                                           NULL, 0, NULL);
+    _exit(0);
+}
+
+PROGRAM(list_that_queries_a_destroyed_event_is_submitted, AFTER_DESTROY) {
+    ze_command_list_handle_t list = new_list();
+    OK(zeCommandListAppendQueryKernelTimestamps(list, 1, (ze_event_handle_t[]){event('z')}, target, NULL, NULL, 0,
+                                                NULL));
+    OK(zeCommandListClose(list));
+    destroyed_event();
+    zeCommandQueueExecuteCommandLists(queues[0], 1, &list, NULL);
+    _exit(0);
+}
+
+PROGRAM(submission_in_a_destroyed_context, AFTER_DESTROY) {
+    ze_command_list_handle_t list = record(">a");
+    OK(zeContextDestroy(context));
+    zeCommandQueueExecuteCommandLists(queues[0], 1, &list, NULL);
+    _exit(0);
+}
+
+PROGRAM(view_of_a_destroyed_image, AFTER_DESTROY) {
+    ze_image_handle_t image = new_image();
+    OK(zeImageDestroy(image));
+    zeImageViewCreateExp(context, device, &(ze_image_desc_t){.stype = ZE_STRUCTURE_TYPE_IMAGE_DESC}, image, &image);
+}
+
+PROGRAM(destroyed_image_is_an_argument, AFTER_DESTROY) {
+    ze_image_handle_t image = new_image();
+    OK(zeImageDestroy(image));
+    zeKernelSetArgumentValue(new_kernel(new_module_taking("image2d_t")), 1, sizeof image, &image);
+    _exit(0);
+}
+
+PROGRAM(destroyed_sampler_is_an_argument_again, AFTER_DESTROY) {
+    ze_kernel_handle_t kernel = new_kernel(new_module_taking("sampler_t"));
+    ze_sampler_handle_t sampler = new_sampler();
+    OK(zeKernelSetArgumentValue(kernel, 1, sizeof sampler, &sampler));
+    OK(zeSamplerDestroy(sampler));
+    REQUIRE(zeKernelSetArgumentValue(kernel, 1, sizeof sampler, &sampler) == ZE_RESULT_ERROR_INVALID_NULL_HANDLE);
+    _exit(0);
+}
+
 PROGRAM(launch_with_a_freed_argument, AFTER_DESTROY) {
     ze_kernel_handle_t kernel = new_kernel(new_module());
     void *memory = new_memory(64);
@@ -312,17 +372,23 @@ PROGRAM(event_destroyed_twice, TWICE) {
 }
 
 PROGRAM(memory_freed_twice, TWICE) {
-    void *memory = new_memory(64);
-    OK(zeMemFree(context, memory));
-    zeMemFree(context, memory);
+    zeMemFree(context, freed_memory());
 }
 
 PROGRAM(memory_freed_again_much_later, TWICE) {
-    void *memory = new_memory(64);
-    OK(zeMemFree(context, memory));
+    void *memory = freed_memory();
+    const ze_memory_free_ext_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_MEMORY_FREE_EXT_DESC};
+    for (int i = 0; i < 10000; i++)
+        OK(zeMemFreeExt(context, &desc, new_memory(64)));
+    zeMemFree(context, memory);
+}
+
+PROGRAM(list_destroyed_again_after_many_events, TWICE) {
+    ze_command_list_handle_t list = new_list();
+    OK(zeCommandListDestroy(list));
     for (int i = 0; i < 10000; i++)
         destroyed_event();
-    zeMemFree(context, memory);
+    zeCommandListDestroy(list);
 }
 
 PROGRAM(pool_destroyed_before_its_event, IN_USE) {

@@ -96,13 +96,22 @@ void *new_memory(size_t size) {
     return memory;
 }
 
-ze_module_handle_t new_module(void) {
-    static const char text[] = "kernel void mark(global char *out) { *out = 1; }";
+static ze_module_handle_t build_module(const char *text) {
     const ze_module_desc_t desc = {ZE_STRUCTURE_TYPE_MODULE_DESC, .format = (ze_module_format_t)FORMAT_OPENCL_C,
-                                   .inputSize = sizeof text, .pInputModule = (const uint8_t *)text};
+                                   .inputSize = strlen(text) + 1, .pInputModule = (const uint8_t *)text};
     ze_module_handle_t module;
     OK(zeModuleCreate(context, device, &desc, &module, NULL));
     return module;
+}
+
+ze_module_handle_t new_module(void) {
+    return build_module("kernel void mark(global char *out) { *out = 1; }");
+}
+
+ze_module_handle_t new_module_taking(const char *type) {
+    char text[128];
+    snprintf(text, sizeof text, "kernel void mark(global char *out, %s other) { *out = 1; }", type);
+    return build_module(text);
 }
 
 ze_kernel_handle_t new_kernel(ze_module_handle_t module) {

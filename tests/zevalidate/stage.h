@@ -57,8 +57,9 @@ ze_image_handle_t new_image(void);
 ze_sampler_handle_t new_sampler(void);
 void *new_memory(size_t size);
 
-/* Its kernel takes one pointer. */
+/* Its kernel takes one pointer, and then perhaps something of that type. */
 ze_module_handle_t new_module(void);
+ze_module_handle_t new_module_taking(const char *type);
 ze_kernel_handle_t new_kernel(ze_module_handle_t module);
 
 /* A program, and the kinds of finding that it has, with spaces between them. */
