@@ -1,10 +1,11 @@
 /* Times appending and submitting commands on two queues. A gate holds both, so that all the commands are live at once.
  * Usage: zevalidate-commands SHAPE COMMANDS ROUNDS
- * Prints nanoseconds per command, the least of the rounds: to append and submit, and to run once the gate opens. */
+ * Prints nanoseconds per command: to append and submit, and to run once the gate opens. They are means over the rounds,
+ * after one more to warm up. The best round would favour small sizes, whose rounds fit between a machine's slow spells.
+ */
 #include "core/util.h"
 
 #include <level_zero/ze_api.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -72,7 +73,7 @@ static void set_up(void) {
         OK(zeCommandQueueCreate(context, device, &desc, &queues[i]));
 }
 
-/* Lowers the two times. */
+/* Adds to the two times. */
 static void run_round(const struct shape *shape, uint32_t count, double *submitting, double *running) {
     const ze_event_pool_desc_t desc = {ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, NULL, ZE_EVENT_POOL_FLAG_HOST_VISIBLE,
                                        count + 1};
@@ -99,8 +100,8 @@ static void run_round(const struct shape *shape, uint32_t count, double *submitt
     OK(zeEventHostSignal(gate));
     for (int i = 0; i < 2; i++)
         OK(zeCommandQueueSynchronize(queues[i], UINT64_MAX));
-    *running = fmin(*running, (double)(hk_now_ns() - submitted) / count);
-    *submitting = fmin(*submitting, (double)(submitted - start) / count);
+    *running += (double)(hk_now_ns() - submitted) / count;
+    *submitting += (double)(submitted - start) / count;
 
     for (int i = 0; i < 2; i++)
         OK(zeCommandListDestroy(round.lists[i]));
@@ -116,11 +117,14 @@ int main(int argc, char **argv) {
     while (strcmp(shape->name, argv[1]) != 0)
         require(++shape < shapes + HK_COUNT(shapes), "the shape is signals-first, waits-first or chain");
     set_up();
-    double submitting = INFINITY;
-    double running = INFINITY;
-    for (long round = strtol(argv[3], NULL, 10); round > 0; round--)
-        run_round(shape, (uint32_t)strtoul(argv[2], NULL, 10), &submitting, &running);
-    printf("%.1f %.1f\n", submitting, running);
+    const uint32_t count = (uint32_t)strtoul(argv[2], NULL, 10);
+    const int rounds = (int)strtol(argv[3], NULL, 10);
+    run_round(shape, count, &(double){}, &(double){});
+    double submitting = 0;
+    double running = 0;
+    for (int round = 0; round < rounds; round++)
+        run_round(shape, count, &submitting, &running);
+    printf("%.1f %.1f\n", submitting / rounds, running / rounds);
     for (int i = 0; i < 2; i++)
         OK(zeCommandQueueDestroy(queues[i]));
     OK(zeContextDestroy(context));

@@ -6,6 +6,7 @@ Both run on hetkit's driver. Point LD_LIBRARY_PATH at a loader that has those ch
 import argparse
 import math
 import os
+import statistics
 import subprocess
 import tempfile
 from pathlib import Path
@@ -13,8 +14,9 @@ from pathlib import Path
 SHAPES = ["signals-first", "waits-first", "chain"]
 CHECKERS = {"ZEL_ENABLE_EVENTS_CHECKER": "1", "ZEL_ENABLE_BASIC_LEAK_CHECKER": "1"}
 TRACKER = {"ZEL_ENABLE_SYSTEM_RESOURCE_TRACKER_CHECKER": "1", "ZEL_SYSTEM_RESOURCE_TRACKER_CSV": "out.csv"}
-MOST_TURNS = 5
-COMMANDS_IN_ALL_TURNS = 100000
+MOST_TURNS = 3
+COMMANDS_IN_A_TURN = 100000
+COMMANDS_IN_ALL_TURNS = 300000
 Times = tuple[float, float]
 
 
@@ -46,7 +48,7 @@ class Bench:
         ways: list[tuple[bool, dict[str, str]]] = [(False, {}), (True, ours), (False, theirs)]
         turns = [[self.time(shape, commands, rounds, *way) for way in ways]
                  for _ in range(max(1, min(MOST_TURNS, COMMANDS_IN_ALL_TURNS // commands)))]
-        bare, layered, loader = ([min(times) for times in zip(*way)] for way in zip(*turns))
+        bare, layered, loader = ([statistics.median(times) for times in zip(*way)] for way in zip(*turns))
         mine = [time - base for time, base in zip(layered, bare)]
         other = loader[0] - bare[0]
         verdict = f"{other:>10.0f} {other / mine[0]:>6.1f}" if math.isfinite(other) else f"{'too slow':>10}"
@@ -57,16 +59,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build directory")
     parser.add_argument("--commands", type=int, nargs="+", default=[1000, 30000, 1000000])
-    parser.add_argument("--limit", type=float, default=30, help="seconds for one measurement")
+    parser.add_argument("--limit", type=float, default=60, help="seconds for one measurement")
+    parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=SHAPES)
+    parser.add_argument("--tracker", action=argparse.BooleanOptionalAction, default=True)
     options = parser.parse_args()
     bench = Bench(options.build, options.limit)
     header = f"{'':<14} {'commands':>9} {'driver':>7} {'ours':>7} {'+ to run':>8} {'loader':>10} {'ratio':>6}"
-    print("Nanoseconds that the checkers add to appending and submitting a command", header, sep="\n")
-    for shape in SHAPES:
+    print("Nanoseconds that are added to appending and submitting a command", header, sep="\n")
+    for shape in options.shapes:
         for commands in options.commands:
-            bench.row(shape, commands, max(2, min(30, 90000 // commands)), {}, CHECKERS)
-    print("\nThe same for the resource tracker", header, sep="\n")
-    bench.row(SHAPES[0], 2000, 3, TRACKER, TRACKER)
+            bench.row(shape, commands, max(2, COMMANDS_IN_A_TURN // commands), {}, CHECKERS)
+    if options.tracker:
+        print("\nThe same for the resource tracker", header, sep="\n")
+        bench.row(SHAPES[0], 2000, 3, TRACKER, TRACKER)
 
 
 if __name__ == "__main__":

@@ -1,1 +1,1 @@
-executable('zevalidate-commands', 'commands.c', dependencies: [ze_loader_dep, core_base_dep, m_dep])
+executable('zevalidate-commands', 'commands.c', dependencies: [ze_loader_dep, core_base_dep])
