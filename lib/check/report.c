@@ -114,7 +114,8 @@ static void add_line_at(const struct report *report, uint32_t place_number, cons
     const struct kc_check_place *place = &report->launch->places[place_number];
     char *where =
         hk_format("%s:%u:%u in %s", strings + place->file, place->line, place->column, strings + place->function);
-    const struct hk_source source = {NULL, strings + place->function, strings + place->file, (int)place->line, where};
+    const struct hk_source source = {
+        .function = strings + place->function, .file = strings + place->file, .line = (int)place->line, .text = where};
     hk_finding_line_at(report->finding, place->line ? &source : NULL, "%s", text);
     free(where);
 }

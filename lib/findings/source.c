@@ -94,16 +94,28 @@ static Dwfl_Module *symbols_of(struct module *module) {
     return module->symbols;
 }
 
+/* A process that has C++ symbols has the C++ library too, though perhaps only in the scope of a plug-in. */
+static const char *demangled(const char *symbol) {
+    void *library = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NOLOAD);
+    char *(*demangle)(const char *, char *, size_t *, int *) =
+        dlsym(library ? library : RTLD_DEFAULT, "__cxa_demangle");
+    const char *name = demangle && symbol && strncmp(symbol, "_Z", 2) == 0 ? demangle(symbol, NULL, NULL, NULL) : NULL;
+    return name ? name : symbol;
+}
+
 /* The innermost one, which may have been inlined. */
-static const char *function_at(Dwarf_Die *unit, Dwarf_Addr address) {
+static void name_function(Dwarf_Die *unit, Dwarf_Addr address, struct hk_source *source) {
     Dwarf_Die *scopes = NULL;
     const int count = dwarf_getscopes(unit, address, &scopes);
-    const char *name = NULL;
-    for (int i = 0; i < count && !name; i++)
-        if (dwarf_tag(&scopes[i]) == DW_TAG_subprogram || dwarf_tag(&scopes[i]) == DW_TAG_inlined_subroutine)
-            name = dwarf_diename(&scopes[i]);
+    for (int i = 0; i < count && !source->function; i++) {
+        if (dwarf_tag(&scopes[i]) != DW_TAG_subprogram && dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine)
+            continue;
+        Dwarf_Attribute attribute;
+        source->function = dwarf_diename(&scopes[i]);
+        source->signature =
+            demangled(dwarf_formstring(dwarf_attr_integrate(&scopes[i], DW_AT_linkage_name, &attribute)));
+    }
     free(scopes);
-    return name;
 }
 
 /* A name is relative to where the compiler ran, which is seldom where the user is. */
@@ -125,17 +137,10 @@ static void read_debug_information(Dwfl_Module *symbols, Dwarf_Addr address, str
         Dwarf_Line *line = dwarf_haspc(unit, address - bias) > 0 ? dwarf_getsrc_die(unit, address - bias) : NULL;
         if (line && dwarf_lineno(line, &source->line) == 0) {
             source->file = full_path(unit, dwarf_linesrc(line, NULL, NULL));
-            source->function = function_at(unit, address - bias);
+            name_function(unit, address - bias, source);
             return;
         }
     }
-}
-
-/* A process that has C++ symbols has the C++ library too. */
-static const char *demangled(const char *symbol) {
-    char *(*demangle)(const char *, char *, size_t *, int *) = dlsym(RTLD_DEFAULT, "__cxa_demangle");
-    const char *name = demangle && symbol && strncmp(symbol, "_Z", 2) == 0 ? demangle(symbol, NULL, NULL, NULL) : NULL;
-    return name ? name : symbol;
 }
 
 static struct hk_source look_up(const void *return_address) {

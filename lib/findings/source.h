@@ -2,8 +2,9 @@
 #pragma once
 
 struct hk_source {
-    const char *module;   /* The path of the program or library. NULL if unknown, as the next two may be. */
-    const char *function; /* As written, or the symbol if there is no debug information. */
+    const char *module;    /* The path of the program or library. NULL if unknown, as the next three may be. */
+    const char *function;  /* As written, or the symbol if there is no debug information. */
+    const char *signature; /* In C++, the function with its scopes and parameters. */
     const char *file;
     int line;
     const char *text; /* "FILE:LINE in FUNCTION", or the nearest to that. */

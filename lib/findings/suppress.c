@@ -64,9 +64,10 @@ bool hk_suppressions_match(const json_t *rules, const char *kind, const struct h
     for (size_t i = 0; i < json_array_size(rules) && !matched; i++) {
         const json_t *rule = json_array_get(rules, i);
         const char *pattern = json_string_value(json_array_get(rule, 1));
-        matched = matches(json_string_value(json_array_get(rule, 0)), kind) &&
-                  (matches(pattern, source->function) || matches(pattern, source->file) ||
-                   matches(pattern, file_and_line) || matches(pattern, source->module));
+        matched =
+            matches(json_string_value(json_array_get(rule, 0)), kind) &&
+            (matches(pattern, source->function) || matches(pattern, source->signature) ||
+             matches(pattern, source->file) || matches(pattern, file_and_line) || matches(pattern, source->module));
     }
     free(file_and_line);
     return matched;
