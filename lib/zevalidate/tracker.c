@@ -26,7 +26,9 @@ static struct tracker {
     uint64_t start_ns, last_ns;
     uint64_t rows;
     int64_t latest[ZEV_READING_COUNT];
-    int64_t grown_kb;
+    uint64_t readings, latest_number;
+    _Atomic int64_t grown_kb;
+    int64_t grown_to_kb; /* Resident memory after the last leak event. */
     size_t growths;
     size_t buffered;
     char buffer[1 << 16];
@@ -119,13 +121,20 @@ void zev_tracker_before(struct zev_call *call) {
     readings->is_sampled = call->role != ZEV_APPENDS || readings->time_ns >= next_sample_ns;
     if (readings->is_sampled) {
         next_sample_ns = readings->time_ns + SAMPLE_INTERVAL_NS;
+        readings->grown_before = tracker.grown_kb;
         read_status(readings->before);
     }
 }
 
 void zev_tracker_after(struct zev_call *call) {
-    if (call->readings.is_sampled)
-        read_status(call->readings.after);
+    struct zev_readings *readings = &call->readings;
+    if (!readings->is_sampled)
+        return;
+    zev_tracker_lock();
+    read_status(readings->after);
+    readings->number = ++tracker.readings;
+    readings->time_ns = hk_now_ns();
+    zev_tracker_unlock();
 }
 
 /* printf would be most of what an append costs, and would follow the application's locale. */
@@ -173,17 +182,29 @@ static void warn_of_growth(const struct zev_call *call, int64_t kilobytes, int64
     hk_finding_end(warning);
 }
 
-void zev_tracker_record(const struct zev_call *call) {
-    const struct zev_readings *readings = &call->readings;
-    const int64_t growth = call->role == ZEV_DESTROYS ? readings->after[RSS] - readings->before[RSS] : 0;
+/* Destroys that overlap in time see the same growth. Leaves out what a leak event of another thread has counted. */
+static void discount_overlap(struct zev_readings *readings) {
+    const int64_t counted = tracker.grown_kb - readings->grown_before;
+    const int64_t shared = HK_MIN(tracker.grown_to_kb, readings->after[RSS]) - readings->before[RSS];
+    readings->before[RSS] += HK_MAX(0, HK_MIN(counted, shared));
+}
+
+void zev_tracker_record(struct zev_call *call) {
+    struct zev_readings *readings = &call->readings;
     zev_tracker_lock();
-    if (readings->is_sampled)
+    if (call->role == ZEV_DESTROYS)
+        discount_overlap(readings);
+    const int64_t growth = call->role == ZEV_DESTROYS ? readings->after[RSS] - readings->before[RSS] : 0;
+    if (readings->is_sampled && readings->number > tracker.latest_number) {
+        tracker.latest_number = readings->number;
         memcpy(tracker.latest, readings->after, sizeof tracker.latest);
+    }
     if (tracker.csv_file >= 0)
         add_row(call);
     if (growth > zev_settings.threshold_kb) {
         tracker.growths++;
         tracker.grown_kb += growth;
+        tracker.grown_to_kb = readings->after[RSS];
         warn_of_growth(call, growth, tracker.grown_kb);
     }
     zev_tracker_unlock();

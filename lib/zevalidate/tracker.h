@@ -10,6 +10,8 @@ struct zev_readings {
     bool is_sampled; /* Otherwise the values are not set. */
     int64_t before[ZEV_READING_COUNT];
     int64_t after[ZEV_READING_COUNT];
+    uint64_t number;      /* Of the second reading, among those of all threads. */
+    int64_t grown_before; /* The total of the leak events when the call began. */
 };
 
 struct zev_call;
@@ -17,7 +19,7 @@ struct zev_call;
 /* Around the driver's part of a call, and then once the layer has counted the objects. */
 void zev_tracker_before(struct zev_call *call);
 void zev_tracker_after(struct zev_call *call);
-void zev_tracker_record(const struct zev_call *call);
+void zev_tracker_record(struct zev_call *call);
 
 /* Writes out what is buffered, and sums up. */
 void zev_tracker_finish(void);

@@ -378,7 +378,7 @@ PROGRAM(number_equals_a_destroyed_handle, CORRECT) {
     ze_kernel_handle_t kernel = new_kernel(module);
     ze_image_handle_t image = new_image();
     OK(zeImageDestroy(image));
-    OK(zeKernelSetArgumentValue(kernel, 1, sizeof image, &image));
+    OK(zeKernelSetArgumentValue(kernel, 1, sizeof(ze_image_handle_t), &image));
     OK(zeKernelDestroy(kernel));
     OK(zeModuleDestroy(module));
 }

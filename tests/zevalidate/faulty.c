@@ -345,16 +345,17 @@ PROGRAM(view_of_a_destroyed_image, AFTER_DESTROY) {
 PROGRAM(destroyed_image_is_an_argument, AFTER_DESTROY) {
     ze_image_handle_t image = new_image();
     OK(zeImageDestroy(image));
-    zeKernelSetArgumentValue(new_kernel(new_module_taking("image2d_t")), 1, sizeof image, &image);
+    zeKernelSetArgumentValue(new_kernel(new_module_taking("image2d_t")), 1, sizeof(ze_image_handle_t), &image);
     _exit(0);
 }
 
 PROGRAM(destroyed_sampler_is_an_argument_again, AFTER_DESTROY) {
     ze_kernel_handle_t kernel = new_kernel(new_module_taking("sampler_t"));
     ze_sampler_handle_t sampler = new_sampler();
-    OK(zeKernelSetArgumentValue(kernel, 1, sizeof sampler, &sampler));
+    OK(zeKernelSetArgumentValue(kernel, 1, sizeof(ze_sampler_handle_t), &sampler));
     OK(zeSamplerDestroy(sampler));
-    REQUIRE(zeKernelSetArgumentValue(kernel, 1, sizeof sampler, &sampler) == ZE_RESULT_ERROR_INVALID_NULL_HANDLE);
+    REQUIRE(zeKernelSetArgumentValue(kernel, 1, sizeof(ze_sampler_handle_t), &sampler) ==
+            ZE_RESULT_ERROR_INVALID_NULL_HANDLE);
     _exit(0);
 }
 

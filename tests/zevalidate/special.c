@@ -212,6 +212,35 @@ PROGRAM(long_cycle, SPECIAL) {
     _exit(0);
 }
 
+static pthread_barrier_t all_ready;
+
+static void *destroy_pool(void *pool) {
+    pthread_barrier_wait(&all_ready);
+    OK(zeEventPoolDestroy(pool));
+    return NULL;
+}
+
+PROGRAM(destroy_together, SPECIAL) {
+    pthread_t destroyers[16];
+    pthread_barrier_init(&all_ready, NULL, 16);
+    for (int i = 0; i < 16; i++)
+        REQUIRE(pthread_create(&destroyers[i], NULL, destroy_pool, new_pool(1, 0, NULL)) == 0);
+    for (int i = 0; i < 16; i++)
+        pthread_join(destroyers[i], NULL);
+}
+
+/* app::cache::fill(), as a C++ compiler names it. */
+void fill(void) __asm__("_ZN3app5cache4fillEv"); // NOLINT(misc-use-internal-linkage): it needs a symbol.
+
+void fill(void) {
+    ze_context_handle_t leaked;
+    OK(zeContextCreate(driver, &(ze_context_desc_t){.stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC}, &leaked));
+}
+
+PROGRAM(leak_in_a_method, SPECIAL) {
+    fill();
+}
+
 PROGRAM(free_much_memory, SPECIAL) {
     void *memory = new_memory(40 << 20);
     memset(memory, 1, 40 << 20);

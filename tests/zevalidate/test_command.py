@@ -62,6 +62,8 @@ class Findings(support.Case):
         for rule in ["leak:leak_in_*", f"*:faulty.c:{line_of('leak')}", "\ufeff# Ours.\r\n\r\n leak : faulty.c\r\n",
                      "# Ours.\rleak:faulty.c\r"]:
             self.assert_verdict(check("leak_in_a_loop", options=["--suppressions", self.write("s", rule)]))
+        for rule in ["leak:fill", "leak:app::cache::*"]:
+            self.assert_verdict(check("leak_in_a_method", options=["--suppressions", self.write("s", rule)]))
         for rule in ["leak:other", "deadlock:*"]:
             self.assert_verdict(check("leak_in_a_loop", options=["--suppressions", self.write("s", rule)]), "leak")
         result = check("leak_in_a_loop", options=["--suppressions", self.write("s", "leak:a\nleek:b")])
@@ -190,6 +192,16 @@ class Tracker(support.Case):
         self.assertRegex(run().stderr, r"warning: .*zeEventPoolDestroy grew the process by \d{4} KB")
         self.assertIn("zeEventPoolDestroy: 1 events", zevalidate("report", self.rows()[0]).stdout)
         self.assertNotIn("warning", run("--threshold=10000").stderr)
+
+    def test_growth_that_several_threads_see_counts_once(self):
+        result = zevalidate("--track=out.csv", PROGRAMS, "destroy_together", cwd=self.folder,
+                            env={"ZE_ENABLE_ALT_DRIVERS": WASTEFUL_DRIVER})
+        _, rows = self.rows()
+        leaked = sum(int(row["Delta_VmRSS_KB"]) for row in rows if row["APICall"] == "zeEventPoolDestroy")
+        self.assertLess(4000, leaked, result.stderr)
+        self.assertLess(leaked, int(rows[-1]["VmRSS_KB"]))
+        peaks = [int(row["VmPeak_KB"]) for row in rows]
+        self.assertEqual(peaks, sorted(peaks))
 
 
 support.main()

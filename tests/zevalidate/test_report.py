@@ -107,6 +107,11 @@ class Diff(support.Case):
         self.assertEqual(self.grown(leakier, RUN), [])
         self.assertEqual(self.grown(RUN, leakier), ["Leak events", "Leaked KB", "Left at end: Events", "Peak: Events"])
 
+    def test_a_run_without_rows_does_not_pass(self):
+        result = zevalidate("diff", self.write("a.csv", RUN), self.write("b.csv", HEADER))
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("b.csv has no rows", result.stderr)
+
     def test_a_peak_has_a_tolerance(self):
         self.assertEqual(self.grown(RUN, RUN.replace("9400", "9900")), [])
         self.assertEqual(self.grown(RUN, RUN.replace("9400", "19000")), ["Peak: VmRSS_KB"])

@@ -39,9 +39,19 @@ static size_t count_growth(const struct zev_record *before, const struct zev_rec
     return grown;
 }
 
+/* A run that never got as far as a call would pass any comparison. */
+static struct zev_record *load(const char *path, const struct zev_options *options) {
+    struct zev_record *record = zev_record_load(path, options->threshold_kb);
+    if (!record || record->row_count)
+        return record;
+    hk_tool_say("%s has no rows, so there is nothing to compare", path);
+    zev_record_free(record);
+    return NULL;
+}
+
 int zev_diff(const struct zev_options *options) {
-    struct zev_record *before = zev_record_load(options->operands[0], options->threshold_kb);
-    struct zev_record *after = before ? zev_record_load(options->operands[1], options->threshold_kb) : NULL;
+    struct zev_record *before = load(options->operands[0], options);
+    struct zev_record *after = before ? load(options->operands[1], options) : NULL;
     int status = HK_EXIT_ERROR;
     if (after) {
         const size_t grown = count_growth(before, after, options->tolerance_percent / 100);

@@ -72,8 +72,8 @@ static void write_rows(FILE *script, const struct zev_record *record) {
 
 static void write_timelines(FILE *script, const struct zev_record *record) {
     write_rows(script, record);
-    /* An axis that is all zero would have no length. */
-    fprintf(script, "set xlabel 'seconds'; set xrange [0:%.9g]; set yrange [*<0:0.1<*]\n",
+    /* An axis that is all zero would have no length. The label's empty line keeps the key away. */
+    fprintf(script, "set xlabel \"seconds\\n \"; set xrange [0:%.9g]; set yrange [*<0:0.1<*]\n",
             fmax(record->whole.highest[ZEV_COLUMN_TIME] / 1000 * 1.02, 1e-6));
     for (const struct timeline *plot = timelines; plot < timelines + HK_COUNT(timelines); plot++)
         fprintf(script, "set title '%s'; set ylabel '%s'\nplot %s\n", plot->title, plot->unit, plot->plot);
