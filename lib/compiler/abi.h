@@ -41,10 +41,10 @@ struct kc_code_info {
     uint32_t step_extent[3]; /* The box of work-items in one step. All 0: consecutive linear ids. */
     uint32_t lanes;
     uint32_t rows;
-    uint32_t ignored_words;   /* A bit for each known word of the variant that the code does not rely on. */
+    uint32_t ignored_words;   /* A bit for each listed word of the variant that is not worth fixing. */
     uint8_t lane_dim;         /* Memory is best walked along it. */
     uint8_t transposes;       /* But some of it across. */
-    uint8_t is_doubtful; /* One lane may well be faster. */
+    uint8_t is_doubtful;      /* One lane may well be faster. */
     uint8_t suits_any_extent; /* It relies on no local size, and is as good for any other first extent_hint. */
     uint32_t
         item_cost; /* Rough cycles per work-item; UINT32_MAX if it has a loop or a long call, which nothing bounds. */
@@ -102,5 +102,15 @@ struct kc_variant {
      * two and capped at KC_MAX_LANES. */
     uint32_t extent_hint[3];
     uint32_t known_word_count;
+    uint32_t open_words; /* A bit for each listed word that is not promised after all. Its value is zero. */
     struct kc_known_word known_words[KC_MAX_KNOWN_WORDS];
 };
+
+static inline void kc_leave_words_open(struct kc_variant *variant, uint32_t words) {
+    for (uint32_t i = 0; i < variant->known_word_count; i++) {
+        if ((words >> i) & 1) {
+            variant->open_words |= UINT32_C(1) << i;
+            variant->known_words[i].value = 0;
+        }
+    }
+}

@@ -156,6 +156,7 @@ struct kc_output {
     struct kc_blob info;         /* struct kc_program_info, for an executable. */
     struct kc_blob dependencies; /* struct kc_dependency records. */
     struct kc_blob object;       /* Relocatable ELF. */
+    uint32_t ignored_words;      /* As in the object's kc_code_info. */
     bool unresolved;             /* Among the errors is a function or variable that another unit might define. */
     bool uncacheable;            /* Depends on the time of the build. */
 };

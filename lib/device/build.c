@@ -158,18 +158,44 @@ static bool program_key(const struct call *call, struct dev_hash *key) {
     return call->il ? il_key(call->il, key) : link_key(call->link, key);
 }
 
-static bool code_key(const struct dev_code_request *request, struct dev_hash *key) {
+/* It covers the kernel alone. */
+static bool start_code_key(const struct dev_code_request *request, struct dev_hash *key) {
     if (!start_key("code", key))
         return false;
-    const struct kc_codegen *codegen = &request->codegen;
+    dev_hash_add(key, &request->ir_hash, sizeof request->ir_hash);
+    dev_hash_add_text(key, request->codegen.kernel ? request->codegen.kernel : "");
+    return true;
+}
+
+/* Code is filed without the words that it ignores, so that a run with another seed or offset finds it. */
+static struct dev_hash code_key(struct dev_hash key, const struct kc_codegen *codegen, uint32_t ignored_words) {
     /* The compiler may explain itself only when asked to. */
     bool explained = hk_debug_enabled(HK_DEBUG_VECTORIZE);
-    dev_hash_add(key, &explained, sizeof explained);
-    dev_hash_add(key, &request->ir_hash, sizeof request->ir_hash);
-    dev_hash_add_text(key, codegen->kernel ? codegen->kernel : "");
-    dev_hash_add(key, &codegen->variant, sizeof codegen->variant);
-    dev_hash_add(key, &codegen->cpu_features, sizeof codegen->cpu_features);
-    return true;
+    struct kc_variant variant = codegen->variant;
+    kc_leave_words_open(&variant, ignored_words);
+    dev_hash_add(&key, &explained, sizeof explained);
+    dev_hash_add(&key, &variant, sizeof variant);
+    dev_hash_add(&key, &codegen->cpu_features, sizeof codegen->cpu_features);
+    return key;
+}
+
+/* Which words are ignored does not depend on their values. */
+static struct dev_hash ignored_words_key(struct dev_hash kernel_key, const struct kc_codegen *codegen) {
+    dev_hash_add_text(&kernel_key, "ignored words");
+    return code_key(kernel_key, codegen, UINT32_MAX);
+}
+
+/* A wrong answer only causes a miss, since the key of code says which words are open. */
+static uint32_t read_ignored_words(struct dev_hash kernel_key, const struct kc_codegen *codegen) {
+    uint32_t words = 0;
+    struct dev_cache_entry entry;
+    if (!(codegen->variant.flags & KC_HOT) || !codegen->variant.known_word_count ||
+        !dev_cache_read(ignored_words_key(kernel_key, codegen), &entry))
+        return 0;
+    if (entry.sections[0].size == sizeof words)
+        memcpy(&words, entry.sections[0].data, sizeof words);
+    free(entry.memory);
+    return words;
 }
 
 static bool read_code(struct dev_hash key, struct kc_output *out, uint64_t *compile_ns) {
@@ -186,10 +212,22 @@ static bool read_code(struct dev_hash key, struct kc_output *out, uint64_t *comp
     return usable;
 }
 
+static void store_code(struct dev_hash kernel_key, const struct kc_codegen *codegen, struct kc_output *out,
+                       uint64_t compile_ns) {
+    store(code_key(kernel_key, codegen, out->ignored_words),
+          &(struct dev_cache_entry){.sections = {[CODE_LOG] = log_section(out),
+                                                 [CODE_OBJECT] = out->object,
+                                                 [CODE_COMPILE_NS] = {&compile_ns, sizeof compile_ns}}});
+    if (out->ignored_words)
+        store(ignored_words_key(kernel_key, codegen),
+              &(struct dev_cache_entry){.sections = {{&out->ignored_words, sizeof out->ignored_words}}});
+}
+
 static enum dev_status build_code(const struct dev_code_request *request, struct kc_output *out, uint64_t *compile_ns) {
+    const struct kc_codegen *codegen = &request->codegen;
     struct dev_hash key;
-    bool keyed = code_key(request, &key);
-    if (keyed && read_code(key, out, compile_ns))
+    bool keyed = start_code_key(request, &key);
+    if (keyed && read_code(code_key(key, codegen, read_ignored_words(key, codegen)), out, compile_ns))
         return DEV_OK;
     if (request->cached_only)
         return DEV_NO_COMPILER;
@@ -199,12 +237,10 @@ static enum dev_status build_code(const struct dev_code_request *request, struct
         return status;
 
     uint64_t start = hk_now_ns();
-    status = dev_compiler_status(module->codegen(&request->codegen, out));
+    status = dev_compiler_status(module->codegen(codegen, out));
     *compile_ns = hk_now_ns() - start;
     if (!status && keyed)
-        store(key, &(struct dev_cache_entry){.sections = {[CODE_LOG] = log_section(out),
-                                                          [CODE_OBJECT] = out->object,
-                                                          [CODE_COMPILE_NS] = {compile_ns, sizeof *compile_ns}}});
+        store_code(key, codegen, out, *compile_ns);
     return status;
 }
 

@@ -96,7 +96,8 @@ static bool keeps_promises(const struct kc_variant *variant, const struct dev_fa
     if (variant->local_size[0] && memcmp(variant->local_size, facts->local_size, sizeof facts->local_size) != 0)
         return false;
     for (uint32_t i = 0; i < variant->known_word_count; i++)
-        if (word_at(facts, variant->known_words[i].offset) != variant->known_words[i].value)
+        if (!((variant->open_words >> i) & 1) &&
+            word_at(facts, variant->known_words[i].offset) != variant->known_words[i].value)
             return false;
     return true;
 }
@@ -137,11 +138,10 @@ static struct kc_variant make_variant(const struct dev_kernel *kernel, const str
         memcpy(variant.local_size, facts->local_size, sizeof variant.local_size);
 
     const struct dev_words *words = &kernel->variants.words;
-    uint32_t changed = words->changed;
     for (uint32_t i = 0; i < word_count; i++)
-        if (!((changed >> i) & 1))
-            variant.known_words[variant.known_word_count++] =
-                (struct kc_known_word){words->offsets[i], word_at(facts, words->offsets[i])};
+        variant.known_words[i] = (struct kc_known_word){words->offsets[i], word_at(facts, words->offsets[i])};
+    variant.known_word_count = word_count;
+    kc_leave_words_open(&variant, words->changed);
     return variant;
 }
 
@@ -170,11 +170,7 @@ static void drop_ignored_promises(struct dev_code *code) {
     struct kc_variant *variant = &code->variant;
     if (code->info.suits_any_extent)
         memset(variant->local_size, 0, sizeof variant->local_size);
-    uint32_t count = variant->known_word_count;
-    variant->known_word_count = 0;
-    for (uint32_t i = 0; i < count; i++)
-        if (!((code->info.ignored_words >> i) & 1))
-            variant->known_words[variant->known_word_count++] = variant->known_words[i];
+    kc_leave_words_open(variant, code->info.ignored_words);
 }
 
 static bool has_local_memory(const struct dev_kernel *kernel) {

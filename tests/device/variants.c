@@ -120,6 +120,10 @@ static const struct kc_variant *run_shift(struct subject *subject, struct shift 
     return &launch.code->variant;
 }
 
+static uint32_t fixed_words(const struct kc_variant *variant) {
+    return variant->known_word_count - __builtin_popcount(variant->open_words);
+}
+
 static const struct kc_variant *heat(struct subject *subject, struct shift shift) {
     run_shift(subject, shift);
     dev_variants_charge(subject->variants, AN_HOUR_NS);
@@ -143,7 +147,7 @@ TEST(a_hot_variant_serves_only_launches_that_keep_its_promises) {
     assert_int_equal(hot->flags,
                      KC_HOT | KC_SMALL_IDS | KC_SMALL_BUFFERS | KC_DISJOINT_BUFFERS | KC_WHOLE_GROUPS | KC_ZERO_OFFSET);
     assert_int_equal(hot->local_size[0], 100);
-    assert_int_equal(hot->known_word_count, 1);
+    assert_int_equal(fixed_words(hot), 1);
     assert_int_equal(hot->known_words[0].value, 9);
 
     const struct shift others[] = {
@@ -162,7 +166,7 @@ TEST(a_hot_variant_serves_only_launches_that_keep_its_promises) {
 TEST(an_integer_that_changes_is_not_fixed_again) {
     struct subject *subject = open_subject("shift", "-hk-hot");
     for (int step = 0; step < 20; step++)
-        assert_int_equal(run_shift(subject, (struct shift){.step = step, .group = 8})->known_word_count, step == 0);
+        assert_int_equal(fixed_words(run_shift(subject, (struct shift){.step = step, .group = 8})), step == 0);
     assert_int_equal(subject->variants->hot.count, 2);
     assert_int_equal(subject->variants->base.count, 0);
     close_subject(subject);
@@ -199,7 +203,7 @@ static const struct kc_variant *run_place(struct subject *subject, struct placem
 TEST(strides_in_vectors_and_structures_are_fixed) {
     struct subject *subject = open_subject("place", "-hk-hot");
     const struct kc_variant *first = run_place(subject, (struct placement){{1, 2, 3, 4}, {5, 6, {7, 8}, {9, 10}}});
-    assert_int_equal(first->known_word_count, 4);
+    assert_int_equal(fixed_words(first), 4);
     assert_ptr_equal(run_place(subject, (struct placement){{0, 0, 3, 0}, {0, 0, {0, 8}, {0, 10}}}), first);
     assert_ptr_not_equal(run_place(subject, (struct placement){{1, 2, 0, 4}, {5, 6, {7, 8}, {9, 10}}}), first);
     assert_ptr_not_equal(run_place(subject, (struct placement){{1, 2, 3, 4}, {5, 6, {7, 0}, {9, 10}}}), first);
@@ -210,7 +214,7 @@ TEST(strides_in_vectors_and_structures_are_fixed) {
 TEST(an_integer_that_is_only_added_is_not_fixed) {
     struct subject *subject = open_subject("spin", "-hk-hot");
     for (int step = 0; step < 3; step++)
-        assert_int_equal(prepare(subject, (struct shift){.step = step, .group = 8}).code->variant.known_word_count, 0);
+        assert_int_equal(fixed_words(&prepare(subject, (struct shift){.step = step, .group = 8}).code->variant), 0);
     assert_int_equal(subject->variants->hot.count, 1);
     close_subject(subject);
 }
@@ -282,6 +286,28 @@ TEST(a_hot_variant_in_the_cache_is_used_from_the_first_launch) {
     assert_true(run_shift(subject, shift)->flags & KC_HOT);
     assert_int_equal(subject->variants->base.count, 0);
     close_subject(subject);
+}
+
+TEST(a_cached_variant_serves_other_values_only_of_integers_that_it_ignores) {
+    for (int changes = 0; changes < 2; changes++) {
+        const struct shift shift = {.step = 1, .group = 8, .offset = changes};
+        struct subject *subject = open_subject("spin", NULL);
+        prepare(subject, (struct shift){.step = 1 - changes, .group = 8});
+        struct dev_launch launch = prepare(subject, shift);
+        dev_variants_charge(subject->variants, AN_HOUR_NS);
+        assert_int_equal(dev_launch_run(&launch, NULL), DEV_OK);
+        close_subject(subject);
+
+        subject = open_subject("spin", NULL);
+        assert_true(prepare(subject, (struct shift){7, shift.group, .offset = shift.offset}).code->variant.flags &
+                    KC_HOT);
+        close_subject(subject);
+    }
+    for (int step = 1; step <= 2; step++) {
+        struct subject *subject = open_subject("shift", "-hk-hot");
+        assert_int_equal(run_shift(subject, (struct shift){.step = step, .group = 8})->known_words[0].value, step);
+        close_subject(subject);
+    }
 }
 
 TEST(a_cached_variant_takes_over_when_its_open_argument_changes) {
@@ -408,6 +434,7 @@ int main(void) {
         IN_SCRATCH(quick_code_leaves_vector_types_whole),
         IN_SCRATCH(hk_quick_never_makes_a_hot_variant),
         IN_SCRATCH(a_hot_variant_in_the_cache_is_used_from_the_first_launch),
+        IN_SCRATCH(a_cached_variant_serves_other_values_only_of_integers_that_it_ignores),
         IN_SCRATCH(a_cached_variant_takes_over_when_its_open_argument_changes),
         IN_SCRATCH(a_hot_variant_takes_over_in_the_middle_of_a_launch),
         IN_SCRATCH(each_item_runs_once_whoever_wins_the_contest),

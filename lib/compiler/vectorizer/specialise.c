@@ -141,7 +141,7 @@ static struct kc_list list_pieces(const struct kc_ir *ir, LLVMValueRef kernel, c
     return pieces;
 }
 
-/* Returns the bits of the words that its constant relies on; 0 if it gets none. `flow` is NULL in quick code. */
+/* Returns the bits of its words if they are worth fixing, even where they are open. `flow` is NULL in quick code. */
 static uint32_t choose_constant(const struct kc_ir *ir, const struct kc_flow *flow, struct piece *piece) {
     LLVMTypeRef type = LLVMTypeOf(piece->value);
     uint64_t low = 0;
@@ -151,6 +151,8 @@ static uint32_t choose_constant(const struct kc_ir *ir, const struct kc_flow *fl
     if (__builtin_popcount(words) != 1 + is_long ||
         !(piece->is_sampler || (flow && is_worth_fixing(ir, flow, piece->value))))
         return 0;
+    if (words & ir->variant->open_words)
+        return words;
     LLVMValueRef number = kc_int(kc_is_pointer(type) ? ir->i64 : type, (int64_t)(high << 32 | low));
     piece->constant = kc_is_pointer(type) ? LLVMConstIntToPtr(number, type) : number;
     return words;

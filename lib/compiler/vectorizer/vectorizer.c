@@ -156,7 +156,7 @@ void kc_vectorize(struct kc_job *job, LLVMValueRef kernel, const struct kc_arg_i
         kc_spir_allow_flushing(LLVMGetNamedFunction(ir.module, KC_ENTRY_SYMBOL));
     info.item_cost = item_cost;
     info.transposes = stats.transposing > 0;
-    info.ignored_words = ignored_words;
+    job->out->ignored_words = info.ignored_words = ignored_words;
     info.is_doubtful = made.plan.is_doubtful;
     info.suits_any_extent = made.plan.suits_any_extent;
     kc_define_data(&ir, KC_CODE_INFO_SYMBOL, &info, sizeof info);
