@@ -5,6 +5,7 @@
 #include "device/capacity.h"
 #include "zert/context.h"
 
+#include <search.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -18,6 +19,7 @@ struct run {
     char *end;
     ze_memory_access_attribute_t access;
     struct dev_allocation mapping; /* Zero if they are not mapped. */
+    struct zert_reservation *reservation;
     struct run *prev;
     struct run *next;
 };
@@ -93,10 +95,19 @@ ze_result_t zert_PhysicalMemDestroy(ze_context_handle_t handle, ze_physical_mem_
     return zert_destroy(&zert_physical_type, physical);
 }
 
-static void free_reservation(struct zert_reservation *reservation) {
+/* A key is equal to the run that its start lies in. */
+static int compare_runs(const void *key, const void *member) {
+    const char *address = ((const struct run *)key)->start;
+    const struct run *run = member;
+    return (address >= run->end) - (address < run->start);
+}
+
+static void free_reservation(struct zert_reservations *set, struct zert_reservation *reservation) {
+    DL_DELETE(set->all, reservation);
     munmap(reservation->start, reservation->end - reservation->start);
     for (struct run *run = reservation->runs, *next; run; run = next) {
         next = run->next;
+        tdelete(run, &set->runs, compare_runs);
         free(run);
     }
     free(reservation);
@@ -107,34 +118,34 @@ void zert_reservations_init(struct zert_reservations *set) {
 }
 
 void zert_reservations_destroy(struct zert_reservations *set) {
-    for (struct zert_reservation *reservation = set->all, *next; reservation; reservation = next) {
-        next = reservation->next;
-        free_reservation(reservation);
-    }
+    while (set->all)
+        free_reservation(set, set->all);
 }
 
-/* These two need the lock. */
-static struct zert_reservation *reservation_at(const struct zert_reservations *set, const char *address) {
-    struct zert_reservation *reservation = set->all;
-    while (reservation && (address < reservation->start || address >= reservation->end))
-        reservation = reservation->next;
-    return reservation;
-}
-
-/* From the end, where a growing buffer is mapped. */
-static struct run *run_at(const struct zert_reservation *reservation, const char *address) {
-    struct run *run = reservation->runs->prev;
-    while (address < run->start)
-        run = run->prev;
-    return run;
+/* Needs the lock. NULL outside every reservation. */
+static struct run *run_at(const struct zert_reservations *set, const void *address) {
+    const struct run key = {.start = (char *)address};
+    struct run *const *node = (struct run *const *)tfind(&key, &set->runs, compare_runs);
+    return node ? *node : NULL;
 }
 
 bool zert_reservations_find(struct zert_reservations *set, const void *pointer, struct dev_allocation *out) {
     pthread_mutex_lock(&set->lock);
-    const struct zert_reservation *reservation = reservation_at(set, pointer);
-    *out = reservation ? run_at(reservation, pointer)->mapping : (struct dev_allocation){};
+    const struct run *run = run_at(set, pointer);
+    *out = run ? run->mapping : (struct dev_allocation){};
     pthread_mutex_unlock(&set->lock);
     return out->base;
+}
+
+/* Frees it if there is no memory. */
+static bool add_reservation(struct zert_reservations *set, struct zert_reservation *reservation) {
+    pthread_mutex_lock(&set->lock);
+    DL_PREPEND(set->all, reservation);
+    const bool added = tsearch(reservation->runs, &set->runs, compare_runs);
+    if (!added)
+        free_reservation(set, reservation);
+    pthread_mutex_unlock(&set->lock);
+    return added;
 }
 
 ze_result_t zert_VirtualMemReserve(ze_context_handle_t handle, const void *wanted, size_t size, void **out) {
@@ -151,11 +162,9 @@ ze_result_t zert_VirtualMemReserve(ze_context_handle_t handle, const void *wante
     }
     reservation->start = run->start = start;
     reservation->end = run->end = start + size;
+    run->reservation = reservation;
     DL_APPEND(reservation->runs, run);
-    pthread_mutex_lock(&context->reservations.lock);
-    DL_PREPEND(context->reservations.all, reservation);
-    pthread_mutex_unlock(&context->reservations.lock);
-    return ZERT_ANSWER(out, start);
+    return add_reservation(&context->reservations, reservation) ? ZERT_ANSWER(out, start) : zert_no_memory();
 }
 
 /* What a call does to some pages of one reservation, under the lock. */
@@ -176,7 +185,8 @@ static ze_result_t apply(ze_context_handle_t handle, ze_result_t (*action)(struc
     ZERT_TRY(check_pages(change->start, change->size));
     change->set = &context->reservations;
     pthread_mutex_lock(&change->set->lock);
-    change->reservation = reservation_at(change->set, change->start);
+    const struct run *run = run_at(change->set, change->start);
+    change->reservation = run ? run->reservation : NULL;
     const bool fits = change->reservation && change->size <= (size_t)(change->reservation->end - change->start);
     const ze_result_t result =
         fits ? action(change)
@@ -186,24 +196,28 @@ static ze_result_t apply(ze_context_handle_t handle, ze_result_t (*action)(struc
     return result;
 }
 
-static bool cut_at(struct zert_reservation *reservation, char *address) {
-    struct run *run = run_at(reservation, address);
-    if (address == run->start || address == run->end)
+static bool cut_at(struct zert_reservations *set, char *address) {
+    struct run *run = run_at(set, address);
+    if (!run || address == run->start)
         return true;
     struct run *rest = malloc(sizeof *rest);
     if (!rest)
         return false;
     *rest = *run;
     run->end = rest->start = address;
-    DL_APPEND_ELEM(reservation->runs, run, rest);
+    if (!tsearch(rest, &set->runs, compare_runs)) {
+        run->end = rest->end;
+        free(rest);
+        return false;
+    }
+    DL_APPEND_ELEM(run->reservation->runs, run, rest);
     return true;
 }
 
 /* Makes the changed pages a whole number of runs, and returns the first. NULL if there is no memory. */
 static struct run *isolate(const struct change *change) {
-    const bool cut =
-        cut_at(change->reservation, change->start) && cut_at(change->reservation, change->start + change->size);
-    return cut ? run_at(change->reservation, change->start) : NULL;
+    const bool cut = cut_at(change->set, change->start) && cut_at(change->set, change->start + change->size);
+    return cut ? run_at(change->set, change->start) : NULL;
 }
 
 static bool is_changed(const struct change *change, const struct run *run) {
@@ -261,14 +275,13 @@ static ze_result_t unmap(struct change *change) {
 static ze_result_t release(struct change *change) {
     if (change->start != change->reservation->start || change->start + change->size != change->reservation->end)
         return zert_fail(ZE_RESULT_ERROR_INVALID_ARGUMENT, "a reservation can only be freed whole");
-    DL_DELETE(change->set->all, change->reservation);
-    free_reservation(change->reservation);
+    free_reservation(change->set, change->reservation);
     return ZE_RESULT_SUCCESS;
 }
 
 /* Narrows the change to its first pages that have one access, and gives that. */
 static ze_result_t inspect(struct change *change) {
-    const struct run *run = run_at(change->reservation, change->start);
+    const struct run *run = run_at(change->set, change->start);
     change->access = run->access;
     while (is_changed(change, run->next) && run->next->access == change->access)
         run = run->next;

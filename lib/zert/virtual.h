@@ -7,6 +7,7 @@
 struct zert_reservations {
     pthread_mutex_t lock;
     struct zert_reservation *all;
+    void *runs; /* A tree of the pages of them all, by address. */
 };
 
 void zert_reservations_init(struct zert_reservations *set);

@@ -171,6 +171,26 @@ TEST(physical_memory_shows_through_each_mapping) {
     assert_ze(zeVirtualMemFree(context, range, 4 * page));
 }
 
+TEST(reservations_stay_apart_from_their_neighbours) {
+    enum { COUNT = 32 };
+    const size_t page = ZE_GET(size_t, zeVirtualMemQueryPageSize, context, device, 0);
+    char *ranges[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        ranges[i] = ZE_GET(void *, zeVirtualMemReserve, context, NULL, 2 * page);
+        assert_ze(zeVirtualMemSetAccessAttribute(context, ranges[i] + page, page, i % 3));
+    }
+    for (int turn = 0; turn < COUNT; turn++) {
+        const int i = turn * 7 % COUNT;
+        ze_memory_access_attribute_t access;
+        assert_int_equal(ZE_GET(size_t, zeVirtualMemGetAccessAttribute, context, ranges[i] + page, page, &access),
+                         page);
+        assert_int_equal(access, i % 3);
+        assert_ze_error(zeVirtualMemUnmap(context, ranges[i], 3 * page), INVALID_ARGUMENT);
+        assert_ze(zeVirtualMemFree(context, ranges[i], 2 * page));
+        assert_ze_error(zeVirtualMemUnmap(context, ranges[i] + page, page), INVALID_ARGUMENT);
+    }
+}
+
 /* Lets the swizzle say what a kernel reads from the stored bytes 10, 20, 30 and 40. */
 TEST(a_kernel_reads_each_swizzle) {
     static const char letters[] = "RGBA01X";
@@ -239,6 +259,7 @@ int test_memory(void) {
         cmocka_unit_test(a_pattern_of_any_power_of_two_fills_exactly_its_range),
         cmocka_unit_test(random_boxes_are_copied_byte_for_byte),
         cmocka_unit_test(physical_memory_shows_through_each_mapping),
+        cmocka_unit_test(reservations_stay_apart_from_their_neighbours),
         cmocka_unit_test(a_kernel_reads_each_swizzle),
         cmocka_unit_test(bad_images_are_refused),
     };
