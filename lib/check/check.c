@@ -26,7 +26,7 @@ const struct dev_checker *chk_start(const struct chk_options *options) {
         .destroyed = chk_memory_destroyed,
         .transferred = chk_memory_transferred,
         .mapped = chk_memory_mapped,
-        .unmapped = chk_memory_unmapped,
+        .unmapped = chk_maps_remove,
     };
     chk_options = *options;
     checker.variant_flags = KC_CHECKED | (options->data_races ? KC_CHECK_RACES : 0) |

@@ -76,7 +76,7 @@ struct chk_launch *chk_launch_begin(const struct dev_checked_launch *what) {
     launch->objects = CHK_NEW(struct kc_check_object, launch->object_count);
     for (size_t i = 0; i < launch->object_count; i++)
         launch->objects[i] = describe_object(launch, i);
-    chk_memory_check_maps(launch);
+    chk_maps_check_launch(launch);
     if (chk_options.uninitialized)
         find_shadows(launch);
     if (chk_options.data_races)

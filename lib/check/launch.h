@@ -4,6 +4,7 @@
 #include "check/check.h"
 #include "cli/tool.h"
 #include "compiler/image.h"
+#include "findings/finding.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -145,14 +146,20 @@ void chk_memory_created(struct dev_extent memory, bool is_unset);
 void chk_memory_destroyed(const void *start);
 void chk_memory_transferred(const struct dev_transfer *transfer, const bool objects[2]);
 void chk_memory_mapped(const void *object, struct dev_extent memory, bool for_writing);
-void chk_memory_unmapped(const void *object, const void *start);
 /* The allocation around an address; empty if there is none. */
 struct dev_extent chk_memory_find(uintptr_t address);
 /* The same for whatever memory the process may read and write. */
 struct dev_extent chk_memory_find_host(uintptr_t address);
 /* NULL if all of it is known to be set. */
 unsigned char *chk_memory_shadow(struct dev_extent memory);
-void chk_memory_check_maps(const struct chk_launch *launch);
+
+/* maps.c */
+void chk_maps_add(const void *object, struct dev_extent memory, bool for_writing);
+/* All of the object's, if `start` is NULL. */
+void chk_maps_remove(const void *object, const void *start);
+/* `user` is a phrase, and `key` tells its repeats. */
+void chk_maps_check_use(struct dev_extent memory, bool writes, const char *user, struct hk_finding_key key);
+void chk_maps_check_launch(const struct chk_launch *launch);
 
 /* pointers.c */
 struct kc_check_object chk_object(const struct chk_worker *worker, uint64_t number);

@@ -1,27 +1,17 @@
-/* What outlasts a launch: the device's allocations, which of their bytes are set, and what the host has mapped. */
+/* What outlasts a launch: the device's allocations, and which of their bytes are set. */
 #include "check/launch.h"
-#include "findings/finding.h"
 
 #include <inttypes.h>
 #include <search.h>
 #include <string.h>
-#include <utlist.h>
 
 struct block {
     struct dev_extent memory;
     unsigned char *shadow;
 };
 
-struct map {
-    const void *object;
-    struct dev_extent memory;
-    bool for_writing;
-    struct map *prev, *next;
-};
-
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *blocks;
-static struct map *maps;
 
 static int compare_blocks(const void *left, const void *right) {
     struct dev_extent a = ((const struct block *)left)->memory;
@@ -96,56 +86,7 @@ void chk_memory_mapped(const void *object, struct dev_extent memory, bool for_wr
     unsigned char *shadow = for_writing ? chk_memory_shadow(memory) : NULL;
     if (shadow)
         memset(shadow, 0, memory.size);
-    struct map *map = CHK_NEW(struct map, 1);
-    *map = (struct map){object, memory, .for_writing = for_writing};
-    pthread_mutex_lock(&lock);
-    DL_APPEND(maps, map);
-    pthread_mutex_unlock(&lock);
-}
-
-void chk_memory_unmapped(const void *object, const void *start) {
-    pthread_mutex_lock(&lock);
-    for (struct map *map = maps, *next; map; map = next) {
-        next = map->next;
-        if (map->object != object || (start && map->memory.start != (uintptr_t)start))
-            continue;
-        DL_DELETE(maps, map);
-        free(map);
-        if (start)
-            break;
-    }
-    pthread_mutex_unlock(&lock);
-}
-
-/* `user` is a phrase, and `key` tells its repeats. */
-static void check_use(struct dev_extent memory, bool writes, const char *user, struct hk_finding_key key) {
-    pthread_mutex_lock(&lock);
-    const struct map *map = maps;
-    while (map && !((map->for_writing || writes) && dev_extents_overlap(map->memory, memory)))
-        map = map->next;
-    struct map clash = map ? *map : (struct map){};
-    pthread_mutex_unlock(&lock);
-    struct hk_finding *finding;
-    if (!clash.object || !hk_finding_begin(&finding, HK_FAULT, "mapped-buffer", key))
-        return;
-    hk_finding_line(finding, NULL, "%s while the host has it mapped for %s", user,
-                    clash.for_writing ? "writing" : "reading");
-    hk_finding_line(finding, NULL, "the map is of %zu byte%s at %p, of cl_mem %p", clash.memory.size,
-                    hk_plural(clash.memory.size), (void *)clash.memory.start, clash.object);
-    hk_finding_end(finding);
-}
-
-void chk_memory_check_maps(const struct chk_launch *launch) {
-    const struct dev_kernel *kernel = launch->what.kernel;
-    for (size_t i = 0; i < kernel->info->arg_count; i++) {
-        if (!launch->objects[i].start)
-            continue;
-        bool writes = chk_may_write(launch, i);
-        char user[256];
-        (void)snprintf(user, sizeof user, "kernel '%s' %s argument %zu ('%s')", kernel->name,
-                       writes ? "may write" : "is given", i, launch->strings + launch->variables[i].name);
-        check_use(chk_extent_of(&launch->objects[i]), writes, user, (struct hk_finding_key){{&kernel->args[i]}});
-    }
+    chk_maps_add(object, memory, for_writing);
 }
 
 static struct dev_extent span_of(struct dev_view view, struct dev_box box) {
@@ -164,7 +105,7 @@ void chk_memory_transferred(const struct dev_transfer *transfer, const bool obje
     const struct dev_extent spans[] = {span_of(transfer->to, box), span_of(transfer->from, box)};
     for (int side = 0; side < 2; side++)
         if (objects[side])
-            check_use(spans[side], side == 0, users[side], (struct hk_finding_key){{users[side]}});
+            chk_maps_check_use(spans[side], side == 0, users[side], (struct hk_finding_key){{users[side]}});
     unsigned char *to = chk_memory_shadow(spans[0]);
     const unsigned char *from = to && objects[1] ? chk_memory_shadow(spans[1]) : NULL;
     for (size_t row = 0; to && row < box.rows * box.slices; row++) {
