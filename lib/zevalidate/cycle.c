@@ -5,7 +5,6 @@
  * token is started that way. It is a deadlock if the ring's own signal would then come second, with no chance of a
  * reset in between. Any other cycle is judged again when the reason for doubt changes, and by hang.c if the host
  * waits for it. */
-#include "zevalidate/hang.h"
 #include "zevalidate/model.h"
 #include "zevalidate/settings.h"
 
@@ -227,15 +226,10 @@ static void judge(struct zev_wait *closing) {
     struct zev_cycle cycle = {};
     trace(&cycle, closing);
     struct zev_event *doubt = reason_for_doubt(&cycle);
-    if (doubt) {
+    if (doubt)
         move_to(&doubt->doubts, closing);
-    } else {
-        zev_cycle_report(&cycle, NULL);
-        for (size_t i = 0; i < cycle.count; i++) {
-            zev_hang_dismiss(cycle.hops[i].wait->event);
-            cycle.hops[i].wait->event->explained = true;
-        }
-    }
+    else
+        zev_deadlock_report(&cycle);
     free(cycle.hops);
 }
 

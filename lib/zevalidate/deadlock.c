@@ -1,7 +1,7 @@
-/* Describes a cycle, as a finding and as a Graphviz graph. */
+/* Describes a cycle, as a finding and as a Graphviz graph, and takes the finding back if it proves wrong. */
 #include "findings/journal.h"
 #include "findings/source.h"
-#include "zevalidate/model.h"
+#include "zevalidate/hang.h"
 #include "zevalidate/settings.h"
 
 #include <stdlib.h>
@@ -91,4 +91,35 @@ struct hk_finding *zev_cycle_report(const struct zev_cycle *cycle, const struct 
     if (zev_settings.dot_path && !hk_finding_suppressed(finding))
         add_to_dot_file(cycle);
     return finding;
+}
+
+void zev_deadlock_report(const struct zev_cycle *cycle) {
+    struct hk_finding *finding = zev_cycle_report(cycle, NULL);
+    for (size_t i = 0; i < cycle->count; i++) {
+        struct zev_event *event = cycle->hops[i].wait->event;
+        if (event->deadlock) /* An earlier one, which stands. */
+            zev_deadlock_end(event, false);
+        zev_hang_dismiss(event);
+        event->explained = true;
+        event->deadlock = finding;
+        event->deadlocked = zev_ref(&cycle->hops[(i + 1) % cycle->count].wait->event->object);
+    }
+}
+
+void zev_deadlock_end(struct zev_event *event, bool by_command) {
+    if (by_command) {
+        char *reason = hk_format("%s has been signaled by a later submission", zev_name(&event->object).text);
+        hk_finding_withdraw(event->deadlock, reason);
+        free(reason);
+    }
+    for (struct zev_event *member = event->deadlocked, *next; member; member = next) {
+        next = member == event ? NULL : member->deadlocked;
+        member->deadlock = NULL;
+        member->deadlocked = NULL;
+        if (by_command) {
+            member->explained = false;
+            zev_graph_event_changed(member);
+        }
+        zev_unref(&member->object);
+    }
 }

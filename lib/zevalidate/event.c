@@ -90,6 +90,8 @@ static void change_state(struct zev_event *event, bool signaled) {
 }
 
 void zev_event_signal(struct zev_event *event, const struct zev_stamp *signaler) {
+    if (event->deadlock)
+        zev_deadlock_end(event, signaler->timeline);
     if (event->signaled)
         report(&second_signal, event, signaler, &event->signal.stamp);
     else if (!zev_precedes(&event->reset.stamp, signaler->timeline))

@@ -95,6 +95,8 @@ struct zev_event {
     struct zev_event *successor;       /* If counter-based, the twin that stands for its latest signal. */
 
     struct hk_finding *suspicion;
+    struct hk_finding *deadlock;  /* Of a cycle through it, until one of that cycle's events is signaled. */
+    struct zev_event *deadlocked; /* The next of those events, in a ring, with a reference. */
     struct zev_streams parked;
     struct zev_mark signal, reset; /* The last that ran. */
     uint64_t awaited_since, awaited_last;
@@ -207,3 +209,10 @@ void zev_cycle_add(struct zev_cycle *cycle, struct zev_wait *wait, struct zev_no
 /* Also draws it for --dot. Returns the finding, whether new or repeated.
  * It is a fault, or only a suspicion if a signal of `suspected` may still end it. */
 struct hk_finding *zev_cycle_report(const struct zev_cycle *cycle, const struct zev_event *suspected);
+
+/* Reports a fault, which explains whatever else goes wrong with the cycle's events. */
+void zev_deadlock_report(const struct zev_cycle *cycle);
+
+/* An event with a `deadlock` is signaled. If the host did that, it has broken a deadlock. If a command did, submitted
+ * after the report, there was none: the report is withdrawn, and the events are judged again. */
+void zev_deadlock_end(struct zev_event *event, bool by_command);

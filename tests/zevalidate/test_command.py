@@ -42,6 +42,13 @@ class Findings(support.Case):
             self.assertRegex(text, rf"Append{call} \(command list #{owner}, command queue #{owner}, thread \d+\) "
                                    rf"at \S*faulty.c:{line_of(marker)} .*\n.*submitted at \S*:{line_of('execute')} ")
 
+    def test_a_deadlock_that_a_later_submission_ends_is_withdrawn(self):
+        for cycle in [["0a> >a"], ["0a>b", "1b>a"]]:
+            result = check("steps", 10**12, *cycle, "2>a", "w", options=["--sarif=out"], cwd=self.folder)
+            self.assertRegex(result.stderr, r"(?s)deadlock: .*note: event #1 has been signaled by a later submission")
+            findings = json.loads(self.read("out"))["runs"][0]["results"]
+            self.assertEqual([finding["ruleId"] for finding in findings], ["event-reuse"])
+
     def test_repeats_are_merged(self):
         text = check("resubmission_without_a_reset").stderr
         self.assertEqual(text.count("event-reuse"), 1)

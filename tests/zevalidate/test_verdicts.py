@@ -1,11 +1,12 @@
 """The layer's verdicts: on small programs, and on random graphs, whose truth is what the driver does with them."""
+import json
 import os
 import random
 import string
 import subprocess
 
 import support
-from support import check, kinds
+from support import check
 
 GRAPHS = int(os.environ.get("GRAPHS", 80))
 STREAMS = "0123i"
@@ -104,8 +105,8 @@ class Verdicts(support.Case):
         for seed in range(GRAPHS):
             steps, undamaged = graph(seed)
             with self.subTest(seed=seed, steps=steps):
-                result = check("steps", TIMEOUT_NS, *steps, options=NO_STALL)
-                found = kinds(result)
+                result = check("steps", TIMEOUT_NS, *steps, options=[*NO_STALL, "--sarif=out"], cwd=self.folder)
+                found = {finding["ruleId"] for finding in json.loads(self.read("out"))["runs"][0]["results"]}
                 self.assertEqual(result.returncode, 2 if found else 0, result.stderr)
                 self.assertLessEqual(found, set() if undamaged else {"deadlock", "never-signaled", "event-reuse"},
                                      result.stderr)
