@@ -83,13 +83,11 @@ static struct hist_plan plan(const struct hist_design *design, unsigned device_u
     };
 }
 
-static void write_kernels(const struct hist_design *design, FILE *source) {
+static void write_count_kernel(const struct hist_design *design, FILE *source) {
     fprintf(source, "%s\n%s\n", TEMPLATE_BATCH, method_of(design).text);
     if (hist_number(design, ASCII))
         fputs(TEMPLATE_ASCII "\n", source);
     fputs(TEMPLATE_COUNT, source);
-    if (hist_is(design, MERGE, "kernel"))
-        fputs("\n" TEMPLATE_MERGE_BY_BIN, source);
 }
 
 struct hist_space hist_extended = {
@@ -99,5 +97,6 @@ struct hist_space hist_extended = {
     .default_input_size = 16 << 20,
     .judge = judge,
     .plan = plan,
-    .write_kernels = write_kernels,
+    .write_count_kernel = write_count_kernel,
+    .merge_kernel = TEMPLATE_MERGE_BY_BIN,
 };

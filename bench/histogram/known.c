@@ -26,6 +26,9 @@ static const struct {
     {CL_DEVICE_TYPE_ALL, "spector NUM_HIST=8 HIST_SIZE=257 NUM_WORK_GROUPS=64 COMPUTE_UNITS=8"},
 };
 
+/* The plain loop, which clrt's compiler recognises. */
+static const char clrt_default[] = "extended METHOD=private MERGE=atomic GROUPS_PER_UNIT=4";
+
 /* NULL if it names no design that fits. */
 static const struct hist_design *parse_line(const struct hist_device *device, const char *line) {
     char *copy = hk_format("%s", line);
@@ -67,10 +70,16 @@ static const struct hist_design *recall(const struct hist_device *device, const 
     return design;
 }
 
+static bool is_in(const struct hist_design *design, const struct hist_space *space) {
+    return design && (!space || design->space == space);
+}
+
 const struct hist_design *hist_known_design(const struct hist_device *device, const struct hist_space *space) {
     char directory[PATH_MAX];
     const struct hist_design *design = find_directory(directory) ? recall(device, directory) : NULL;
-    for (size_t i = 0; i < HK_COUNT(defaults) && !(design && (!space || design->space == space)); i++)
+    if (!is_in(design, space) && hist_device_is_clrt(device))
+        design = parse_line(device, clrt_default);
+    for (size_t i = 0; i < HK_COUNT(defaults) && !is_in(design, space); i++)
         design = defaults[i].types & device->type ? parse_line(device, defaults[i].line) : NULL;
     return design;
 }

@@ -1,5 +1,6 @@
 /* A batch is a DAG. Each new program has a node that builds it, and each new local size one that launches it once,
- * since runtimes put off making machine code until then. The timings follow a node that waits for all of those. */
+ * since runtimes put off making machine code until then. A design's timing follows its programs, once the pool is idle.
+ */
 #include "lab.h"
 
 #include "core/dag.h"
@@ -21,17 +22,14 @@ enum {
 };
 
 struct program {
-    struct program_key {
-        char space[32];
-        uint8_t code[HIST_MAX_KNOBS];
-    } key;
     UT_hash_handle hh;
     struct hk_node node;
     struct hist_site *site;
-    char *source;
+    char *source; /* The key. */
     cl_program handle;
     struct hist_result outcome; /* Of the build. */
-    unsigned launched_sizes;    /* The sum of the local sizes, which are powers of two. */
+    unsigned
+        launched_sizes[2]; /* The sum of the local sizes, which are powers of two: without a merge, and with one. */
 };
 
 /* The device or one of its sub-devices. */
@@ -47,7 +45,8 @@ struct hist_site {
 struct trial {
     struct hk_node first_launch, timing;
     struct hist_lab *lab;
-    struct program *program; /* NULL if the result is known without one. */
+    struct hist_site *site;           /* NULL if the result is known without one. */
+    struct program *program, *merger; /* They may be the same. */
     struct hist_plan plan;
     uint64_t best_ns;
     struct hist_result result;
@@ -144,27 +143,26 @@ static int run_build(struct hk_node *node) {
     return build(HK_CONTAINER_OF(node, struct program, node)) ? 0 : FAILURE;
 }
 
-static struct program *program_of(struct hist_site *site, const struct hist_design *design,
-                                  const struct hist_identity *identity) {
+/* Takes over the source. */
+static struct program *program_of(struct hist_site *site, char *source) {
     static const struct hk_node_ops ops = {.run = run_build, .retire = leave_pool};
-    struct program_key key;
-    memset(&key, 0, sizeof key); /* Its bytes are hashed. */
-    memcpy(key.space, design->space->name, strnlen(design->space->name, sizeof key.space));
-    memcpy(key.code, identity->code, sizeof key.code);
     struct program *program;
-    HASH_FIND(hh, site->programs, &key, sizeof key, program);
-    if (program)
+    HASH_FIND_STR(site->programs, source, program);
+    if (program) {
+        free(source);
         return program;
+    }
     program = hk_allocated(malloc(sizeof *program));
-    *program = (struct program){
-        .key = key,
-        .site = site,
-        .source = hist_source_shared(design, site->lab->device.type & CL_DEVICE_TYPE_ACCELERATOR),
-    };
-    HASH_ADD(hh, site->programs, key, sizeof key, program);
+    *program = (struct program){.site = site, .source = source};
+    HASH_ADD_KEYPTR(hh, site->programs, source, strlen(source), program);
     hk_node_init(&program->node, &ops);
     submit_to_pool(&program->node);
     return program;
+}
+
+static bool open_launcher(struct hist_launcher *launcher, const struct trial *trial, bool with_own_queue) {
+    return hist_launcher_open(launcher, &trial->site->target, trial->program->handle, trial->merger->handle,
+                              &trial->plan, with_own_queue);
 }
 
 /* A failure here comes again when the design is timed, and is reported then. */
@@ -174,7 +172,7 @@ static int launch_first(struct hk_node *node) {
     const uint64_t start = hk_now_ns();
     struct hist_launcher launcher;
     uint64_t ns;
-    if (hist_launcher_open(&launcher, &trial->program->site->target, trial->program->handle, &trial->plan, true))
+    if (open_launcher(&launcher, trial, true))
         hist_launcher_count(&launcher, lab->settings.input->prefixes[0].length, lab->listener.on_progress, trial->bins,
                             &ns);
     hist_launcher_close(&launcher);
@@ -238,49 +236,70 @@ static int time_design(struct hk_node *node) {
     struct trial *trial = HK_CONTAINER_OF(node, struct trial, timing);
     const double limit_ns = trial->lab->settings.abandon * (double)trial->best_ns;
     struct hist_launcher launcher;
-    hist_launcher_open(&launcher, &trial->program->site->target, trial->program->handle, &trial->plan, false);
+    open_launcher(&launcher, trial, false);
     if (limit_ns == 0 || survives_prefixes(trial, &launcher, limit_ns))
         time_whole_input(trial, &launcher, limit_ns);
     hist_launcher_close(&launcher);
     return 0;
 }
 
-static void follow(struct hk_node *node, struct hk_node *predecessor, enum hk_edge_kind kind) {
-    if (hk_node_after(node, predecessor, kind) != 0)
+static void follow_builds(struct hk_node *node, const struct trial *trial) {
+    if (hk_node_after(node, &trial->program->node, HK_EDGE_NEEDS) != 0 ||
+        hk_node_after(node, &trial->merger->node, HK_EDGE_NEEDS) != 0)
         errx(HK_EXIT_ERROR, "out of memory");
 }
 
-static void start_building(struct trial *trial, const struct hist_design *design, struct hk_node *all_built) {
-    static const struct hk_node_ops ops = {.run = launch_first, .retire = leave_pool};
+static void find_site(struct trial *trial, const struct hist_design *design) {
     struct hist_result *result = &trial->result;
     if (!hist_device_fits(&trial->lab->device, design, result->detail, sizeof result->detail)) {
         result->status = HIST_UNFIT;
         return;
     }
-    const struct hist_identity identity = hist_device_identify(&trial->lab->device, design);
-    struct hist_site *site = site_of(trial->lab, identity.plan.units);
-    if (site->error) {
+    trial->plan = hist_device_identify(&trial->lab->device, design).plan;
+    struct hist_site *site = site_of(trial->lab, trial->plan.units);
+    if (site->error)
         hist_result_fail(result, HIST_FAILED, "opening a sub-device gave OpenCL error %d", site->error);
+    else
+        trial->site = site;
+}
+
+/* All designs share one program for merging, but an FPGA holds only one program at a time. */
+static void start_building(struct trial *trial, const struct hist_design *design) {
+    static const struct hk_node_ops ops = {.run = launch_first, .retire = leave_pool};
+    const bool is_fpga = trial->lab->device.type & CL_DEVICE_TYPE_ACCELERATOR;
+    trial->program = trial->merger = program_of(trial->site, hist_source_text(design, is_fpga));
+    if (trial->plan.partials > 1 && !is_fpga)
+        trial->merger = program_of(trial->site, hk_allocated(strdup(design->space->merge_kernel)));
+    unsigned *launched = &trial->program->launched_sizes[trial->plan.partials > 1];
+    if (*launched & trial->plan.items)
         return;
-    }
-    trial->plan = identity.plan;
-    trial->program = program_of(site, design, &identity);
-    if (trial->program->launched_sizes & trial->plan.items)
-        return;
-    trial->program->launched_sizes |= trial->plan.items;
+    *launched |= trial->plan.items;
     hk_node_init(&trial->first_launch, &ops);
-    follow(&trial->first_launch, &trial->program->node, HK_EDGE_NEEDS);
-    follow(all_built, &trial->first_launch, HK_EDGE_ORDERS);
+    follow_builds(&trial->first_launch, trial);
     submit_to_pool(&trial->first_launch);
+}
+
+/* One site after another, so that a runtime with a cache compiles each program only once. */
+static void build_all(struct hist_lab *lab, struct trial *trials, const struct hist_design *designs, unsigned count) {
+    for (unsigned i = 0; i < count; i++) {
+        trials[i].lab = lab;
+        find_site(&trials[i], &designs[i]);
+    }
+    for (const struct hist_site *site = lab->sites; site; site = site->next) {
+        for (unsigned i = 0; i < count; i++)
+            if (trials[i].site == site)
+                start_building(&trials[i], &designs[i]);
+        wait_for_empty_pool();
+    }
 }
 
 static void finish(struct trial *trial) {
     static const struct hk_node_ops ops = {.run = time_design};
-    struct program *program = trial->program;
-    if (!program)
+    if (!trial->site)
         return;
+    struct program *program = hk_node_status(&trial->merger->node) == FAILURE ? trial->merger : trial->program;
     hk_node_init(&trial->timing, &ops);
-    follow(&trial->timing, &program->node, HK_EDGE_NEEDS);
+    follow_builds(&trial->timing, trial);
     hk_node_submit(&trial->timing, HK_RUN_CALLER);
     if (hk_node_status(&trial->timing) == FAILURE)
         trial->result = program->outcome;
@@ -295,14 +314,7 @@ void hist_lab_try(struct hist_lab *lab, const struct hist_design *designs, unsig
             forget_programs(site);
 
     struct trial *trials = hk_allocated(calloc(count, sizeof *trials));
-    struct hk_node all_built;
-    hk_node_init(&all_built, &(const struct hk_node_ops){});
-    for (unsigned i = 0; i < count; i++) {
-        trials[i].lab = lab;
-        start_building(&trials[i], &designs[i], &all_built);
-    }
-    hk_node_submit(&all_built, HK_RUN_CALLER);
-    wait_for_empty_pool();
+    build_all(lab, trials, designs, count);
     lab->listener.on_built();
 
     for (struct trial *trial = trials; trial < trials + count; trial++) {
@@ -324,7 +336,7 @@ uint64_t hist_lab_time_reading(struct hist_lab *lab) {
     uint64_t best_ns = 0;
     for (unsigned groups = lab->device.units; groups <= 8 * lab->device.units && is_built; groups *= 2) {
         struct hist_launcher launcher;
-        hist_launcher_open(&launcher, &program.site->target, program.handle,
+        hist_launcher_open(&launcher, &program.site->target, program.handle, NULL,
                            &(struct hist_plan){.items = items, .groups = groups, .partials = 1}, false);
         uint64_t bins[HIST_BINS];
         uint64_t ns;

@@ -17,12 +17,14 @@ static void write_knob(const struct hist_design *design, unsigned index, FILE *f
     fprintf(file, " /* %s */\n", knob->meaning);
 }
 
-static void write_program(const struct hist_design *design, bool with_all_knobs, FILE *file) {
+static void write_program(const struct hist_design *design, bool is_whole, FILE *file) {
     for (unsigned knob = 0; knob < design->space->knob_count; knob++)
-        if (with_all_knobs || design->space->knobs[knob].role == HIST_IN_CODE)
+        if (is_whole || design->space->knobs[knob].role == HIST_IN_CODE)
             write_knob(design, knob, file);
     fputc('\n', file);
-    design->space->write_kernels(design, file);
+    design->space->write_count_kernel(design, file);
+    if (is_whole && design->space->plan(design, SIM_UNITS).partials > 1)
+        fprintf(file, "\n%s", design->space->merge_kernel);
 }
 
 void hist_source_write(const struct hist_design *design, FILE *file) {
@@ -33,18 +35,18 @@ void hist_source_write(const struct hist_design *design, FILE *file) {
     fprintf(file, " * Launch `count` with a local size of %u, in %u group%s%s.\n", plan.items, groups_on_one_unit,
             hk_plural(groups_on_one_unit), groups_on_one_unit == plan.groups ? "" : " for each compute unit");
     if (plan.partials > 1)
-        fprintf(file, " * Then launch `merge` with a global size of %u on its output, whose `length` is in uints.\n",
-                plan.merge_items);
+        fprintf(file, " * Then launch `merge` with a global%s size of %u on its output, whose `length` is in uints.\n",
+                plan.merge_items == 1 ? " and local" : "", plan.merge_items);
     fputs(" * A launch takes up to 2^31 bytes, so no counter overflows. For more, add up several in 64 bits. */\n",
           file);
     write_program(design, true, file);
 }
 
-char *hist_source_shared(const struct hist_design *design, bool for_fpga) {
+char *hist_source_text(const struct hist_design *design, bool is_whole) {
     char *text;
     size_t size;
     FILE *stream = hk_allocated(open_memstream(&text, &size));
-    write_program(design, for_fpga, stream);
+    write_program(design, is_whole, stream);
     fclose(stream);
     return text;
 }

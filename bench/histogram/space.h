@@ -55,8 +55,9 @@ struct hist_space {
     /* Calls hist_require for every rule, in the same order each time. */
     void (*judge)(const struct hist_design *design, struct hist_verdict *verdict);
     struct hist_plan (*plan)(const struct hist_design *design, unsigned device_units);
-    /* Writes the templates, which see the knobs as macros. */
-    void (*write_kernels)(const struct hist_design *design, FILE *source);
+    /* Writes its templates, which see the knobs as macros. */
+    void (*write_count_kernel)(const struct hist_design *design, FILE *source);
+    const char *merge_kernel; /* For plans with several partials. It uses no knob. */
 
     struct hist_design *designs; /* Indexed by ID, once the space has been opened. */
     unsigned design_count;

@@ -47,10 +47,8 @@ static struct hist_plan plan(const struct hist_design *design, [[maybe_unused]] 
     };
 }
 
-static void write_kernels(const struct hist_design *design, FILE *source) {
+static void write_count_kernel([[maybe_unused]] const struct hist_design *design, FILE *source) {
     fputs(TEMPLATE_SPECTOR, source);
-    if (!hist_number(design, ACCUM_SMEM))
-        fputs("\n" TEMPLATE_MERGE_ALONE, source);
 }
 
 struct hist_space hist_spector = {
@@ -60,5 +58,6 @@ struct hist_space hist_spector = {
     .default_input_size = 1 << 20,
     .judge = judge,
     .plan = plan,
-    .write_kernels = write_kernels,
+    .write_count_kernel = write_count_kernel,
+    .merge_kernel = TEMPLATE_MERGE_ALONE,
 };

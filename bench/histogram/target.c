@@ -103,18 +103,18 @@ static cl_mem create_histograms(struct hist_launcher *launcher, size_t count, cl
     return buffer;
 }
 
-bool hist_launcher_open(struct hist_launcher *launcher, struct hist_target *target, cl_program program,
+bool hist_launcher_open(struct hist_launcher *launcher, struct hist_target *target, cl_program count, cl_program merge,
                         const struct hist_plan *plan, bool with_own_queue) {
     /* So that a design cannot pass on what an earlier one left in the same memory. */
     const cl_uint poison = 0xa5a5a5a5;
     *launcher = (struct hist_launcher){.target = target, .plan = *plan};
     launcher->queue = with_own_queue ? CREATE(launcher, create_queue, target) : target->queue;
-    launcher->count = CREATE(launcher, clCreateKernel, program, "count");
+    launcher->count = CREATE(launcher, clCreateKernel, count, "count");
     launcher->bins = create_histograms(launcher, 1, plan->adds_to_bins ? 0 : poison);
     if (plan->adds_to_bins)
         launcher->next_bins = create_histograms(launcher, 1, poison);
     if (plan->partials > 1) {
-        launcher->merge = CREATE(launcher, clCreateKernel, program, "merge");
+        launcher->merge = CREATE(launcher, clCreateKernel, merge, "merge");
         launcher->partials = create_histograms(launcher, plan->partials, poison);
     }
     CALL(launcher, clFinish, launcher->queue);

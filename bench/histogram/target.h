@@ -33,8 +33,9 @@ struct hist_launcher {
     cl_int error;
 };
 
-/* Launchers that are open at the same time need queues of their own. Close the launcher even after a failure. */
-bool hist_launcher_open(struct hist_launcher *launcher, struct hist_target *target, cl_program program,
+/* Each kernel comes from the program of its name, and `merge` is used only if the plan has several partials.
+ * Launchers that are open at the same time need queues of their own. Close the launcher even after a failure. */
+bool hist_launcher_open(struct hist_launcher *launcher, struct hist_target *target, cl_program count, cl_program merge,
                         const struct hist_plan *plan, bool with_own_queue);
 void hist_launcher_close(struct hist_launcher *launcher);
 

@@ -30,5 +30,5 @@ class Case(unittest.TestCase):
 
     def assert_refused(self, reason, *words, **options):
         done = self.call(*words, status=1, **options)
-        self.assertIn(reason, done.stderr.decode())
+        self.assertIn(reason, done.stderr.decode(errors="replace"))
         self.assertEqual(done.stdout, b"")

@@ -87,10 +87,20 @@ EXPORT cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info param_na
     return CL_SUCCESS;
 }
 
-/* FAULT_SMALL_DEVICE leaves room for 4 KiB in a buffer and 32 KiB in all, and for 64 work-items in a group. */
+/* FAULT_MEMORY=N gives the machine N bytes. */
+EXPORT long sysconf(int name) {
+    const char *bytes = getenv("FAULT_MEMORY");
+    return bytes && name == _SC_PHYS_PAGES ? strtol(bytes, NULL, 10) / getpagesize() : NEXT(sysconf)(name);
+}
+
+/* FAULT_NAME=TEXT renames the device.
+ * FAULT_SMALL_DEVICE leaves room for 4 KiB in a buffer and 32 KiB in all, and for 64 work-items in a group. */
 EXPORT cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
                               void *param_value, size_t *param_value_size_ret) {
     const cl_int error = NEXT(clGetDeviceInfo)(device, param_name, param_value_size, param_value, param_value_size_ret);
+    const char *name = getenv("FAULT_NAME");
+    if (name && param_name == CL_DEVICE_NAME)
+        snprintf(param_value, param_value_size, "%s", name);
     if (!getenv("FAULT_SMALL_DEVICE"))
         return error;
     if (param_name == CL_DEVICE_MAX_MEM_ALLOC_SIZE)

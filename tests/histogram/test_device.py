@@ -64,6 +64,17 @@ class Counts(Case):
         self.assert_refused("no OpenCL platform", "run", "--platform", "absent", "--size", 1)
         self.assert_refused("no device 1", "run", "--device", 1, "--size", 1)
 
+    def test_clrt_recognises_the_loop_of_its_default_design(self):
+        cache = {"XDG_CACHE_HOME": str(self.directory / "cache")}
+        done = self.call("run", "--size", 300001, "--repeats", 1, HK_DEBUG="vectorize", **cache)
+        self.assertIn(b"counts bytes", done.stderr)
+
+    def test_a_pipe_may_bring_half_of_the_memory(self):
+        memory = {"FAULT_MEMORY": str(1 << 20)}
+        self.assertEqual(len(self.call("input", "--input", "-", stdin=bytes(1 << 19), **memory).stdout), 1 << 19)
+        self.assert_refused("half of this machine's memory", "input", "--input", "/dev/zero", **memory)
+        self.assert_refused("do not fit", "input", "--size", "2M", **memory)
+
     @unittest.skipUnless("KERNEL_RUNNER" in os.environ, "kernel-runner is not built")
     def test_generated_files_run_alone_and_pass_the_checks(self):
         data = awkward_bytes(4099)
@@ -88,8 +99,8 @@ class Sweeps(Case):
         twins = [(row["NUM_WORK_GROUPS"], row["COMPUTE_UNITS"]) for row in rows if row["ID"] != row["MEASURED_ID"]]
         self.assertEqual(twins, [("4", "4")] * 2)
         self.assertEqual({row["STATUS"] for row in rows}, {"correct"})
-        # Two programs, on the device and on a sub-device of one unit, and the kernel that only reads.
-        self.assertEqual(log.read_text().split(), ["build"] * 5)
+        # Two programs and the merge, on the device and on a sub-device of one unit, and the kernel that only reads.
+        self.assertEqual(log.read_text().split(), ["build"] * 7)
 
     def test_faults_are_recorded_and_the_sweep_goes_on(self):
         faults = ["SYNTAX", "BUILD_CRASH", "CRASH", "ERROR", "MISCOUNT"]
@@ -124,6 +135,17 @@ class Sweeps(Case):
         after = self.sweep(*words)
         self.assertEqual(after[:len(before)], before)
         self.assertEqual([row["STATUS"] for row in after], ["correct"] * 6)
+
+    def test_a_device_with_an_odd_name_is_resumed_and_reported(self):
+        words = [*SMALL_SWEEP, "NUM_HIST=1"]
+        name = {"FAULT_NAME": os.fsdecode(b"<b>caf\xe9 " + "\N{EURO SIGN}".encode() * 50)}  # The cut splits a sign.
+        self.sweep(*words, "--budget", 1, **name)
+        self.assertEqual(len(self.sweep(*words, **name)), 2)
+        self.assert_refused("another device", "sweep", "--out", "out", *words, FAULT_NAME="cafe")
+        self.call("report", "out")
+        self.assertIn("&#60;b&#62;caf", (self.directory / "out/report.html").read_text(encoding="utf-8"))
+        t4 = json.loads((self.directory / "out/report.t4.json").read_bytes())
+        self.assertIn("<b>caf", t4["metadata"]["device"]["name"])
 
     def test_slow_designs_are_abandoned_and_a_winner_is_remembered(self):
         words = [*SMALL_SWEEP, "--size", "16M", "--repeats", 1, "NUM_HIST=1"]

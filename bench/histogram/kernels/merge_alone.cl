@@ -1,4 +1,4 @@
-/* One work-item adds up the partial histograms, if `count` wrote more than one. */
+/* One work-item adds up the partial histograms. */
 __attribute__((reqd_work_group_size(1, 1, 1)))
 kernel void merge(global const uint *restrict partials, uint length, global uint *restrict bins) {
     uint sums[256];
