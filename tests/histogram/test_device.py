@@ -67,7 +67,8 @@ class Counts(Case):
     def test_clrt_recognises_the_loop_of_its_default_design(self):
         cache = {"XDG_CACHE_HOME": str(self.directory / "cache")}
         done = self.call("run", "--size", 300001, "--repeats", 1, HK_DEBUG="vectorize", **cache)
-        self.assertIn(b"counts bytes", done.stderr)
+        self.assertRegex(done.stderr, rb"(?s)counts bytes.*:   1 lanes x 1 ")  # Each thread gets work-items.
+        self.assertNotRegex(done.stderr, rb":   (?!1 lanes x 1 )\d+ lanes")
 
     def test_a_pipe_may_bring_half_of_the_memory(self):
         memory = {"FAULT_MEMORY": str(1 << 20)}

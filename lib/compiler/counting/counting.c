@@ -212,7 +212,6 @@ static void hand_over(const struct kc_ir *ir, const struct kc_counting_loop *loo
     struct moment first = {ir, loop, .round = kc_int(ir->i64, 0)};
     LLVMValueRef rounds = sure_rounds(&first);
     LLVMValueRef least = kc_int(ir->i64, MIN_CHANNEL_BYTES * loop->channels / loop->round_bytes);
-    /* Marked as rare, so that the plan is chosen for the loop, which may always be short. */
     struct kc_fork fork = kc_if(ir, LLVMBuildICmp(ir->builder, LLVMIntULT, rounds, least, ""), true);
     LLVMValueRef done = kc_int(ir->i64, 0);
     kc_else(ir, &fork);
@@ -240,4 +239,9 @@ bool kc_hand_over_counting(const struct kc_ir *ir, LLVMValueRef kernel) {
         has_changed = true;
     }
     return has_changed;
+}
+
+bool kc_calls_counting_routine(const struct kc_ir *ir) {
+    LLVMValueRef routine = LLVMGetNamedFunction(ir->module, KC_COUNT_BYTES_SYMBOL);
+    return routine && LLVMGetFirstUse(routine);
 }

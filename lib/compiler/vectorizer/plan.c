@@ -2,6 +2,7 @@
  * the cost model likes best. */
 #include "compiler/vectorizer/plan.h"
 
+#include "compiler/counting/counting.h"
 #include "compiler/cpu.h"
 #include "compiler/vectorizer/cost.h"
 #include "compiler/vectorizer/merge.h"
@@ -230,10 +231,22 @@ static struct kc_plan best_plan(const struct kc_ir *ir, LLVMValueRef kernel, str
         return best.plan;
     if (facts.size < MAX_EMITTED_SIZE)
         consider_loop_vectors(ir, kernel, &best);
-    
+
     /* Beside a work-item's own loop, a constant number of work-items gains nothing. */
     best.plan.suits_any_extent =
         may_serve_others && is_one_item(&best.plan) && wins_with_more_room(ir, kernel, facts, best);
+    return best.plan;
+}
+
+/* Lanes would call the routine one after another, and take the few long work-items of such kernels from other threads.
+ */
+static struct kc_plan counting_plan(const struct kc_ir *ir, LLVMValueRef kernel, struct facts facts,
+                                    bool may_serve_others) {
+    struct choice best = {.cycles = INFINITY};
+    consider(ir, kernel, plan_along(ir, widest_dimension(ir), 1), &best);
+    if (facts.size < MAX_EMITTED_SIZE)
+        consider_loop_vectors(ir, kernel, &best);
+    best.plan.suits_any_extent = may_serve_others;
     return best.plan;
 }
 
@@ -253,6 +266,8 @@ static struct kc_plan pick_plan(const struct kc_ir *ir, LLVMValueRef kernel, str
         return fixed_plan(ir, facts);
     if (kc_retries_exchange(ir, kernel))
         return plan_along(ir, 0, 1);
+    if (kc_calls_counting_routine(ir))
+        return counting_plan(ir, kernel, facts, may_serve_others);
     if (variant->flags & KC_HOT)
         return best_plan(ir, kernel, facts, may_serve_others);
     /* Checks are scalar code, which only lanes speed up. */
