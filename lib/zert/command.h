@@ -69,15 +69,23 @@ static inline uint64_t zert_command_cost_ns(const struct zert_command *command) 
     return ns == ZERT_COST_UNKNOWN ? ns : HK_MAX(ns, (uint64_t)ZERT_COST_OVERHEAD);
 }
 
+static inline void zert_work_run(const struct zert_work *work, struct zert_context *context) {
+    if (work->ops && work->ops->run(work->payload) != ZE_RESULT_SUCCESS)
+        atomic_store_explicit(&context->lost, true, memory_order_relaxed);
+}
+
 /* Does the work and signals, without a look at the waits. `step` is as for zert_event_signal, and `track` is NULL
  * unless HK_TRACE is set. */
 static inline void zert_command_run(const struct zert_command *command, struct zert_context *context,
                                     const struct zert_step *step, struct zert_track *track) {
     const struct zert_work *work = &command->work;
+    if (!command->signal && !track) { /* Most commands of a list. */
+        zert_work_run(work, context);
+        return;
+    }
     const bool timed = command->signal && command->signal->timed;
     ze_kernel_timestamp_data_t times = {.kernelStart = timed || track ? hk_now_ns() : 0};
-    if (work->ops && work->ops->run(work->payload) != ZE_RESULT_SUCCESS)
-        atomic_store_explicit(&context->lost, true, memory_order_relaxed);
+    zert_work_run(work, context);
     if (timed)
         times.kernelEnd = hk_now_ns();
     if (track && work->ops)

@@ -162,18 +162,27 @@ static const struct zert_command *defer(struct zert_submission *submission, stru
     return last->next;
 }
 
-static bool try_to_run_now(struct zert_submission *submission, const struct zert_command *command) {
-    if (!is_idle(submission->stream))
-        return false;
+static bool is_ready(const struct zert_command *command) {
     for (uint32_t i = 0; i < command->wait_count; i++)
         if (!zert_event_is_signaled(command->waits[i]))
             return false;
-    const uint64_t cost_ns = zert_command_cost_ns(command);
-    if (cost_ns == ZERT_COST_UNKNOWN || cost_ns > submission->budget_ns)
-        return false;
-    submission->budget_ns -= cost_ns;
-    zert_command_run(command, submission->stream->context, NULL, submission->stream->track);
     return true;
+}
+
+/* Runs what it may of the commands from `command` on, and returns the first that is left. */
+static const struct zert_command *run_within_call(struct zert_submission *submission,
+                                                  const struct zert_command *command) {
+    const struct zert_stream *stream = submission->stream;
+    if (submission->result != ZE_RESULT_SUCCESS || !is_idle(stream))
+        return command;
+    for (; command && is_ready(command); command = command->next) {
+        const uint64_t cost_ns = zert_command_cost_ns(command);
+        if (cost_ns == ZERT_COST_UNKNOWN || cost_ns > submission->budget_ns)
+            break;
+        submission->budget_ns -= cost_ns;
+        zert_command_run(command, stream->context, NULL, stream->track);
+    }
+    return command;
 }
 
 struct zert_submission zert_submission_begin(struct zert_stream *stream) {
@@ -182,13 +191,14 @@ struct zert_submission zert_submission_begin(struct zert_stream *stream) {
 }
 
 void zert_submit_script(struct zert_submission *submission, struct zert_script *script) {
-    for (const struct zert_command *command = script->first; command && submission->result == ZE_RESULT_SUCCESS;)
-        command = try_to_run_now(submission, command) ? command->next : defer(submission, script, command);
+    const struct zert_command *command = run_within_call(submission, script->first);
+    while (command && submission->result == ZE_RESULT_SUCCESS)
+        command = defer(submission, script, command);
 }
 
 void zert_submit_command(struct zert_submission *submission, const struct zert_command *command) {
     const bool is_empty = !command->work.ops && !command->signal && !command->wait_count;
-    if (is_empty || submission->result != ZE_RESULT_SUCCESS || try_to_run_now(submission, command))
+    if (is_empty || submission->result != ZE_RESULT_SUCCESS || !run_within_call(submission, command))
         return;
     struct zert_script *script = zert_script_create(submission->stream->context);
     if (!script) {
