@@ -18,10 +18,9 @@ if get_option('b_sanitize') == 'none'
   tsan = '-fsanitize=thread'
   core_tsan = static_library('hkcore-tsan', core_base_sources, core_sources,
     include_directories: lib_include, dependencies: [hwloc_dep, cmocka_dep], c_args: tsan)
-  fixed_layout = find_program('fixed-layout')
   foreach name : ['dag', 'foreign', 'pool', 'registry']
-    test(name + '-tsan', fixed_layout,
-      args: executable('core-@0@-tsan'.format(name), name + '.c', link_with: core_tsan,
+    test(name + '-tsan',
+      executable('core-@0@-tsan'.format(name), name + '.c', link_with: core_tsan,
         dependencies: [threads_dep, m_dep, unit_dep], c_args: tsan, link_args: tsan),
       suite: 'core', env: {'HK_THREADS': '3', 'TSAN_OPTIONS': 'halt_on_error=1'}, timeout: 120)
   endforeach

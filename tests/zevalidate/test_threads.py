@@ -4,7 +4,7 @@ import subprocess
 
 import support
 
-FIXED_LAYOUT, PROGRAMS, SHIM, DRIVER = support.PATHS
+PROGRAMS, SHIM, DRIVER = support.PATHS
 
 
 class Threads(support.Case):
@@ -14,9 +14,9 @@ class Threads(support.Case):
         env = {**os.environ, "ZE_ENABLE_VALIDATION_LAYER": "1", "ZE_ENABLE_ALT_DRIVERS": DRIVER,
                "TSAN_OPTIONS": f"halt_on_error=1 report_mutex_bugs=0 suppressions={rules}"}
         everything = [f"ZEL_ENABLE_{name}_CHECKER=1" for name in ["BASIC_LEAK", "EVENTS", "SYSTEM_RESOURCE_TRACKER"]]
+        rounds = os.environ.get("ROUNDS", "20")
         for variables in [[], everything + ["ZEL_SYSTEM_RESOURCE_TRACKER_CSV=out.csv"]]:
-            result = subprocess.run([FIXED_LAYOUT, "env", f"LD_PRELOAD={SHIM}", *variables, PROGRAMS, "threads",
-                                     os.environ.get("ROUNDS", "20")],
+            result = subprocess.run(["env", f"LD_PRELOAD={SHIM}", *variables, PROGRAMS, "threads", rounds],
                                     env=env, cwd=self.folder, capture_output=True, text=True)
             self.assertEqual((result.returncode, support.kinds(result) - {"warning"}), (0, set()), result.stderr)
             self.assertIn("Check balance", result.stderr)

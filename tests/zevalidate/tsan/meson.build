@@ -8,5 +8,5 @@ tsan_programs = executable('zevalidate-programs-tsan', program_sources,
   dependencies: program_needs, link_args: tsan, kwargs: instrumented)
 
 test('threads-tsan', python,
-  args: ['-B', files('../test_threads.py'), zevalidate, fixed_layout.full_path(), tsan_programs, tsan_shim, zert_library],
+  args: ['-B', files('../test_threads.py'), zevalidate, tsan_programs, tsan_shim, zert_library],
   depends: tsan_layer, suite: 'zevalidate', timeout: 120)
