@@ -38,6 +38,23 @@ void zert_event_expect(struct zert_event *event, struct zert_step *signaler) {
     unref_step(former);
 }
 
+/* A released step may signal in turn. Its waiters then join the list, so that a chain needs no deep stack. */
+static void release_waiters(struct zert_step *waiters) {
+    static thread_local struct zert_step *pending;
+    static thread_local bool releasing;
+    LL_CONCAT2(waiters, pending, next_waiter);
+    pending = waiters;
+    if (releasing)
+        return;
+    releasing = true;
+    while (pending) {
+        struct zert_step *waiter = pending;
+        pending = waiter->next_waiter;
+        hk_node_finish(&waiter->node, 0);
+    }
+    releasing = false;
+}
+
 void zert_event_signal(struct zert_event *event, const struct zert_step *signaler, ze_kernel_timestamp_data_t times) {
     struct zert_step *waiters = NULL;
     pthread_mutex_lock(&event->lock);
@@ -53,11 +70,8 @@ void zert_event_signal(struct zert_event *event, const struct zert_step *signale
     }
     pthread_mutex_unlock(&event->lock);
     unref_step(former);
-    while (waiters) {
-        struct zert_step *waiter = waiters;
-        waiters = waiter->next_waiter;
-        hk_node_finish(&waiter->node, 0);
-    }
+    if (waiters)
+        release_waiters(waiters);
 }
 
 void zert_event_reset(struct zert_event *event) {

@@ -125,6 +125,19 @@ static struct zert_step *add_step(struct zert_submission *submission, struct zer
     return step;
 }
 
+static bool is_urgent(const struct zert_stream *stream) {
+    return stream->desc.priority == ZE_COMMAND_QUEUE_PRIORITY_PRIORITY_HIGH;
+}
+
+/* Takes the command's cost from the budget, if it is known and fits. */
+static inline bool afford(struct zert_submission *submission, const struct zert_command *command) {
+    const uint64_t cost_ns = zert_command_cost_ns(command);
+    if (cost_ns == ZERT_COST_UNKNOWN || cost_ns > submission->budget_ns)
+        return false;
+    submission->budget_ns -= cost_ns;
+    return true;
+}
+
 static void add_gate(struct zert_submission *submission, struct zert_script *script, struct zert_event *event) {
     static const struct hk_node_ops ops = {.run = run_gate, .finish = release_holdings, .retire = zert_step_retire};
     struct zert_step *gate = add_step(submission, script, &ops);
@@ -135,7 +148,7 @@ static void add_gate(struct zert_submission *submission, struct zert_script *scr
         hk_node_after(&gate->node, &signaler->node, HK_EDGE_ORDERS);
         hk_object_unref(&signaler->base);
     }
-    gate->urgent = submission->stream->desc.priority == ZE_COMMAND_QUEUE_PRIORITY_PRIORITY_HIGH;
+    gate->urgent = is_urgent(submission->stream);
     gate->awaited = event->counter_based ? NULL : event;
     hk_node_submit(&gate->node, HK_RUN_INLINE);
 }
@@ -158,7 +171,9 @@ static const struct zert_command *defer(struct zert_submission *submission, stru
     step->last = last;
     if (last->signal)
         zert_event_expect(last->signal, step);
-    hk_node_submit(&step->node, HK_RUN_POOL);
+    /* While a worker wakes for it, the commands of other queues could overtake. */
+    const bool skips_pool = is_urgent(submission->stream) && first == last && afford(submission, first);
+    hk_node_submit(&step->node, skips_pool ? HK_RUN_INLINE : HK_RUN_POOL);
     return last->next;
 }
 
@@ -175,13 +190,8 @@ static const struct zert_command *run_within_call(struct zert_submission *submis
     const struct zert_stream *stream = submission->stream;
     if (submission->result != ZE_RESULT_SUCCESS || !is_idle(stream))
         return command;
-    for (; command && is_ready(command); command = command->next) {
-        const uint64_t cost_ns = zert_command_cost_ns(command);
-        if (cost_ns == ZERT_COST_UNKNOWN || cost_ns > submission->budget_ns)
-            break;
-        submission->budget_ns -= cost_ns;
+    for (; command && is_ready(command) && afford(submission, command); command = command->next)
         zert_command_run(command, stream->context, NULL, stream->track);
-    }
     return command;
 }
 

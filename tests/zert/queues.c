@@ -292,6 +292,28 @@ TEST(a_long_chain_of_waits_needs_no_deep_stack) {
     assert_ze(finish(stream, FOREVER));
 }
 
+TEST(brief_commands_of_high_priority_run_within_the_signal) {
+    enum { CHAIN = 50000 }; /* Too long for a stack. */
+    static ze_event_handle_t events[CHAIN + 1];
+    const ze_command_queue_desc_t urgent = {.priority = ZE_COMMAND_QUEUE_PRIORITY_PRIORITY_HIGH};
+    ze_event_pool_handle_t pool = ZE_GET(ze_event_pool_handle_t, zeEventPoolCreate, context,
+                                         &(ze_event_pool_desc_t){.count = HK_COUNT(events)}, 0, NULL);
+    for (uint32_t i = 0; i <= CHAIN; i++)
+        assert_ze(zeEventCreate(pool, &(ze_event_desc_t){.index = i}, &events[i]));
+    for (int i = 0; i < CHAIN; i++) {
+        ze_command_list_handle_t stream =
+            ZE_GET(ze_command_list_handle_t, zeCommandListCreateImmediate, context, device, &urgent);
+        assert_ze(zeCommandListAppendBarrier(stream, events[i + 1], 1, &events[i]));
+        assert_ze(zeCommandListDestroy(stream));
+    }
+    assert_not_ready(zeEventQueryStatus(events[CHAIN]));
+    assert_ze(zeEventHostSignal(events[0]));
+    assert_ze(zeEventQueryStatus(events[CHAIN]));
+    for (int i = 0; i <= CHAIN; i++)
+        assert_ze(zeEventDestroy(events[i]));
+    assert_ze(zeEventPoolDestroy(pool));
+}
+
 int test_queues(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_wait_times_out_and_then_succeeds),
@@ -307,6 +329,7 @@ int test_queues(void) {
         cmocka_unit_test(timestamps_follow_the_order_of_commands),
         cmocka_unit_test(threads_reuse_events_with_their_queues),
         cmocka_unit_test(a_thread_that_polls_lets_others_run),
+        cmocka_unit_test(brief_commands_of_high_priority_run_within_the_signal),
         cmocka_unit_test(a_long_chain_of_waits_needs_no_deep_stack),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
