@@ -91,23 +91,23 @@ static void write_figures(const struct report *report, uint64_t best_ns) {
             (double)median_ns / (double)best_ns);
 }
 
+/* The figures come first, since a narrow window hides the last columns. */
 static void write_designs(const struct report *report, bool only_front, unsigned most) {
     FILE *page = report->page;
-    fputs("<div class='wide'><table><tr><th>ID", page);
+    fputs("<div class='wide'><table><tr><th>ID<th>GB/s<th>of reading<th>ms<th>KiB", page);
     for (unsigned knob = 0; knob < report->space->knob_count; knob++)
         fprintf(page, "<th>%s", report->space->knobs[knob].name);
-    fputs("<th>KiB<th>ms<th>GB/s<th>of reading\n", page);
+    fputc('\n', page);
     for (const struct hist_point *point = report->distinct; point < report->distinct + report->distinct_count;
          point++) {
         if (point->is_estimate || (only_front && !point->on_front))
             continue;
-        fprintf(page, "<tr><td>%u", point->design->id);
-        for (unsigned knob = 0; knob < report->space->knob_count; knob++)
-            fprintf(page, "<td>%s", hist_value(point->design, knob));
-        fprintf(page, "<td>%.1f<td>%.4g<td><b>%.2f</b><td>", point->bytes / 1024.0, (double)point->ns / 1e6,
-                speed(report, point->ns));
+        fprintf(page, "<tr><td>%u<td><b>%.2f</b><td>", point->design->id, speed(report, point->ns));
         if (report->store->conditions.reading_ns)
             fprintf(page, "%.1f%%", percent_of_reading(report, point->ns));
+        fprintf(page, "<td>%.4g<td>%.1f", (double)point->ns / 1e6, point->bytes / 1024.0);
+        for (unsigned knob = 0; knob < report->space->knob_count; knob++)
+            fprintf(page, "<td>%s", hist_value(point->design, knob));
         fputc('\n', page);
         if (--most == 0)
             break;

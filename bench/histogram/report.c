@@ -19,6 +19,8 @@ static int summarise(const struct hist_results *results, const char *directory) 
     const struct hist_design *best = hist_results_best(results);
     if (best)
         hist_print_speed(best, results->input_size, results->by_id[best->id].ns);
+    else
+        puts("no design has a verified time");
     printf("%s/report.html\n", directory);
     unsigned wrong = 0;
     for (unsigned id = 0; id < results->space->design_count; id++)

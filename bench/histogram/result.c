@@ -37,7 +37,8 @@ const struct hist_design *hist_results_best(const struct hist_results *results) 
 void hist_print_speed(const struct hist_design *design, uint64_t bytes, uint64_t ns) {
     printf("%s %u: ", design->space->name, design->id);
     hist_design_write(design, stdout);
-    printf("\n%.3f GB/s: %" PRIu64 " bytes in %.4f ms, verified\n", hist_gb_per_s(bytes, ns), bytes, (double)ns / 1e6);
+    printf("\n%.3f GB/s: %" PRIu64 " byte%s in %.4f ms, verified\n", hist_gb_per_s(bytes, ns), bytes, hk_plural(bytes),
+           (double)ns / 1e6);
 }
 
 void hist_print_failure(const struct hist_design *design, const struct hist_result *result) {

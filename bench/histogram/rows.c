@@ -96,6 +96,16 @@ static bool read_runs(struct reader *reader, struct hist_result *result) {
     return is_valid;
 }
 
+/* A data frame may have saved 4 as 4.0. */
+static int find_choice(const struct hist_knob *knob, const char *text) {
+    double number;
+    char plain[32];
+    if (!hk_parse_number(text, false, &(bool){}, &number))
+        return hist_value_find(knob, text);
+    snprintf(plain, sizeof plain, "%.17g", number);
+    return hist_value_find(knob, plain);
+}
+
 /* NULL after saying why. */
 static const struct hist_design *read_design(struct reader *reader) {
     const struct hist_space *space = reader->results->space;
@@ -104,7 +114,7 @@ static const struct hist_design *read_design(struct reader *reader) {
         if (reader->knobs[knob] < 0)
             continue;
         const char *value = hk_table_field(&reader->table, reader->knobs[knob]);
-        const int choice = hist_value_find(&space->knobs[knob], value);
+        const int choice = find_choice(&space->knobs[knob], value);
         if (choice < 0) {
             hk_table_refuse(&reader->table, "%s cannot be '%.60s'", space->knobs[knob].name, value);
             return NULL;

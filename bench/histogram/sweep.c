@@ -229,7 +229,7 @@ int hist_sweep(const struct hist_options *options) {
     const struct hist_shard shard = options->shard;
     char *stem = shard.count == 1 ? hk_format("results") : hk_format("results-%u-of-%u", shard.index + 1, shard.count);
     open_source_of_results(&sweep);
-    hist_store_join(&sweep.store, options->out, stem, options->replay ? NULL : time_reading, &sweep.worker);
+    hist_store_join(&sweep.store, options->out, stem, sweep.input.size ? time_reading : NULL, &sweep.worker);
     plan_search(&sweep);
     complete_families(&sweep);
     search(&sweep);

@@ -57,6 +57,7 @@ class Counts(Case):
             self.assert_exact(awkward_bytes(length), FAULT_SMALL_DEVICE="1")
         (self.directory / "empty").touch()
         self.assertIn("0 bytes", self.output("run", "--input", "empty", "--id", 0))
+        self.assertNotIn("bandwidth", self.output("sweep", "--out", "out", "--input", "empty", "--id", 0))
         self.assert_refused("allows 64 work-items", "run", *SAMPLE[5].split(), "--size", 1, FAULT_SMALL_DEVICE="1")
 
     def test_devices_are_listed_and_chosen(self):

@@ -163,6 +163,7 @@ class Searches(Stored):
             "dates": lambda text: text.replace("01T00:00:00Z", "01 00:00").rstrip(),
             "title": lambda text: "sep=,\n5\" disk\n\n" + text,
             "notes": lambda text: text.replace("TIMESTAMP", "TIMESTAMP,NOTE").replace("Z\n", 'Z,"a\nb"\n'),
+            "reals": lambda text: re.sub(r",(25[67]),", r",\1.0,", text),
             "pandas": lambda text: re.sub(r"correct,(\d+)", r"correct,\1.0", re.sub("(?m)^(?=.)", ",", text)),
         }.items():
             with self.subTest(name):
