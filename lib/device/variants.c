@@ -320,7 +320,7 @@ struct dev_code *dev_variants_improve(struct dev_kernel *kernel, const struct de
         variants->spent_ns = 0;
         variants->due_ns = FIRST_PROBE_NS;
     } else {
-        variants->due_ns = compile ? UINT64_MAX : HK_MIN(2 * spent, price_ns(variants, code));
+        variants->due_ns = compile ? UINT64_MAX : HK_MIN(HK_MAX(2 * spent, FIRST_PROBE_NS), price_ns(variants, code));
     }
     hk_lock_release(&variants->lock);
     return hot ? hot : code;

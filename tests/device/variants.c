@@ -30,6 +30,14 @@ static const char source[] =
     "    out[get_global_id(0)] += rounds;"
     "}\n"
     "HALVE(halve, in[get_global_id(0)]) HALVE(halve_shared, in[get_global_id(0)] + atomic_inc(&shared))\n"
+    "#define CENSUS(name, rounds) kernel void name(global int *out, global const uchar *in, int step) {"
+    "    float x = get_global_id(0);"
+    "    for (int n = 0; n < rounds; n++)"
+    "        x = x * x * 0.1f + 0.5f;"
+    "    for (int n = 0, length = in[0] * 999; n < length; n++)"
+    "        atomic_add(out + in[get_global_id(0) * 4 + n], (int)x);"
+    "}\n"
+    "CENSUS(census, 0) CENSUS(census_after_sums, 999)\n"
     "#define TALLY(name, extra) kernel void name(global int *out, global const int *in, int step) {"
     "    int table[99999];"
     "    for (int n = 0; n < 99; n++)"
@@ -317,6 +325,7 @@ TEST(a_cached_variant_takes_over_when_its_open_argument_changes) {
         subject->variants->due_ns = AN_HOUR_NS;
         run_shift(subject, (struct shift){.step = 4, .group = 50});
         assert_int_equal(subject->variants->hot.count, warm);
+        assert_true(subject->variants->due_ns > 0); /* Or every brief launch would look on disk. */
         heat(subject, (struct shift){.step = 5, .group = 50});
         close_subject(subject);
     }
@@ -354,6 +363,16 @@ TEST(each_item_runs_once_whoever_wins_the_contest) {
         assert_int_equal(code->contest.tallies[DEV_RIVAL].pieces > 0, winner == DEV_UNDECIDED);
         for (int i = 1; i < ITEMS; i++)
             assert_int_equal(subject->out[i], i + 32 - __builtin_clz(i));
+        close_subject(subject);
+    }
+}
+
+TEST(a_counting_loop_takes_lanes_away_only_if_little_else_gains_from_them) {
+    for (int sums = 0; sums < 2; sums++) {
+        struct subject *subject = open_subject(sums ? "census_after_sums" : "census", "-hk-hot");
+        const struct dev_code *code = prepare(subject, (struct shift){.group = 100}).code;
+        assert_int_equal(code->info.lanes > 1, sums);
+        assert_int_equal(code->rival != NULL, sums);
         close_subject(subject);
     }
 }
@@ -438,6 +457,7 @@ int main(void) {
         IN_SCRATCH(a_cached_variant_takes_over_when_its_open_argument_changes),
         IN_SCRATCH(a_hot_variant_takes_over_in_the_middle_of_a_launch),
         IN_SCRATCH(each_item_runs_once_whoever_wins_the_contest),
+        IN_SCRATCH(a_counting_loop_takes_lanes_away_only_if_little_else_gains_from_them),
         IN_SCRATCH(local_memory_and_forced_lanes_rule_out_a_rival),
         IN_SCRATCH(buffers_that_share_one_byte_are_not_disjoint),
         IN_SCRATCH(launches_that_exceed_the_cache_have_their_own_variant),

@@ -206,6 +206,12 @@ static void consider_dimension(const struct kc_ir *ir, LLVMValueRef kernel, stru
     LLVMDisposeModule(trial.module);
 }
 
+static void consider_dimensions(const struct kc_ir *ir, LLVMValueRef kernel, struct facts facts, struct choice *best) {
+    for (unsigned dim = 0; dim < 3; dim++)
+        if (extent_of(ir, dim) > 1)
+            consider_dimension(ir, kernel, facts, dim, best);
+}
+
 /* Whether a plan of one work-item would still win if dimension 0 had room for the widest step. */
 static bool wins_with_more_room(const struct kc_ir *ir, LLVMValueRef kernel, struct facts facts, struct choice best) {
     if (extent_of(ir, 0) >= KC_MAX_LANES)
@@ -222,9 +228,7 @@ static struct kc_plan best_plan(const struct kc_ir *ir, LLVMValueRef kernel, str
     struct choice best = {.cycles = INFINITY};
     consider_rows(ir, kernel, plan_along(ir, widest_dimension(ir), 1), &best);
     double one_lane_cycles = best.cycles;
-    for (unsigned dim = 0; dim < 3; dim++)
-        if (extent_of(ir, dim) > 1)
-            consider_dimension(ir, kernel, facts, dim, &best);
+    consider_dimensions(ir, kernel, facts, &best);
     best.plan.is_doubtful = best.plan.lanes > 1 && facts.size < MAX_EMITTED_SIZE &&
                             (best.has_uneven_loop || one_lane_cycles < ESTIMATE_ERROR * best.cycles);
     if (!has_loop(ir, kernel))
@@ -239,14 +243,18 @@ static struct kc_plan best_plan(const struct kc_ir *ir, LLVMValueRef kernel, str
 }
 
 /* Lanes would call the routine one after another, and take the few long work-items of such kernels from other threads.
- */
+ * So they must win clearly on the kernel's other work, and even then they race a rival. */
 static struct kc_plan counting_plan(const struct kc_ir *ir, LLVMValueRef kernel, struct facts facts,
                                     bool may_serve_others) {
     struct choice best = {.cycles = INFINITY};
     consider(ir, kernel, plan_along(ir, widest_dimension(ir), 1), &best);
     if (facts.size < MAX_EMITTED_SIZE)
         consider_loop_vectors(ir, kernel, &best);
-    best.plan.suits_any_extent = may_serve_others;
+    best.cycles /= ESTIMATE_ERROR;
+    consider_dimensions(ir, kernel, facts, &best);
+    best.plan.is_doubtful = best.plan.lanes > 1;
+    best.plan.suits_any_extent =
+        may_serve_others && is_one_item(&best.plan) && wins_with_more_room(ir, kernel, facts, best);
     return best.plan;
 }
 
