@@ -26,7 +26,7 @@ REPLACEMENTS = [
     (r"^srun .* (?=histogram-sweep)", ""),
     (r"--size \d+[MG]", "--size 64K"),
     (r"histogram-sweep sweep", "histogram-sweep sweep --size 64K --budget 2"),
-    (r"\| build/bench/\S+", "| wc"),
+    (r"\| (build/)?bench/.*", "| wc"),
     (r"(run_pid1234|before|after)\.csv", "run_pid*.csv"),
     (r"tests/\*\.sim", "examples/*.sim"),
     (r"(?<==)clrt\.icd", "build/vendors/clrt.icd"),

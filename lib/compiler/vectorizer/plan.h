@@ -12,7 +12,7 @@ struct kc_plan {
     unsigned lane_dim, layer_dim;
     bool vectorizes_loops; /* One lane, and LLVM runs rounds of its loops together instead. */
     bool linear_ids;       /* The group is one line, in order of linear id. */
-    bool is_doubtful; /* One lane may well be faster. */
+    bool is_doubtful;      /* One lane may well be faster. */
     bool suits_any_extent; /* One work-item at a time, which is best however many there are along dimension 0. */
 };
 
