@@ -69,6 +69,13 @@ static const struct pattern {
      "uint own[40]; for (int k = 0; k < 40; k++) own[k] = k; for (int k = 0; k < n; k++) own[in[i * 37 + k] % 40]++;"
      "tile[lid] = 0; barrier(CLK_LOCAL_MEM_FENCE); for (int k = 0; k < 40; k++) atomic_add(tile + k, own[k]);"
      "barrier(CLK_LOCAL_MEM_FENCE); h = tile[lid];"},
+    {"floats_are_added_by_exchange", /* The sums are exact in any order. */
+     "\n#define ADD(p, x) { uint seen = 0, old; do old = seen; while ((seen = atomic_cmpxchg(p, old, "
+     "as_uint(as_float(old) + x))) != old); }\n"
+     "global uint *sum = row - lid * 48 + 1; local uint *bin = tile + 1 + h % 5; const float x = h >> 24;"
+     "tile[lid] = row[1] = 0; barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);"
+     "ADD(tile, x); ADD(bin, x); if (h & 256) { ADD(sum, x); ADD(tile + 6, x); }"
+     "barrier(CLK_LOCAL_MEM_FENCE); h = tile[lid];"},
     {"every_way_stores_to_one_place",
      "switch (h % 5) { case 0: row[n] = 1; break; case 1: if (h & 8) { row[2] = h; row[n] = 2; }"
      "else row[n] = in[i + 1];"

@@ -72,6 +72,7 @@ VECTOR(float, 4)
          uint bits;  \
      }){x})          \
          .bits)
+#define as_float(x) __builtin_bit_cast(float, (uint)(x))
 
 static int convert_int_sat(double x) {
     return __builtin_isnan(x) ? 0 : (int)__builtin_fmin(__builtin_fmax(x, -0x1p31), 0x1p31 - 1);

@@ -59,5 +59,13 @@ class Accesses(unittest.TestCase):
         self.assertIn(" 0 operations run lane by lane", self.explain(body))
 
 
+
+    def test_lanes_share_one_exchange_for_a_float_sum(self):
+        body = ("float amount = in[x]; uint old; do old = *(volatile global uint *)out;"
+                "while (atomic_cmpxchg(out, old, as_uint(as_float(old) %s amount)) != old);")
+        self.assertIn(" 0 operations run lane by lane", self.explain(body % "+"))
+        self.assertNotIn(" 0 operations run lane by lane", self.explain(body % "*"))
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -31,6 +31,10 @@ static const struct update *find_update(LLVMValueRef instr) {
     return NULL;
 }
 
+static bool is_integer_sum(const struct update *update) {
+    return update->opcode == LLVMAdd || update->opcode == LLVMSub;
+}
+
 static LLVMValueRef apply_update(const struct kc_ir *ir, const struct update *update, LLVMValueRef old,
                                  LLVMValueRef operand) {
     if (update->intrinsic)
@@ -75,16 +79,48 @@ static LLVMValueRef sums_of_lower_lanes(const struct kc_emitter *emitter, LLVMVa
     return LLVMBuildSub(emitter->builder, sums, values, "");
 }
 
-bool kc_emit_combined_atomic(struct kc_emitter *emitter, LLVMValueRef instr) {
+/* In the order of the lanes, which rounds as their own atomics would if nobody came between them. */
+static LLVMValueRef add_lanes_to(const struct kc_emitter *emitter, LLVMValueRef total, const LLVMValueRef *amounts) {
+    LLVMTypeRef type = LLVMTypeOf(amounts[0]);
+    LLVMValueRef reduce = kc_intrinsic(emitter->ir, "llvm.vector.reduce.fadd", &type, 1);
+    for (unsigned row = 0; row < emitter->rows; row++)
+        total = kc_call(emitter->ir, reduce, (LLVMValueRef[]){total, amounts[row]}, 2);
+    return total;
+}
+
+static void combine_float_sums(struct kc_emitter *emitter, LLVMValueRef instr) {
     const struct kc_ir *ir = emitter->ir;
-    const struct update *update = find_update(instr);
-    if (!update || !update->reduction || emitter->lanes == 1)
-        return false;
-    struct kc_shape address = kc_shape_of(emitter->shapes, LLVMGetOperand(instr, 0));
-    bool is_sum = update->opcode == LLVMAdd || update->opcode == LLVMSub;
-    bool is_used = LLVMGetFirstUse(instr);
-    if (!kc_is_uniform(address) || address.row_bits || (is_used && !is_sum))
-        return false;
+    LLVMBuilderRef builder = ir->builder;
+    LLVMTypeRef type = LLVMTypeOf(instr);
+    LLVMValueRef amounts[KC_MAX_ROWS] = {};
+    for (unsigned row = 0; row < emitter->rows; row++) {
+        amounts[row] = kc_parts(emitter, LLVMGetOperand(instr, 1), row)[0];
+        if (emitter->mask.rows[row])
+            amounts[row] = LLVMBuildSelect(builder, emitter->mask.rows[row], amounts[row],
+                                           kc_splat(emitter, LLVMConstReal(type, -0.0)), "");
+    }
+    LLVMValueRef pointer = kc_base(emitter, LLVMGetOperand(instr, 0), 0);
+    unsigned alignment = LLVMGetAlignment(instr);
+    if (kc_spir_space_of(pointer) == KC_SPIR_LOCAL) {
+        kc_store(ir, add_lanes_to(emitter, kc_load(ir, type, pointer, alignment), amounts), pointer, alignment);
+        return;
+    }
+    LLVMBasicBlockRef again = kc_new_block(ir, "retry");
+    LLVMBasicBlockRef done = kc_new_block(ir, "added");
+    LLVMBuildBr(builder, again);
+    LLVMPositionBuilderAtEnd(builder, again);
+    LLVMTypeRef word = LLVMIntTypeInContext(ir->context, 8 * kc_size_of(ir, type));
+    LLVMValueRef old = kc_load(ir, word, pointer, alignment);
+    LLVMSetOrdering(old, LLVMAtomicOrderingMonotonic);
+    LLVMValueRef total = add_lanes_to(emitter, LLVMBuildBitCast(builder, old, type, ""), amounts);
+    LLVMValueRef exchange = LLVMBuildAtomicCmpXchg(builder, pointer, old, LLVMBuildBitCast(builder, total, word, ""),
+                                                   LLVMGetOrdering(instr), LLVMAtomicOrderingMonotonic, false);
+    LLVMBuildCondBr(builder, LLVMBuildExtractValue(builder, exchange, 1, ""), done, again);
+    LLVMPositionBuilderAtEnd(builder, done);
+}
+
+static void combine_integer_updates(struct kc_emitter *emitter, LLVMValueRef instr, const struct update *update) {
+    const struct kc_ir *ir = emitter->ir;
 
     LLVMValueRef operands[KC_MAX_ROWS] = {0};
     LLVMValueRef before[KC_MAX_ROWS] = {0}; /* The total of the rows before each. */
@@ -92,16 +128,31 @@ bool kc_emit_combined_atomic(struct kc_emitter *emitter, LLVMValueRef instr) {
     for (unsigned row = 0; row < emitter->rows; row++) {
         operands[row] = active_operands(emitter, instr, row);
         before[row] = total;
-        total = apply_update(ir, is_sum ? &updates[0] : update, total,
+        total = apply_update(ir, is_integer_sum(update) ? &updates[0] : update, total,
                              kc_call_intrinsic(ir, update->reduction, &operands[row], 1));
     }
     LLVMValueRef old = kc_copy_operation(emitter, instr,
                                          (LLVMValueRef[]){kc_base(emitter, LLVMGetOperand(instr, 0), 0), total}, false);
     struct kc_row *results = kc_define(emitter, instr);
-    for (unsigned row = 0; is_used && row < emitter->rows; row++) {
+    for (unsigned row = 0; LLVMGetFirstUse(instr) && row < emitter->rows; row++) {
         results[row].parts = kc_splat_parts(emitter, apply_update(ir, update, old, before[row]));
         results[row].parts[0] =
             apply_update(ir, update, results[row].parts[0], sums_of_lower_lanes(emitter, operands[row]));
     }
+}
+
+bool kc_emit_combined_atomic(struct kc_emitter *emitter, LLVMValueRef instr) {
+    const struct update *update = find_update(instr);
+    if (!update || emitter->lanes == 1)
+        return false;
+    struct kc_shape address = kc_shape_of(emitter->shapes, LLVMGetOperand(instr, 0));
+    if (!kc_is_uniform(address) || address.row_bits || (LLVMGetFirstUse(instr) && !is_integer_sum(update)))
+        return false;
+    if (update->reduction)
+        combine_integer_updates(emitter, instr, update);
+    else if (update->opcode == LLVMFAdd)
+        combine_float_sums(emitter, instr);
+    else
+        return false;
     return true;
 }

@@ -41,6 +41,7 @@ kc_vectorizer_sources = files(
   'progress.c',
   'query.c',
   'regions.c',
+  'retry.c',
   'rules.c',
   'shape.c',
   'specialise.c',

@@ -4,6 +4,7 @@
 #include "compiler/vectorizer/debug.h"
 #include "compiler/vectorizer/prepare.h"
 #include "compiler/vectorizer/regions.h"
+#include "compiler/vectorizer/retry.h"
 
 enum { MAX_ADDRESS_DEPTH = 8, MAX_PHI_DEPTH = 3 };
 
@@ -189,20 +190,6 @@ bool kc_retries_exchange(const struct kc_ir *ir, LLVMValueRef kernel) {
     return false;
 }
 
-/* An exchange that expects what the last one saw fails only because another thread got ahead, and waits for nobody. */
-static bool is_lock_free(const struct kc_flow *flow, LLVMValueRef read, int header) {
-    LLVMValueRef expected = kc_opcode(read) == LLVMAtomicCmpXchg ? LLVMGetOperand(read, 1) : NULL;
-    if (!LLVMIsAPHINode(expected) || node_of(flow, expected) != header || !kc_is_one_block_loop(flow, header))
-        return false;
-    LLVMValueRef seen = incoming_from(flow, expected, header, true);
-    LLVMValueRef test = LLVMGetCondition(LLVMGetBasicBlockTerminator(flow->nodes[header].block));
-    bool ends_on_success =
-        kc_opcode(test) == LLVMExtractValue
-            ? LLVMGetOperand(test, 0) == read
-            : kc_opcode(test) == LLVMICmp && LLVMGetOperand(test, 0) == seen && LLVMGetOperand(test, 1) == expected;
-    return kc_opcode(seen) == LLVMExtractValue && LLVMGetOperand(seen, 0) == read && ends_on_success;
-}
-
 static void yield_on_edge(const struct kc_ir *ir, LLVMBasicBlockRef from, LLVMBasicBlockRef to) {
     LLVMBasicBlockRef edge = LLVMInsertBasicBlockInContext(ir->context, to, "yield");
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(from);
@@ -233,7 +220,7 @@ void kc_yield_while_polling(const struct kc_ir *ir, LLVMValueRef kernel) {
     bool *polls = KC_NEW(ir->job, bool, flow.end_node);
     for (unsigned i = 0; i < reads.count; i++) {
         int header = polling_loop(ir, &flow, reads.items[i]);
-        if (header != KC_NO_LOOP && !is_lock_free(&flow, reads.items[i], header))
+        if (header != KC_NO_LOOP && !kc_is_retry_loop(&flow, header))
             polls[header] = true;
     }
     for (int node = 0; node < flow.end_node; node++) {

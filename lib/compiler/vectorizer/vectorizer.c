@@ -8,6 +8,7 @@
 #include "compiler/vectorizer/entry.h"
 #include "compiler/vectorizer/hoist.h"
 #include "compiler/vectorizer/merge.h"
+#include "compiler/vectorizer/retry.h"
 #include "compiler/vectorizer/unbranch.h"
 #include "compiler/vectorizer/unroll.h"
 #include "core/env.h"
@@ -87,6 +88,8 @@ static void clean_scalar_code(const struct kc_ir *ir, LLVMValueRef kernel, const
         kc_mark_disjoint_accesses(ir, kernel, args);
     optimise_scalar_code(ir, kernel);
     kc_drop_idle_checks(ir, kernel);
+    if (!debug)
+        kc_fold_retried_sums(ir, kernel);
     if (is_hot && !(ir->variant->flags & KC_CHECKED) && kc_hand_over_counting(ir, kernel))
         kc_simplify(ir, kernel, "early-cse," COMBINE ",simplifycfg,sroa,adce");
     if (is_hot)

@@ -19,7 +19,7 @@ static const struct {
     {call_statement, 3, true},         {fields_statement, 16, false},  {row_walk_statement, 22, false},
     {stencil_statement, 6, false},     {pattern_statement, 5, false},  {difference_statement, 3, false},
     {join_statement, 6, false},        {detour_statement, 5, false},   {twin_statement, 6, false},
-    {table_statement, 6, false},
+    {table_statement, 6, false},       {retry_statement, 4, false},
 };
 
 static void write_statement(struct generator *gen) {

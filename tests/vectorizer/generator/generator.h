@@ -177,6 +177,7 @@ bool join_statement(struct generator *gen);
 bool detour_statement(struct generator *gen);
 bool twin_statement(struct generator *gen);
 bool table_statement(struct generator *gen);
+bool retry_statement(struct generator *gen);
 
 /* declaration.c */
 /* Evaluates `index` once, so that it keeps its value when the data that it came from changes. */

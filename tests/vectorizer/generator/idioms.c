@@ -23,6 +23,10 @@ static bool is_transposed(const struct generator *gen, const struct array *array
     return gen->modes.of[array->mode].layout == LAYOUT_COLUMNS;
 }
 
+static bool has_own_words(const struct generator *gen, const struct array *array) {
+    return gen->modes.of[array->mode].kind == MODE_OWNED && array->type == type_named("uint");
+}
+
 static bool has_twin(const struct generator *gen, const struct array *array) {
     return is_writable(gen, array) && array->twin;
 }
@@ -231,5 +235,29 @@ bool table_statement(struct generator *gen) {
         update(gen, table, pair[0], pair[1]);
         close_brace(gen);
     }
+    return true;
+}
+
+/* A float sum by compare-and-exchange. Other operations, and rounds that leave a trace, must stay a loop. */
+bool retry_statement(struct generator *gen) {
+    static const char *const operations[] = {"%s + %s", "%s - %s", "%2$s + %1$s", "%2$s - %1$s", "%s * %s"};
+    const struct array *array = find_array(gen, has_own_words);
+    if (!array)
+        return false;
+    struct index pair[2];
+    open_pair(gen, array, pair);
+    const char *element = element_text(gen, array->name, pair[0]);
+    const char *expected = new_name(gen, "expected");
+    const char *seen = new_name(gen, "seen");
+    const char *amount = new_name(gen, "amount");
+    LINE(gen, "%s = as_uint((float)(h & 255));", element);
+    LINE(gen, "uint %s, %s = %s;", expected, seen, chance(gen, 50) ? element : "0");
+    LINE(gen, "const float %s = h >> 24;", amount);
+    LINE(gen, "do { %s = %s; %s", expected, chance(gen, 50) ? element : seen, chance(gen, 20) ? "h++;" : "");
+    const char *fresh = FORMAT(gen, PICK(gen, operations), FORMAT(gen, "as_float(%s)", expected), amount);
+    LINE(gen, "} while ((%s = atomic_cmpxchg(&%s, %s, as_uint(%s))) != %s);", seen, element, expected, fresh, expected);
+    if (chance(gen, 50))
+        LINE(gen, "h = h * 33 + %s;", seen);
+    close_brace(gen);
     return true;
 }
