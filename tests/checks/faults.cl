@@ -288,6 +288,13 @@ CASE(unset_member) {
         *(global body *)b = one; /* uninitialized */
 }
 
+CASE(unset_member_through_a_generic_pointer) {
+    body one, own;
+    one.tag = 1;
+    body *to = I == 0 ? (body *)b : (body *)&own;
+    *to = one; /* uninitialized */
+}
+
 CASE(unset_histogram) {
     atomic_inc(b + I); /* uninitialized */
 }
@@ -312,6 +319,16 @@ CASE(generic_pointer) {
     int *p = I % 3 == 0 ? (int *)&own : I % 3 == 1 ? (int *)&tile[L] : (int *)&b[I];
     *p = 1;
     a[I] = *p + (to_global(p) ? *to_global(p) : 0);
+}
+
+CASE(padding_through_a_generic_pointer) {
+    struct padded {
+        char tag;
+        int value;
+    } one, own;
+    one.tag = one.value = 1;
+    *(I == 0 ? (struct padded *)a : (struct padded *)&own) = one;
+    b[I] = I == 0 ? a[0] : own.value;
 }
 
 CASE(flattened_rows) {
@@ -380,6 +397,16 @@ CASE(last_group_reads_all) {
     barrier(CLK_LOCAL_MEM_FENCE);
     if (tile[0] == 1)
         a[1 + L] = b[L] + b[16 + L];
+}
+
+CASE(copy_that_outlasts_others) {
+    event_t first = async_work_group_copy(tile, a, 8, 0);
+    for (int i = 0; i < 3; i++) {
+        event_t event = async_work_group_copy(tile + 8, a + 8 * i, 8, 0);
+        wait_group_events(1, &event);
+    }
+    wait_group_events(1, &first);
+    b[I] = tile[L];
 }
 
 CASE(double_buffered_copies) {

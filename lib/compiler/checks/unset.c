@@ -90,32 +90,39 @@ static LLVMValueRef shadow_of_members(struct kc_checker *checker, const struct k
     return shadow;
 }
 
-static void check_copied_members(struct kc_checker *checker, const struct kc_access accesses[2]) {
+static void check_copied_members(struct kc_checker *checker, const struct kc_access accesses[2],
+                                 LLVMValueRef to_global) {
     uint32_t size = kc_access_site(&accesses[0]).size;
     for (int side = 0; side < 2 && size && size <= MAX_CHECKED_COPY_BYTES; side++) {
         LLVMTypeRef type = pointed_type(accesses[side].pointer);
         if (!type || kc_size_of(checker->ir, type) != size)
             continue;
-        require_set(checker, shadow_of_members(checker, &accesses[1], 0, type), accesses[0].instr, KC_SITE_UNSET_STORED,
-                    accesses[0].pointee->fields[KC_NUMBER]);
+        LLVMValueRef shadow = shadow_of_members(checker, &accesses[1], 0, type);
+        if (shadow)
+            require_set(checker, kc_pick(checker, to_global, shadow, LLVMConstNull(LLVMTypeOf(shadow))),
+                        accesses[0].instr, KC_SITE_UNSET_STORED, accesses[0].pointee->fields[KC_NUMBER]);
         return;
     }
 }
 
+/* Global memory is checked, and then counts as set. For a generic pointer only the run can tell which it is. */
 static void copy_shadow(struct kc_checker *checker, const struct kc_access accesses[2]) {
     const struct kc_ir *ir = checker->ir;
     const struct kc_access *to = &accesses[0];
     const struct kc_access *from = &accesses[1];
     LLVMPositionBuilderBefore(ir->builder, to->instr);
     LLVMValueRef length = LLVMGetOperand(to->instr, 2);
-    bool to_global = kc_is_true(is_global(checker, to));
-    if (from->shadow && to_global)
-        check_copied_members(checker, accesses);
-    if (from->shadow && !to_global)
+    LLVMValueRef nothing = LLVMConstNull(LLVMTypeOf(length));
+    LLVMValueRef becomes_set = from->shadow ? is_global(checker, to) : kc_int(ir->i1, 1);
+    if (from->shadow && !LLVMIsNull(becomes_set))
+        check_copied_members(checker, accesses, becomes_set);
+    if (!kc_is_true(becomes_set))
         (kc_calls(to->instr, "llvm.memmove") ? LLVMBuildMemMove : LLVMBuildMemCpy)(
-            ir->builder, to->shadow, kc_shadow_alignment(to, 0), from->shadow, kc_shadow_alignment(from, 0), length);
-    else
-        LLVMBuildMemSet(ir->builder, to->shadow, kc_int(ir->i8, 0), length, kc_shadow_alignment(to, 0));
+            ir->builder, to->shadow, kc_shadow_alignment(to, 0), from->shadow, kc_shadow_alignment(from, 0),
+            kc_pick(checker, becomes_set, nothing, length));
+    if (!LLVMIsNull(becomes_set))
+        LLVMBuildMemSet(ir->builder, to->shadow, kc_int(ir->i8, 0), kc_pick(checker, becomes_set, length, nothing),
+                        kc_shadow_alignment(to, 0));
 }
 
 static void check_accesses(struct kc_checker *checker, const struct kc_access accesses[2]) {
