@@ -21,20 +21,19 @@ struct call {
 
 struct copy {
     struct call call;
-    uint64_t event; /* That it gave; 0 once it has been made. */
+    uint64_t event; /* That it gave. */
     uint32_t arrivals, first_item;
 };
 
 /* As the first work-item to pass it made it. */
 struct wait {
     uint64_t meeting_plus_one, site, item, events_hash;
-    size_t copy_count;
 };
 
 struct chk_copies {
-    struct copy *all;
+    struct copy *pending;
     size_t count, capacity;
-    size_t first_pending;
+    uint64_t made_count; /* In this group. */
     bool diverged;
     struct wait wait;
     uint32_t next[KC_MAX_GROUP_ITEMS]; /* The copy that each work-item will come to. */
@@ -148,9 +147,9 @@ static void start(struct chk_worker *worker, struct copy copy) {
     struct chk_copies *copies = worker->copies;
     if (copies->count == copies->capacity) {
         copies->capacity = (2 * copies->capacity) + 1;
-        copies->all = hk_allocated(reallocarray(copies->all, copies->capacity, sizeof *copies->all));
+        copies->pending = hk_allocated(reallocarray(copies->pending, copies->capacity, sizeof *copies->pending));
     }
-    copies->all[copies->count++] = copy;
+    copies->pending[copies->count++] = copy;
     watch(worker, &copy.call);
 }
 
@@ -162,10 +161,10 @@ uint64_t chk_copy(struct kc_check_state *state, uint64_t site, uint64_t item, ui
     const struct call call = {
         site, count, event, {{from_object, from_offset, from_stride, from}, {to_object, to_offset, to_stride, to}}};
     const size_t index = copies->next[item]++;
-    event = event ?: index + 1;
+    event = event ?: copies->made_count + index + 1;
     if (index == copies->count)
         start(worker, (struct copy){call, event, .first_item = item});
-    struct copy *copy = &copies->all[index];
+    struct copy *copy = &copies->pending[index];
     copy->arrivals++;
     if (!copies->diverged && memcmp(&copy->call, &call, sizeof call) != 0) {
         copies->diverged = true;
@@ -175,18 +174,24 @@ uint64_t chk_copy(struct kc_check_state *state, uint64_t site, uint64_t item, ui
     return event;
 }
 
-static void make(struct chk_worker *worker, struct copy *copy) {
+static void make(struct chk_worker *worker, const struct copy *copy) {
     if (!worker->copies->diverged && copy->arrivals != count_items(worker)) {
         worker->copies->diverged = true;
         complain(worker, CHK_COPY_SKIPPED, side_of(worker, copy->call.site, copy->first_item), (struct chk_side){});
     }
     each_element(worker, &copy->call, copy_element);
-    copy->event = 0;
 }
 
 static bool is_pending(const struct chk_copies *copies, uint64_t event) {
-    for (size_t i = copies->first_pending; event && i < copies->count; i++)
-        if (copies->all[i].event == event)
+    for (size_t i = 0; i < copies->count; i++)
+        if (copies->pending[i].event == event)
+            return true;
+    return false;
+}
+
+static bool is_among(uint64_t event, const uint64_t *events, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (events[i] == event)
             return true;
     return false;
 }
@@ -198,16 +203,23 @@ static void make_awaited(struct chk_worker *worker, const uint64_t *events, size
         if (!is_pending(copies, events[i]))
             complain(worker, CHK_NO_SUCH_EVENT, side_of(worker, copies->wait.site, copies->wait.item),
                      (struct chk_side){});
-    for (struct copy *copy = copies->all + copies->first_pending; copy < copies->all + copies->count; copy++) {
-        for (size_t i = 0; i < count && copy->event; i++) {
-            if (copy->event == events[i]) {
-                watch(worker, &copy->call);
-                make(worker, copy);
-            }
+    size_t kept = 0;
+    for (const struct copy *copy = copies->pending; copy < copies->pending + copies->count; copy++) {
+        if (is_among(copy->event, events, count)) {
+            watch(worker, &copy->call);
+            make(worker, copy);
+            copies->made_count++;
+        } else {
+            copies->pending[kept++] = *copy;
         }
     }
-    while (copies->first_pending < copies->count && !copies->all[copies->first_pending].event)
-        copies->first_pending++;
+    copies->count = kept;
+}
+
+/* All work-items then go on from the same copy, even those that have skipped some. */
+static void align_items(const struct chk_worker *worker) {
+    for (uint64_t item = count_items(worker); item--;)
+        worker->copies->next[item] = worker->copies->count;
 }
 
 void chk_wait(struct kc_check_state *state, uint64_t site, uint64_t item, uint64_t meeting, const uint64_t *events,
@@ -217,33 +229,31 @@ void chk_wait(struct kc_check_state *state, uint64_t site, uint64_t item, uint64
     const struct wait *first = &copies->wait;
     const uint64_t hash = XXH3_64bits(events, bytes);
     if (first->meeting_plus_one != meeting + 1) {
-        copies->wait = (struct wait){meeting + 1, site, item, hash, copies->count};
+        copies->wait = (struct wait){meeting + 1, site, item, hash};
         make_awaited(worker, events, bytes / sizeof *events);
+        align_items(worker);
     } else if (first->site == site && first->events_hash != hash && !copies->diverged) {
         complain(worker, CHK_EVENTS_DIFFER, side_of(worker, site, item), side_of(worker, site, first->item));
     }
-    copies->next[item] = first->copy_count; /* Even if it has skipped some. */
 }
 
 void chk_copies_end_group(struct chk_worker *worker) {
     struct chk_copies *copies = worker->copies;
-    for (struct copy *copy = copies->all + copies->first_pending; copy < copies->all + copies->count; copy++) {
-        if (!copy->event)
-            continue;
+    for (const struct copy *copy = copies->pending; copy < copies->pending + copies->count; copy++) {
         copies->wait.site = copy->call.site + LAST_WAIT;
         make(worker, copy);
         if (!copies->diverged)
             complain(worker, CHK_NOT_AWAITED, side_of(worker, copy->call.site, CHK_WHOLE_GROUP),
                      side_of(worker, copies->wait.site, CHK_WHOLE_GROUP));
     }
-    memset(copies->next, 0, count_items(worker) * sizeof *copies->next);
-    copies->count = copies->first_pending = 0;
+    copies->count = copies->made_count = 0;
+    align_items(worker);
     copies->wait = (struct wait){};
     copies->diverged = false;
 }
 
 void chk_copies_destroy(struct chk_copies *copies) {
     if (copies)
-        free(copies->all);
+        free(copies->pending);
     free(copies);
 }

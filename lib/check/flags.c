@@ -10,8 +10,7 @@ static constexpr double MAX_COUNT = 1e15;
 
 #define FIELD(member) offsetof(struct chk_flags, member)
 
-static bool refuse_plugins(void *field, const char *text) {
-    (void)field;
+static bool refuse_plugins(void *, const char *text) {
     return hk_tool_say("cannot load the plugins '%s' of --plugins or OCLGRIND_PLUGINS: they extend Oclgrind's "
                        "interpreter, and kernels are compiled here",
                        text);

@@ -41,21 +41,15 @@ static struct kc_check_object describe_object(struct chk_launch *launch, size_t 
     };
 }
 
-/* What a kernel leaves in global memory counts as set, so objects that are wholly set can share one shadow. */
 static void find_shadows(struct chk_launch *launch) {
-    uint64_t blank_bytes = 0;
+    const bool hides_pixels = launch->what.table->flags & KC_TABLE_HIDES_PIXELS;
     for (size_t i = 0; i < launch->object_count; i++) {
         struct kc_check_object *object = &launch->objects[i];
-        object->shadow = object->start ? chk_memory_shadow(chk_extent_of(object)) : NULL;
-        if (object->shadow && (launch->what.table->flags & KC_TABLE_HIDES_PIXELS) && chk_image_of(launch, i) &&
-            chk_may_write(launch, i))
-            memset(object->shadow, 0, object->size);
-        if (!object->shadow)
-            blank_bytes = HK_MAX(blank_bytes, object->size);
+        unsigned char *shadow = object->start ? chk_memory_shadow(chk_extent_of(object)) : NULL;
+        if (shadow && hides_pixels && chk_image_of(launch, i) && chk_may_write(launch, i))
+            memset(shadow, 0, object->size);
+        object->shadow = shadow ?: chk_memory_blank_shadow(object->size);
     }
-    launch->blank_shadow = CHK_NEW(unsigned char, blank_bytes);
-    for (size_t i = 0; i < launch->object_count; i++)
-        launch->objects[i].shadow = launch->objects[i].shadow ?: launch->blank_shadow;
 }
 
 struct chk_launch *chk_launch_begin(const struct dev_checked_launch *what) {
@@ -209,7 +203,6 @@ void chk_launch_end(struct chk_launch *launch) {
     }
     chk_races_close(launch);
     chk_others_destroy(launch);
-    free(launch->blank_shadow);
     free(launch->zeros);
     free(launch->objects);
     free(launch);

@@ -57,7 +57,6 @@ struct chk_fault {
 struct chk_other {
     struct kc_check_object object;
     struct chk_watch *watch; /* NULL unless it is watched for races. */
-    unsigned char *blank_shadow;
 };
 
 static constexpr uint64_t CHK_OTHER_BIT = UINT64_C(1) << 63;
@@ -78,8 +77,7 @@ struct chk_launch {
 
     struct kc_check_object *objects; /* Each worker has a copy, with its own shadows of local memory. */
     unsigned char *zeros;
-    unsigned char *blank_shadow; /* Of all the memory that is known to be set. */
-    bool reaches_host;           /* An argument points to memory that is not OpenCL's. */
+    bool reaches_host; /* An argument points to memory that is not OpenCL's. */
     struct chk_shared_races *races;
     _Atomic(struct chk_fault *) *faults; /* A list for each site. */
 
@@ -117,6 +115,20 @@ static inline struct dev_extent chk_extent_of(const struct kc_check_object *obje
     return (struct dev_extent){.start = object->start, .size = object->size};
 }
 
+/* For a tree of extents that do not overlap, in which a key finds the one that it does. */
+static inline int chk_compare_extents(struct dev_extent a, struct dev_extent b) {
+    return dev_extents_overlap(a, b) ? 0 : (a.start > b.start) - (a.start < b.start);
+}
+
+static inline bool chk_site_writes(const struct kc_check_site *site) {
+    return site->kind == KC_SITE_WRITE || site->kind == KC_SITE_ATOMIC_WRITE || site->kind == KC_SITE_ARRAY_WRITE ||
+           site->kind == KC_SITE_IMAGE_WRITE || site->kind == KC_SITE_COPY_WRITE;
+}
+
+static inline bool chk_site_is_atomic(const struct kc_check_site *site) {
+    return site->kind == KC_SITE_ATOMIC_READ || site->kind == KC_SITE_ATOMIC_WRITE;
+}
+
 static inline bool chk_fits(uint64_t offset, uint64_t size, uint64_t room) {
     return offset <= room && size <= room - offset;
 }
@@ -152,6 +164,10 @@ struct dev_extent chk_memory_find(uintptr_t address);
 struct dev_extent chk_memory_find_host(uintptr_t address);
 /* NULL if all of it is known to be set. */
 unsigned char *chk_memory_shadow(struct dev_extent memory);
+/* What stands in for the shadow of such memory. It lasts as long as the process. */
+unsigned char *chk_memory_blank_shadow(uint64_t size);
+/* Pages that cost nothing until they are touched. */
+void *chk_map_zeros(size_t bytes);
 
 /* maps.c */
 void chk_maps_add(const void *object, struct dev_extent memory, bool for_writing);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <search.h>
 #include <string.h>
+#include <sys/mman.h>
 
 struct block {
     struct dev_extent memory;
@@ -14,9 +15,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *blocks;
 
 static int compare_blocks(const void *left, const void *right) {
-    struct dev_extent a = ((const struct block *)left)->memory;
-    struct dev_extent b = ((const struct block *)right)->memory;
-    return dev_extents_overlap(a, b) ? 0 : (a.start > b.start) - (a.start < b.start);
+    return chk_compare_extents(((const struct block *)left)->memory, ((const struct block *)right)->memory);
 }
 
 /* Whoever asks is using the block, and so keeps it alive. */
@@ -79,6 +78,21 @@ unsigned char *chk_memory_shadow(struct dev_extent memory) {
     if (!block || !block->shadow || memory.size > block->memory.start + block->memory.size - memory.start)
         return NULL;
     return block->shadow + (memory.start - block->memory.start);
+}
+
+void *chk_map_zeros(size_t bytes) {
+    void *zeros = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return hk_allocated(zeros == MAP_FAILED ? NULL : zeros);
+}
+
+/* What a kernel leaves in global memory counts as set, so these stay zeros, and all launches can share them. */
+unsigned char *chk_memory_blank_shadow(uint64_t size) {
+    static unsigned char *by_width[UINT64_WIDTH];
+    const unsigned width = UINT64_WIDTH - __builtin_clzll(size | 1);
+    pthread_mutex_lock(&lock);
+    unsigned char *shadow = by_width[width] = by_width[width] ?: chk_map_zeros(UINT64_C(1) << width);
+    pthread_mutex_unlock(&lock);
+    return shadow;
 }
 
 void chk_memory_mapped(const void *object, struct dev_extent memory, bool for_writing) {

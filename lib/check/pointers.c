@@ -32,9 +32,7 @@ struct kc_check_object chk_object(const struct chk_worker *worker, uint64_t numb
 }
 
 static int compare_objects(const void *left, const void *right) {
-    struct dev_extent a = chk_extent_of(left);
-    struct dev_extent b = chk_extent_of(right);
-    return dev_extents_overlap(a, b) ? 0 : (a.start > b.start) - (a.start < b.start);
+    return chk_compare_extents(chk_extent_of(left), chk_extent_of(right));
 }
 
 /* It takes the place of what it overlaps, as private memory passes from one work-item to the next. */
@@ -119,7 +117,7 @@ static struct chk_other *create_other(const struct chk_launch *launch, struct de
     struct chk_other *other = CHK_NEW(struct chk_other, 1);
     unsigned char *shadow = chk_memory_shadow(memory);
     if (chk_options.uninitialized && !shadow)
-        shadow = other->blank_shadow = CHK_NEW(unsigned char, memory.size);
+        shadow = chk_memory_blank_shadow(memory.size);
     other->watch = is_watched ? chk_watch_create(launch, memory.size) : NULL;
     other->object = (struct kc_check_object){
         .number = (uintptr_t)other | CHK_OTHER_BIT,
@@ -148,7 +146,6 @@ static const struct kc_check_object *add_other(struct chk_worker *worker, struct
 static void destroy_other(void *entry) {
     struct chk_other *other = entry;
     chk_watch_destroy(other->watch);
-    free(other->blank_shadow);
     free(other);
 }
 

@@ -49,9 +49,8 @@ static struct {
     alignas(HK_CACHE_LINE) atomic_bool is_held;
 } locks[LOCKS];
 
-static enum manner manner_of(enum kc_site_kind kind) {
-    bool writes = kind == KC_SITE_WRITE || kind == KC_SITE_ATOMIC_WRITE || kind == KC_SITE_COPY_WRITE;
-    return (writes ? WRITES : READS) | (kind == KC_SITE_ATOMIC_READ || kind == KC_SITE_ATOMIC_WRITE ? ATOMIC : 0);
+static enum manner manner_of(const struct kc_check_site *site) {
+    return (chk_site_writes(site) ? WRITES : READS) | (chk_site_is_atomic(site) ? ATOMIC : 0);
 }
 
 static uint64_t count_groups(const struct dev_range *range) {
@@ -66,7 +65,7 @@ void chk_races_open(struct chk_launch *launch) {
     races->watches = chk_watch_launch(launch);
     races->manners = CHK_NEW(uint8_t, launch->site_count);
     for (size_t i = 0; i < launch->site_count; i++)
-        races->manners[i] = manner_of(launch->sites[i].kind);
+        races->manners[i] = manner_of(&launch->sites[i]);
     if (launch->what.table->flags & KC_TABLE_RELEASES)
         races->released = CHK_NEW(_Atomic uint32_t, count_groups(launch->what.range));
 }

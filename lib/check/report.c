@@ -30,15 +30,19 @@ HK_PRINTF(1, 2) static struct words say(const char *format, ...) {
     return words;
 }
 
-static bool writes(const struct kc_check_site *site) {
-    return site->kind == KC_SITE_WRITE || site->kind == KC_SITE_ATOMIC_WRITE || site->kind == KC_SITE_ARRAY_WRITE ||
-           site->kind == KC_SITE_IMAGE_WRITE || site->kind == KC_SITE_COPY_WRITE;
+static const char *verb_of(const struct kc_check_site *site) {
+    if (chk_site_is_atomic(site))
+        return chk_site_writes(site) ? "atomic write" : "atomic read";
+    return chk_site_writes(site) ? "write" : "read";
 }
 
-static const char *verb_of(const struct kc_check_site *site) {
-    if (site->kind == KC_SITE_ATOMIC_READ || site->kind == KC_SITE_ATOMIC_WRITE)
-        return writes(site) ? "atomic write" : "atomic read";
-    return writes(site) ? "write" : "read";
+static bool is_of_copy(const struct kc_check_site *site) {
+    return site->kind == KC_SITE_COPY_READ || site->kind == KC_SITE_COPY_WRITE;
+}
+
+/* As the source indexes the memory that the site accesses. */
+static uint32_t element_size_of(const struct kc_check_site *site) {
+    return is_of_copy(site) ? site->size : site->detail ?: site->size;
 }
 
 static const char *kind_of(const struct report *report) {
@@ -69,7 +73,7 @@ static const char *kind_of(const struct report *report) {
     case KC_SITE_UNSET_STORED:
         return "uninitialized";
     default:
-        return writes(report->site) ? "invalid-write" : "invalid-read";
+        return chk_site_writes(report->site) ? "invalid-write" : "invalid-read";
     }
 }
 
@@ -186,8 +190,7 @@ static const char *why_refused(const struct report *report) {
 
 static void describe_access(const struct report *report) {
     const struct chk_event *event = report->event;
-    bool is_copy = report->site->kind == KC_SITE_COPY_READ || report->site->kind == KC_SITE_COPY_WRITE;
-    uint32_t element_size = is_copy ? report->site->size : report->site->detail ?: report->site->size;
+    uint32_t element_size = element_size_of(report->site);
     struct words access = say("%s of %" PRIu64 " byte%s", verb_of(report->site), event->limit, hk_plural(event->limit));
     if (event->object.number == KC_NO_OBJECT)
         add_summary(report,
@@ -197,7 +200,7 @@ static void describe_access(const struct report *report) {
                                 name_of(report->launch, variable_of(report)).text));
     else
         add_summary(report, say("%s at %s, %s", access.text, position(report, element_size).text, why_refused(report)));
-    if (is_copy)
+    if (is_of_copy(report->site))
         add_side(report, &event->sides[1], "in a copy that is finished by");
     add_object(report, element_size);
 }
@@ -231,8 +234,7 @@ static void describe_unset(const struct report *report) {
 static void describe_race(const struct report *report) {
     const struct chk_side *sides = report->event->sides;
     const struct kc_check_site *other = &report->launch->sites[sides[1].site];
-    bool is_copy = sides[0].is_group;
-    uint32_t element_size = is_copy ? report->site->size : report->site->detail ?: report->site->size;
+    uint32_t element_size = element_size_of(report->site);
     hk_finding_line(report->finding, NULL, "nothing orders the %s and the %s of %s, in kernel '%s'", verb_of(other),
                     verb_of(report->site), position(report, element_size).text, report->launch->what.kernel->name);
     add_side(report, &sides[1], say("%s by", verb_of(other)).text);

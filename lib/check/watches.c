@@ -5,13 +5,11 @@
 
 enum { LARGEST_GRAIN = 8, LEAST_MAPPED_BYTES = 128 << 10, DENSE_CELLS_PER_ITEM = 256 };
 
-/* Fresh pages cost nothing until they are touched. Where a launch is large enough to touch most of them, faults on
- * small ones would cost more than the watching. */
+/* Where a launch is large enough to touch most pages, faults on small ones would cost more than the watching. */
 static struct chk_cell *new_cells(const struct chk_launch *launch, size_t bytes) {
     if (bytes < LEAST_MAPPED_BYTES)
         return hk_allocated(calloc(1, bytes));
-    void *cells = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    hk_allocated(cells == MAP_FAILED ? NULL : cells);
+    void *cells = chk_map_zeros(bytes);
     const uint64_t *items = launch->what.range->global_size;
     if (items[0] * items[1] * items[2] >= bytes / sizeof(struct chk_cell) / DENSE_CELLS_PER_ITEM)
         madvise(cells, bytes, MADV_HUGEPAGE);
@@ -44,27 +42,6 @@ void chk_watch_destroy(struct chk_watch *watch) {
     free(watch);
 }
 
-static bool lies_in(const struct chk_launch *launch, size_t argument, struct dev_extent span) {
-    return launch->objects[argument].start && dev_extents_overlap(span, chk_extent_of(&launch->objects[argument]));
-}
-
-/* An argument's memory, with all that overlaps it directly or in a chain. */
-static struct dev_extent shared_span(const struct chk_launch *launch, size_t argument) {
-    struct dev_extent span = chk_extent_of(&launch->objects[argument]);
-    for (size_t before = 0; before != span.size;) {
-        before = span.size;
-        for (size_t i = 0; i < launch->what.kernel->info->arg_count; i++) {
-            const struct kc_check_object *other = &launch->objects[i];
-            if (!lies_in(launch, i, span))
-                continue;
-            uint64_t end = HK_MAX(span.start + span.size, other->start + other->size);
-            span.start = HK_MIN(span.start, other->start);
-            span.size = end - span.start;
-        }
-    }
-    return span;
-}
-
 static uint64_t grains_of(const struct chk_launch *launch, size_t argument) {
     const struct kc_image *image = chk_image_of(launch, argument);
     uint64_t grains = launch->variables[argument].grains;
@@ -72,37 +49,68 @@ static uint64_t grains_of(const struct chk_launch *launch, size_t argument) {
                  : grains;
 }
 
-static void watch_buffers(const struct chk_launch *launch, struct dev_extent span, struct chk_watch *watches) {
-    const struct kc_kernel_info *kernel = launch->what.kernel->info;
-    bool is_written = kernel->flags & KC_KERNEL_LOADS_POINTERS;
+/* Arguments whose memory overlaps, directly or in a chain. */
+struct cluster {
+    const struct kc_check_object *objects; /* In order of address. */
+    size_t count;
+    uint64_t size;
+};
+
+static struct cluster first_cluster(const struct kc_check_object *objects, size_t count) {
+    struct cluster cluster = {objects, 1, objects->size};
+    for (; cluster.count < count && objects[cluster.count].start - objects->start < cluster.size; cluster.count++)
+        cluster.size =
+            HK_MAX(cluster.size, objects[cluster.count].start - objects->start + objects[cluster.count].size);
+    return cluster;
+}
+
+static void watch_cluster(const struct chk_launch *launch, struct cluster cluster, struct chk_watch *watches) {
+    const struct kc_check_object *first = cluster.objects;
+    bool is_written = launch->what.kernel->info->flags & KC_KERNEL_LOADS_POINTERS;
     uint64_t grains = 0;
-    for (size_t i = 0; i < kernel->arg_count; i++) {
-        if (!lies_in(launch, i, span))
-            continue;
-        is_written |= chk_may_write(launch, i);
-        grains |= grains_of(launch, i) | (launch->objects[i].start - span.start);
+    for (const struct kc_check_object *object = first; object < first + cluster.count; object++) {
+        is_written |= chk_may_write(launch, object->number);
+        grains |= grains_of(launch, object->number) | (object->start - first->start);
     }
     if (!is_written)
         return;
-    struct chk_watch watch = new_watch(launch, span.size, grains, KC_FENCE_GLOBAL);
-    for (size_t i = 0; i < kernel->arg_count; i++) {
-        if (!lies_in(launch, i, span))
-            continue;
-        watch.bias = launch->objects[i].start - span.start;
-        watch.fence = chk_image_of(launch, i) ? KC_FENCE_IMAGE : KC_FENCE_GLOBAL;
-        watches[i] = watch;
+    struct chk_watch watch = new_watch(launch, cluster.size, grains, KC_FENCE_GLOBAL);
+    for (const struct kc_check_object *object = first; object < first + cluster.count; object++) {
+        watch.bias = object->start - first->start;
+        watch.fence = chk_image_of(launch, object->number) ? KC_FENCE_IMAGE : KC_FENCE_GLOBAL;
+        watches[object->number] = watch;
         watch.owned_bytes = 0;
     }
 }
 
+static int by_address(const void *left, const void *right) {
+    const struct kc_check_object *a = left;
+    const struct kc_check_object *b = right;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+static void watch_arguments(const struct chk_launch *launch, struct chk_watch *watches) {
+    struct kc_check_object *sorted = CHK_NEW(struct kc_check_object, launch->object_count);
+    size_t count = 0;
+    for (size_t i = 0; i < launch->what.kernel->info->arg_count; i++)
+        if (launch->objects[i].start && launch->objects[i].size)
+            sorted[count++] = launch->objects[i];
+    qsort(sorted, count, sizeof *sorted, by_address);
+    for (size_t done = 0; done < count;) {
+        const struct cluster cluster = first_cluster(sorted + done, count - done);
+        watch_cluster(launch, cluster, watches);
+        done += cluster.count;
+    }
+    free(sorted);
+}
+
 struct chk_watch *chk_watch_launch(struct chk_launch *launch) {
     struct chk_watch *watches = CHK_NEW(struct chk_watch, launch->object_count);
+    watch_arguments(launch, watches);
     for (size_t i = 0; i < launch->object_count; i++) {
         const struct kc_check_variable *variable = &launch->variables[i];
         if (i >= launch->what.kernel->info->arg_count && variable->space == KC_IN_GLOBAL)
             watches[i] = new_watch(launch, variable->size, variable->grains, KC_FENCE_GLOBAL);
-        else if (launch->objects[i].start && !watches[i].cells)
-            watch_buffers(launch, shared_span(launch, i), watches);
         if (watches[i].cells || variable->space == KC_IN_LOCAL)
             launch->objects[i].flags |= KC_OBJECT_WATCHED;
     }

@@ -102,6 +102,18 @@ def image(rows):
                     sampler).wait()
 
 
+def overlapping_arguments():
+    """Sub-buffers in a chain, of which two work-items write the word that is last[0] and middle[96]."""
+    whole = cl.Buffer(context, 0, 1024)
+    parts = [whole.get_sub_region(start, size) for start, size in [(512, 256), (128, 512), (0, 256)]]
+    program = build("""kernel void k(global int *last, global int *middle, global int *first) {
+        int i = get_global_id(0);
+        first[i] = last[64 - 1 - i] = i;
+        *(i ? last : middle + 96) = i;
+    }""")
+    program.k(queue, (2,), (1,), *parts).wait()
+
+
 def device():
     print(queue.device.max_work_group_size, queue.device.max_compute_units)
 

@@ -56,6 +56,10 @@ class Kernels(unittest.TestCase):
     def test_races_through_a_stored_pointer(self):
         self.assertEqual(kinds(host(["--data-races"], "stored_pointer", "i % 8")), ["data-race"])
 
+    def test_races_between_arguments_that_overlap(self):
+        result = host(["--data-races"], "overlapping_arguments")
+        self.assertEqual(cited_lines(result), {("data-race", 4)}, result.stderr)
+
     def test_faults_planted_in_random_kernels(self):
         result = host(ALL_CHECKS, "planted", GENERATOR, "8")
         found = set(re.findall(r"^clcheck: ([a-z-]+): .* in kernel '(\w+)'", result.stderr, re.M))
