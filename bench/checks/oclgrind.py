@@ -83,7 +83,7 @@ def compare(runner: Path, folder: Path, flags: list[str], runs: int) -> str:
     cold, warm = (median([run([str(runner), *flags, "row.sim"], folder / "ours", cache) for cache in caches])
                   for _ in range(2))
     if not filecmp.cmp(folder / "theirs", folder / "ours", shallow=False):
-        raise SystemExit("compare.py: the two programs print different results")
+        raise SystemExit("oclgrind.py: the two programs print different results")
     return f"{theirs.seconds * 1000:6.0f} ms {theirs.mebibytes:4.0f} MiB" + "".join(
         f" |{ours.seconds * 1000:6.1f} ms {theirs.seconds / ours.seconds:5.1f}x {ours.mebibytes:3.0f} MiB"
         for ours in (warm, cold))

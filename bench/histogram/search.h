@@ -15,7 +15,7 @@ struct hist_search {
     const struct hist_design *opener; /* A candidate with which a full search starts, or NULL. */
 };
 
-/* How many candidates have one. */
+/* How many candidates have a result. */
 unsigned hist_search_spent(const struct hist_search *search);
 
 /* Writes up to `room` designs, and returns how many: 0 when the search is over. */

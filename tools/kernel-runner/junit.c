@@ -1,8 +1,8 @@
 #include "junit.h"
 
+#include "cli/json.h"
 #include "cli/text.h"
 #include "cli/tool.h"
-#include "findings/journal.h"
 
 #include <string.h>
 

@@ -6,8 +6,7 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-static void CL_CALLBACK note_reason(const char *reason, const void *details, size_t size, void *session) {
-    (void)details, (void)size;
+static void CL_CALLBACK note_reason(const char *reason, const void *, size_t, void *session) {
     struct sim_session *noted = session;
     snprintf(noted->reason, sizeof noted->reason, "%s", reason);
 }
