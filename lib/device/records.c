@@ -13,7 +13,7 @@ struct block {
 
 static bool has_size_of_its_kind(const struct kc_arg_info *arg) {
     if (arg->flags & KC_ARG_INTEGER)
-        return arg->kind == KC_ARG_VALUE && (arg->size == sizeof(uint32_t) || arg->size == sizeof(uint64_t));
+        return arg->kind == KC_ARG_VALUE && arg->size % sizeof(uint32_t) == 0;
     if (arg->kind == KC_ARG_VALUE)
         return true;
     return arg->kind <= KC_ARG_SAMPLER &&

@@ -183,6 +183,17 @@ TEST(a_damaged_binary_is_refused) {
     assert_cl(clReleaseProgram(program));
 }
 
+TEST(a_binary_holds_every_kind_of_argument) {
+    const struct cl_test *cl = *state;
+    const char *source = "typedef struct { char c[3]; } bytes; typedef struct { float f; int i[2]; } words;"
+                         "kernel void k(char a, short3 b, int c, int4 d, ulong16 e, float2 f, bytes g, words h,"
+                         "              global int *i, constant int *j, local int *k, image2d_t l, sampler_t m) {}";
+    cl_program program = through_binary(cl, cl_test_program(cl, source, NULL));
+    assert_cl(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    assert_string_equal(program_text(program, CL_PROGRAM_KERNEL_NAMES), "k");
+    assert_cl(clReleaseProgram(program));
+}
+
 TEST(variables_belong_to_a_build_and_are_shared_by_its_kernels) {
     const struct cl_test *cl = *state;
     const char *source = "int count = 5; global int *pointer = &count;\n"
@@ -252,6 +263,7 @@ int main(void) {
         cmocka_unit_test(a_rebuild_waits_for_kernels_but_not_for_their_launches),
         cmocka_unit_test(objects_and_libraries_link_even_through_binaries),
         cmocka_unit_test(a_damaged_binary_is_refused),
+        cmocka_unit_test(a_binary_holds_every_kind_of_argument),
         cmocka_unit_test(variables_belong_to_a_build_and_are_shared_by_its_kernels),
         cmocka_unit_test(a_sub_device_without_a_build_uses_its_parents),
         cmocka_unit_test(each_device_has_its_own_build),
