@@ -49,6 +49,12 @@ static const struct pattern {
     {"indices_that_pass_through_32_bits",
      "for (size_t k = i; (int)k < 900; k = (long)(int)k + 120) h += in[(int)k + 3] + in[(uint)(k + 0x100000000)];"
      "uint back = n / 9; if ((uint)i >= back) h += in[(uint)i - back]; row[1] = (long)(int)(h + 0x7fffff00ul) >> 20;"},
+    {"multiples_that_pass_through_32_bits",
+     "ulong id = get_global_id(0), wide = (ulong)h << 9; h += in[(long)(id * (3ul << 32) + (5ul << 32)) >> 32];"
+     "row[1] = (long)(id * (0x7654321ul << 32)) >> 32 >> 20; row[2] = (long)(wide << 34) >> 30 >> 9;"
+     "row[3] = (long)(wide * (3ul << 31)) >> 32; row[4] = (long)((wide << 32) + (id << 31)) >> 32;"
+     "row[5] = (long)((id << 32) + (7ul << 30)) >> 31;"
+     "row[6] = *(global const uint *)((global const uchar *)in + ((long)((id << 32) + (9ul << 32)) >> 30));"},
     {"an_index_may_wrap_where_it_is_not_used", "int at = (h & 1 ? 0x7ffffffeu : (uint)i) + 5u; row[1] = (long)at >> 32;"
                                                "if (at > 0) h += in[at] + in[(int)((uint)at - 3u)];"},
     {"tests_merged_in_parts",

@@ -23,33 +23,73 @@ static LLVMValueRef low_half(const struct kc_ir *ir, LLVMValueRef value, int dep
     return LLVMBuildBinOp(ir->builder, opcode, left, low_half(ir, LLVMGetOperand(value, 1), depth - 1), "");
 }
 
-/* Takes apart `x << 32` or `(x << 32) + (c << 32)`. Returns x, or NULL. */
-static LLVMValueRef raised_value(LLVMValueRef value, int64_t *addend) {
-    *addend = 0;
-    if (kc_opcode(value) == LLVMAdd && kc_constant_value(LLVMGetOperand(value, 1), addend) && !(uint32_t)*addend)
+/* `(x * factor + addend) << 32` */
+struct raised {
+    LLVMValueRef x; /* NULL if the value has no such form. */
+    int64_t factor, addend;
+};
+
+static struct raised raised_value(LLVMValueRef value) {
+    int64_t addend = 0;
+    int64_t factor;
+    if (kc_opcode(value) == LLVMAdd && kc_constant_value(LLVMGetOperand(value, 1), &addend))
         value = LLVMGetOperand(value, 0);
-    *addend >>= HALF_BITS;
-    return has_constant(value, LLVMShl, HALF_BITS) ? LLVMGetOperand(value, 0) : NULL;
+    LLVMOpcode opcode = kc_opcode(value);
+    if ((opcode != LLVMShl && opcode != LLVMMul) || !kc_constant_value(LLVMGetOperand(value, 1), &factor))
+        return (struct raised){};
+    if (opcode == LLVMShl)
+        factor = (int64_t)(UINT64_C(1) << (factor & 63));
+    if ((uint32_t)(factor | addend))
+        return (struct raised){};
+    return (struct raised){LLVMGetOperand(value, 0), factor >> HALF_BITS, addend >> HALF_BITS};
 }
 
-static void restore_extension(const struct kc_ir *ir, LLVMValueRef instr) {
-    LLVMPositionBuilderBefore(ir->builder, instr);
-    if (has_constant(instr, LLVMAnd, UINT32_MAX)) {
-        kc_replace(instr, LLVMBuildZExt(ir->builder, low_half(ir, LLVMGetOperand(instr, 0), MAX_DEPTH), ir->i64, ""));
-        return;
+/* An address that counts elements, not bytes, lets InstCombine take a constant out of the index. */
+static void index_by_elements(const struct kc_ir *ir, LLVMValueRef bytes, LLVMValueRef index, uint64_t scale) {
+    struct kc_list users = kc_users(ir, bytes);
+    for (unsigned i = 0; i < users.count; i++) {
+        LLVMValueRef gep = users.items[i];
+        if (kc_opcode(gep) != LLVMGetElementPtr || LLVMGetGEPSourceElementType(gep) != ir->i8)
+            continue;
+        LLVMPositionBuilderBefore(ir->builder, gep);
+        kc_replace(gep, LLVMBuildGEPWithNoWrapFlags(ir->builder, LLVMArrayType2(ir->i8, scale), LLVMGetOperand(gep, 0),
+                                                    &index, 1, "", LLVMGEPGetNoWrapFlags(gep)));
     }
+}
+
+static void restore_sign_extension(const struct kc_ir *ir, LLVMValueRef instr) {
+    LLVMBuilderRef builder = ir->builder;
     /* A lesser shift has the index scaled to bytes. */
     int64_t shift;
-    int64_t addend;
-    if (kc_opcode(instr) != LLVMAShr || !kc_constant_value(LLVMGetOperand(instr, 1), &shift) ||
-        (uint64_t)shift > HALF_BITS)
+    if (!kc_constant_value(LLVMGetOperand(instr, 1), &shift) || (uint64_t)shift > HALF_BITS)
         return;
-    LLVMValueRef source = raised_value(LLVMGetOperand(instr, 0), &addend);
-    if (!source)
+    struct raised raised = raised_value(LLVMGetOperand(instr, 0));
+    if (!raised.x)
         return;
-    LLVMValueRef index = LLVMBuildAdd(ir->builder, low_half(ir, source, MAX_DEPTH), kc_int(ir->i32, addend), "");
-    kc_replace(instr, LLVMBuildMul(ir->builder, LLVMBuildSExt(ir->builder, index, ir->i64, ""),
-                                   kc_int(ir->i64, INT64_C(1) << (HALF_BITS - shift)), ""));
+    LLVMPositionBuilderBefore(builder, instr);
+    LLVMValueRef index = LLVMBuildMul(builder, low_half(ir, raised.x, MAX_DEPTH), kc_int(ir->i32, raised.factor), "");
+    index = LLVMBuildSExt(builder, LLVMBuildAdd(builder, index, kc_int(ir->i32, raised.addend), ""), ir->i64, "");
+    int64_t scale = INT64_C(1) << (HALF_BITS - shift);
+    LLVMValueRef bytes = LLVMBuildMul(builder, index, kc_int(ir->i64, scale), "");
+    if (scale > 1)
+        index_by_elements(ir, instr, index, scale);
+    kc_replace(instr, bytes);
+}
+
+void kc_restore_sign_extensions(const struct kc_ir *ir, LLVMValueRef kernel) {
+    struct kc_list shifts = {};
+    KC_EACH_INSTRUCTION (instr, kernel)
+        if (kc_opcode(instr) == LLVMAShr && LLVMTypeOf(instr) == ir->i64)
+            kc_list_add(ir->job, &shifts, instr);
+    for (unsigned i = 0; i < shifts.count; i++)
+        restore_sign_extension(ir, shifts.items[i]);
+}
+
+static void restore_zero_extension(const struct kc_ir *ir, LLVMValueRef instr) {
+    if (LLVMTypeOf(instr) != ir->i64 || !has_constant(instr, LLVMAnd, UINT32_MAX))
+        return;
+    LLVMPositionBuilderBefore(ir->builder, instr);
+    kc_replace(instr, LLVMBuildZExt(ir->builder, low_half(ir, LLVMGetOperand(instr, 0), MAX_DEPTH), ir->i64, ""));
 }
 
 static void narrow_phi(const struct kc_ir *ir, LLVMValueRef phi) {
@@ -113,10 +153,10 @@ void kc_bound_indices(const struct kc_ir *ir, LLVMValueRef function) {
 }
 
 void kc_narrow_indices(const struct kc_ir *ir, LLVMValueRef kernel) {
+    kc_restore_sign_extensions(ir, kernel);
     struct kc_list instrs = kc_instructions(ir, kernel);
     for (unsigned i = 0; i < instrs.count; i++)
-        if (LLVMTypeOf(instrs.items[i]) == ir->i64)
-            restore_extension(ir, instrs.items[i]);
+        restore_zero_extension(ir, instrs.items[i]);
     kc_simplify(ir, kernel, "instsimplify,adce");
     KC_EACH_BLOCK (block, kernel)
         KC_EACH_PHI (phi, block)

@@ -25,6 +25,9 @@ void kc_bound_indices(const struct kc_ir *ir, LLVMValueRef function);
 /* Needs and keeps: the simple form. */
 void kc_merge_chained_tests(const struct kc_ir *ir, LLVMValueRef function);
 
+/* For code that was optimised before it came, and so before InstCombine could know the range of its ids. */
+void kc_restore_sign_extensions(const struct kc_ir *ir, LLVMValueRef kernel);
+
 /* Needs and keeps: the simple form. InstCombine would undo it. */
 void kc_narrow_indices(const struct kc_ir *ir, LLVMValueRef kernel);
 

@@ -78,6 +78,8 @@ static void clean_callees(const struct kc_ir *ir, const struct kc_list *names) {
 static void clean_scalar_code(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args,
                               struct kc_debug *debug) {
     bool is_hot = ir->variant->flags & KC_HOT;
+    if (is_hot)
+        kc_restore_sign_extensions(ir, kernel);
     /* Copies that SROA left may be of constants, which instcombine reads in place. */
     if (gets_hot_passes(ir, kernel))
         kc_optimise_function(ir, kernel, "early-cse," COMBINE);
