@@ -3,7 +3,10 @@
 
 #include "core/util.h"
 
+#include <sched.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 enum { FAILURE = -1234 };
 
@@ -196,6 +199,30 @@ TEST(profiled_times_rise_along_a_queue) {
     assert_cl(clReleaseCommandQueue(queue));
 }
 
+static thread_local volatile int yields;
+
+/* Linked in place of the C library's. */
+[[gnu::visibility("default")]] int sched_yield(void) {
+    yields++;
+    return (int)syscall(SYS_sched_yield);
+}
+
+static int yields_in_polls(cl_event event, int polls) {
+    yields = 0;
+    while (polls--)
+        cl_test_status(event);
+    return yields;
+}
+
+TEST(polling_an_unfinished_event_yields_now_and_then) {
+    enum { POLLS = 256 };
+    cl_event event = user_event(*state);
+    assert_in_range(yields_in_polls(event, POLLS), 1, POLLS / 4);
+    assert_cl(clSetUserEventStatus(event, CL_COMPLETE));
+    assert_int_equal(yields_in_polls(event, POLLS), 0);
+    assert_cl(clReleaseEvent(event));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_user_event_is_set_once),
@@ -206,6 +233,7 @@ int main(void) {
         cmocka_unit_test(callbacks_that_enqueue_the_next_do_not_recurse),
         cmocka_unit_test(a_chain_of_a_million_events_runs_in_flat_memory),
         cmocka_unit_test(profiled_times_rise_along_a_queue),
+        cmocka_unit_test(polling_an_unfinished_event_yields_now_and_then),
     };
     return cmocka_run_group_tests(tests, cl_test_setup, cl_test_teardown);
 }
