@@ -1,4 +1,4 @@
-/* clGetDeviceInfo. What belongs to an optional feature is answered only if compiler/extensions.h lists that feature. */
+/* clGetDeviceInfo, for the core and for the extensions that compiler/extensions.h lists. */
 #include "clrt/command_buffer_api.h"
 #include "clrt/queue.h"
 #include "compiler/abi.h"
@@ -10,10 +10,7 @@
 #include "device/printf.h"
 #include "device/uuid.h"
 
-#include <string.h>
-
-#define IEEE_754 \
-    (CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA)
+#define IEEE_754 (CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF)
 #define EVERY_ATOMIC                                                                                    \
     (CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_ORDER_SEQ_CST | \
      CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP | CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES)
@@ -53,6 +50,11 @@ static cl_uint register_bytes(void) {
     return kc_cpu_vector_bytes(kc_cpu_features());
 }
 
+/* It tells applications that fma() is fast; it is exact on any CPU. */
+static cl_device_fp_config fma_in_hardware(void) {
+    return kc_cpu_features() & KC_CPU_FMA ? CL_FP_FMA : 0;
+}
+
 static cl_uint max_parts(const struct clrt_device *device) {
     const cl_uint units = clrt_device_compute_units(device);
     return units > 1 ? units : 0;
@@ -71,6 +73,8 @@ COMPUTED(lanes_of_8_bits, cl_uint, register_bytes())
 COMPUTED(lanes_of_16_bits, cl_uint, register_bytes() / 2)
 COMPUTED(lanes_of_32_bits, cl_uint, register_bytes() / 4)
 COMPUTED(lanes_of_64_bits, cl_uint, register_bytes() / 8)
+COMPUTED(half_config, cl_device_fp_config, IEEE_754 | fma_in_hardware())
+COMPUTED(single_config, cl_device_fp_config, IEEE_754 | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT | fma_in_hardware())
 COMPUTED(parent, cl_device_id, (cl_device_id)device->base.parent)
 COMPUTED(sub_device_limit, cl_uint, max_parts(device))
 COMPUTED(domains, cl_device_affinity_domain, clrt_device_domains(device))
@@ -117,7 +121,7 @@ static cl_int driver_uuid(const void *object, const struct clrt_answer *answer) 
 #define SIZE(query, value) CLRT_INFO_CONST(query, size_t, value)
 #define BITS(query, value) CLRT_INFO_CONST(query, cl_bitfield, value)
 
-static const struct clrt_info core_info[] = {
+static const struct clrt_info device_info[] = {
     /* Identity. The vendor is not the CPU's, or applications would take this for that vendor's GPU driver. */
     CLRT_INFO_FUNC(CL_DEVICE_TYPE, kind),
     CLRT_INFO_FUNC(CL_DEVICE_PLATFORM, platform),
@@ -143,8 +147,8 @@ static const struct clrt_info core_info[] = {
                     {CL_MAKE_VERSION(3, 0, 0), "OpenCL C"}),
     CLRT_INFO_CONST(CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR, cl_version, CL_MAKE_VERSION(1, 2, 0)),
     CLRT_INFO_FUNC(CL_DEVICE_OPENCL_C_FEATURES, language_features),
-    BITS(CL_DEVICE_SINGLE_FP_CONFIG, IEEE_754 | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
-    BITS(CL_DEVICE_DOUBLE_FP_CONFIG, IEEE_754),
+    CLRT_INFO_FUNC(CL_DEVICE_SINGLE_FP_CONFIG, single_config),
+    BITS(CL_DEVICE_DOUBLE_FP_CONFIG, IEEE_754 | CL_FP_FMA), /* Whatever the CPU: `double` requires it. */
     BITS(CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, EVERY_ATOMIC),
     BITS(CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, EVERY_ATOMIC | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM),
     BOOL(CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, CL_TRUE),
@@ -226,9 +230,6 @@ static const struct clrt_info core_info[] = {
     /* What a device without the feature says. */
     CLRT_INFO_STRING(CL_DEVICE_BUILT_IN_KERNELS, ""),
     CLRT_INFO_EMPTY(CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION),
-    BITS(CL_DEVICE_HALF_FP_CONFIG, 0),
-    UINT(CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, 0),
-    UINT(CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, 0),
     BITS(CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES, 0),
     BITS(CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, 0),
     UINT(CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, 0),
@@ -255,60 +256,49 @@ static const struct clrt_info core_info[] = {
     SIZE(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE, DEV_IMAGE_MAX_ARRAY_SIZE),
     UINT(CL_DEVICE_IMAGE_PITCH_ALIGNMENT, CLRT_IMAGE_PITCH_ALIGNMENT),
     UINT(CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, CLRT_IMAGE_PITCH_ALIGNMENT),
-};
 
-/* These come before the core's answers. */
-static const struct {
-    const char *extension;
-    struct clrt_info info;
-} extension_info[] = {
-    {"cl_khr_fp16", BITS(CL_DEVICE_HALF_FP_CONFIG, IEEE_754)},
-    {"cl_khr_fp16", UINT(CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, 1)},
-    {"cl_khr_fp16", CLRT_INFO_FUNC(CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, lanes_of_32_bits)},
-    {"cl_khr_device_uuid", CLRT_INFO_FUNC(CL_DEVICE_UUID_KHR, device_uuid)},
-    {"cl_khr_device_uuid", CLRT_INFO_FUNC(CL_DRIVER_UUID_KHR, driver_uuid)},
-    {"cl_khr_device_uuid", BOOL(CL_DEVICE_LUID_VALID_KHR, CL_FALSE)},
-    {"cl_khr_device_uuid", CLRT_INFO_CONST(CL_DEVICE_LUID_KHR, cl_uchar, [CL_LUID_SIZE_KHR - 1] = 0)},
-    {"cl_khr_device_uuid", UINT(CL_DEVICE_NODE_MASK_KHR, 0)},
-    {"cl_khr_command_buffer",
-     BITS(CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR,
-          CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR | CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR)},
-    {"cl_khr_command_buffer", BITS(CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR, CLRT_QUEUE_FLAGS)},
-    {"cl_khr_command_buffer", BITS(CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR, 0)},
-    {"cl_khr_integer_dot_product",
-     BITS(CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR,
-          CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR | CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR)},
-    {"cl_khr_integer_dot_product", CLRT_INFO_CONST(CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR,
-                                                   cl_device_integer_dot_product_acceleration_properties_khr, {0})},
-    {"cl_khr_integer_dot_product",
-     CLRT_INFO_CONST(CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR,
-                     cl_device_integer_dot_product_acceleration_properties_khr, {0})},
-    {"cl_ext_float_atomics", BITS(CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT, EVERY_FLOAT_ATOMIC)},
-    {"cl_ext_float_atomics", BITS(CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT, EVERY_FLOAT_ATOMIC)},
-    {"cl_ext_float_atomics", BITS(CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT, EVERY_FLOAT_ATOMIC)},
-    {"cl_intel_unified_shared_memory", BITS(CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, EVERY_USM_ACCESS)},
-    {"cl_intel_unified_shared_memory", BITS(CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL, EVERY_USM_ACCESS)},
-    {"cl_intel_unified_shared_memory", BITS(CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, EVERY_USM_ACCESS)},
-    {"cl_intel_unified_shared_memory", BITS(CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, EVERY_USM_ACCESS)},
-    {"cl_intel_unified_shared_memory", BITS(CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL, EVERY_USM_ACCESS)},
-};
+    /* cl_khr_fp16. */
+    CLRT_INFO_FUNC(CL_DEVICE_HALF_FP_CONFIG, half_config),
+    UINT(CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, 1),
+    CLRT_INFO_FUNC(CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, lanes_of_32_bits),
 
-static bool is_advertised(const char *extension) {
-#define QUOTED(name, ...) #name,
-    static const char *const names[] = {KC_EXTENSIONS(QUOTED)};
-    for (size_t i = 0; i < HK_COUNT(names); i++)
-        if (strcmp(names[i], extension) == 0)
-            return true;
-    return false;
-}
+    /* cl_khr_device_uuid. */
+    CLRT_INFO_FUNC(CL_DEVICE_UUID_KHR, device_uuid),
+    CLRT_INFO_FUNC(CL_DRIVER_UUID_KHR, driver_uuid),
+    BOOL(CL_DEVICE_LUID_VALID_KHR, CL_FALSE),
+    CLRT_INFO_CONST(CL_DEVICE_LUID_KHR, cl_uchar, [CL_LUID_SIZE_KHR - 1] = 0),
+    UINT(CL_DEVICE_NODE_MASK_KHR, 0),
+
+    /* cl_khr_command_buffer. */
+    BITS(CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR,
+         CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR | CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR),
+    BITS(CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR, CLRT_QUEUE_FLAGS),
+    BITS(CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR, 0),
+
+    /* cl_khr_integer_dot_product. */
+    BITS(CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR,
+         CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR | CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR),
+    CLRT_INFO_CONST(CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR,
+                    cl_device_integer_dot_product_acceleration_properties_khr, {0}),
+    CLRT_INFO_CONST(CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR,
+                    cl_device_integer_dot_product_acceleration_properties_khr, {0}),
+
+    /* cl_ext_float_atomics. */
+    BITS(CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT, EVERY_FLOAT_ATOMIC),
+    BITS(CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT, EVERY_FLOAT_ATOMIC),
+    BITS(CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT, EVERY_FLOAT_ATOMIC),
+
+    /* cl_intel_unified_shared_memory. */
+    BITS(CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, EVERY_USM_ACCESS),
+    BITS(CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL, EVERY_USM_ACCESS),
+    BITS(CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, EVERY_USM_ACCESS),
+    BITS(CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, EVERY_USM_ACCESS),
+    BITS(CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL, EVERY_USM_ACCESS),
+};
 
 cl_int clrt_GetDeviceInfo(cl_device_id handle, cl_device_info name, size_t capacity, void *value, size_t *size_ret) {
     const struct clrt_device *device = clrt_device_from_handle(handle);
     if (!device)
         return clrt_bad_handle(NULL, &clrt_device_type, "device", handle);
-    const struct clrt_answer answer = {NULL, capacity, value, size_ret};
-    for (size_t i = 0; i < HK_COUNT(extension_info); i++)
-        if (extension_info[i].info.name == name && is_advertised(extension_info[i].extension))
-            return clrt_info_answer(&extension_info[i].info, 1, device, name, &answer);
-    return clrt_info_answer(core_info, HK_COUNT(core_info), device, name, &answer);
+    return CLRT_INFO_ANSWER(device_info, device, name, NULL, capacity, value, size_ret);
 }

@@ -8,12 +8,16 @@
 /* Far more than any device has, and too little for a sum to overflow. */
 #define ABSURD_LOCAL_BYTES (UINT64_C(1) << 48)
 
+static const char *type_name(const struct dev_kernel *kernel, uint32_t index) {
+    return kc_info_string(kernel->program->info, kernel->args[index].base_type_name);
+}
+
 bool dev_args_interchangeable(const struct dev_kernel *left, const struct dev_kernel *right) {
     if (left->info->arg_count != right->info->arg_count)
         return false;
     for (uint32_t i = 0; i < left->info->arg_count; i++)
         if (left->args[i].kind != right->args[i].kind || left->args[i].offset != right->args[i].offset ||
-            left->args[i].size != right->args[i].size)
+            left->args[i].size != right->args[i].size || strcmp(type_name(left, i), type_name(right, i)) != 0)
             return false;
     return true;
 }

@@ -10,7 +10,7 @@ steps = static_library('cl-test-steps', 'steps.c', dependencies: cl_test_dep)
 
 # Each program runs once for each of its extra environments.
 clrt_tests = {
-  'platform': [[], ['HK_AS_GPU=1']],
+  'platform': [[], ['HK_AS_GPU=1', 'HK_CPU=sse2']],
   'partition': [['HK_THREADS=4']],
   'queue': [[], ['HK_THREADS=1']],
   'event': [[]],

@@ -25,6 +25,12 @@ TEST(every_slot_that_linux_has_is_filled) {
     }
 }
 
+TEST(an_extension_call_with_a_slot_is_also_found_by_name) {
+    const cl_icd_dispatch *calls = dispatch_of(*state);
+    assert_ptr_equal(calls->clGetExtensionFunctionAddress("clGetKernelSubGroupInfoKHR"),
+                     calls->clGetKernelSubGroupInfoKHR);
+}
+
 TEST(absent_features_are_refused) {
     const struct cl_test *cl = *state;
     assert_false(CL_INFO(cl_bool, clGetDeviceInfo, cl->device, CL_DEVICE_PIPE_SUPPORT));
@@ -90,6 +96,15 @@ TEST(the_device_has_the_type_that_the_environment_asks_for) {
     assert_cl_error(clGetDeviceIDs(cl->platform, 0, 0, NULL, &count), CL_INVALID_DEVICE_TYPE);
     assert_cl(clReleaseContext(CL_CREATE(clCreateContextFromType, NULL, type, NULL, NULL)));
     assert_cl_refused(CL_DEVICE_NOT_FOUND, clCreateContextFromType, NULL, other, NULL, NULL);
+}
+
+TEST(fma_is_reported_only_if_the_cpu_has_it) {
+    const struct cl_test *cl = *state;
+    const char *cap = getenv("HK_CPU");
+    const bool has_it = !(cap && strcmp(cap, "sse2") == 0) && __builtin_cpu_supports("fma");
+    assert_int_equal(CL_INFO(cl_device_fp_config, clGetDeviceInfo, cl->device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_FMA,
+                     has_it ? CL_FP_FMA : 0);
+    assert_true(CL_INFO(cl_device_fp_config, clGetDeviceInfo, cl->device, CL_DEVICE_DOUBLE_FP_CONFIG) & CL_FP_FMA);
 }
 
 TEST(the_root_device_outlives_any_release) {
@@ -213,6 +228,8 @@ int main(void) {
         cmocka_unit_test(a_context_keeps_its_properties_and_each_device_once),
         cmocka_unit_test(bad_context_properties_are_refused),
         cmocka_unit_test(destructors_run_newest_first_after_the_last_child),
+        cmocka_unit_test(fma_is_reported_only_if_the_cpu_has_it),
+        cmocka_unit_test(an_extension_call_with_a_slot_is_also_found_by_name),
     };
     return cmocka_run_group_tests(tests, cl_test_setup, cl_test_teardown);
 }

@@ -161,6 +161,43 @@ TEST(objects_and_libraries_link_even_through_binaries) {
         assert_cl(clReleaseProgram(all[i]));
 }
 
+TEST(a_link_that_cannot_begin_yields_no_program_and_no_callback) {
+    const struct cl_test *cl = *state;
+    cl_program object = compiled(cl, "");
+    cl_build_status seen = CL_BUILD_NONE;
+    assert_cl_refused(CL_INVALID_LINKER_OPTIONS, clLinkProgram, cl->context, 0, NULL, "-bad", 1, &object, note_status,
+                      &seen);
+    assert_int_equal(seen, CL_BUILD_NONE);
+    assert_cl(clReleaseProgram(CL_CREATE(clLinkProgram, cl->context, 0, NULL, NULL, 1, &object, note_status, &seen)));
+    assert_int_equal(seen, CL_BUILD_SUCCESS);
+    assert_cl(clReleaseProgram(object));
+}
+
+TEST(headers_and_inputs_share_the_context) {
+    const struct cl_test *cl = *state;
+    const struct cl_test other = {.context = CL_CREATE(clCreateContext, NULL, 1, &cl->device, NULL, NULL)};
+    cl_program foreign = compiled(&other, "");
+    cl_program own = from_source(cl, "");
+    assert_cl_error(clCompileProgram(own, 0, NULL, NULL, 1, &foreign, (const char *[]){"h"}, NULL, NULL),
+                    CL_INVALID_CONTEXT);
+    assert_cl_refused(CL_INVALID_CONTEXT, clLinkProgram, cl->context, 0, NULL, NULL, 1, &foreign, NULL, NULL);
+    assert_cl(clReleaseProgram(own) | clReleaseProgram(foreign) | clReleaseContext(other.context));
+}
+
+TEST(the_first_header_of_a_name_counts_and_spirv_ignores_them) {
+    const struct cl_test *cl = *state;
+    const cl_program headers[] = {from_source(cl, ""), from_source(cl, "#error the second")};
+    cl_program user = from_source(cl, "#include \"h\"");
+    assert_cl(clCompileProgram(user, 0, NULL, NULL, 2, headers, (const char *[]){"h", "h"}, NULL, NULL));
+
+    /* A header; the capabilities Addresses, Linkage and Kernel; the memory model Physical64 OpenCL. */
+    static const cl_uint empty[] = {0x07230203, 0x10000, 0, 1, 0, 0x20011, 4, 0x20011, 5, 0x20011, 6, 0x3000e, 2, 2};
+    cl_program module = CL_CREATE(clCreateProgramWithIL, cl->context, empty, sizeof empty);
+    assert_cl(clCompileProgram(module, 0, NULL, NULL, 2, NULL, NULL, NULL, NULL));
+    assert_cl(clReleaseProgram(module) | clReleaseProgram(user) | clReleaseProgram(headers[0]) |
+              clReleaseProgram(headers[1]));
+}
+
 TEST(a_damaged_binary_is_refused) {
     const struct cl_test *cl = *state;
     cl_program program = cl_test_program(cl, getter, "-DVALUE=7");
@@ -232,6 +269,12 @@ TEST(a_sub_device_without_a_build_uses_its_parents) {
     assert_int_equal(result_of(&part, program), 8);
     assert_cl(clBuildProgram(program, 1, &part.device, "-DVALUE=9", NULL, NULL));
     assert_int_equal(result_of(&part, program), 9);
+
+    cl_program object = from_source(&part, getter);
+    assert_cl(clCompileProgram(object, 1, &cl->device, "-DVALUE=10", 0, NULL, NULL, NULL, NULL));
+    cl_program linked = CL_CREATE(clLinkProgram, part.context, 1, &part.device, NULL, 1, &object, NULL, NULL);
+    assert_int_equal(result_of(&part, linked), 10);
+    assert_cl(clReleaseProgram(object) | clReleaseProgram(linked));
     assert_cl(clReleaseProgram(program) | clReleaseCommandQueue(part.queue) | clReleaseContext(part.context));
     assert_cl(clReleaseDevice(devices[1]) | clReleaseDevice(devices[2]));
 }
@@ -253,7 +296,40 @@ TEST(each_device_has_its_own_build) {
     }
     assert_cl(clBuildProgram(program, 1, &devices[1], "-DVALUE=1 -Dget=other", NULL, NULL));
     assert_cl_refused(CL_INVALID_KERNEL_DEFINITION, clCreateKernel, program, "get");
+
+    cl_program typed = from_source(&parts, "kernel void get(global T *out) {}");
+    assert_cl(clBuildProgram(typed, 1, &devices[0], "-DT=int", NULL, NULL));
+    assert_cl(clBuildProgram(typed, 1, &devices[1], "-DT=float", NULL, NULL));
+    assert_cl_refused(CL_INVALID_KERNEL_DEFINITION, clCreateKernel, typed, "get");
+    assert_cl(clReleaseProgram(typed) | clReleaseProgram(program) | clReleaseContext(parts.context));
+}
+
+struct overlap {
+    cl_program program;
+    cl_device_id devices[2];
+    cl_int statuses[2];
+};
+
+/* A failing build calls this before it has ended. */
+static void CL_CALLBACK build_meanwhile(const char *, const void *, size_t, void *data) {
+    struct overlap *overlap = data;
+    cl_program program = overlap->program;
+    overlap->program = NULL;
+    for (int i = 0; program && i < 2; i++)
+        overlap->statuses[i] = clBuildProgram(program, 1, &overlap->devices[i], "-DVALUE=1", NULL, NULL);
+}
+
+TEST(a_build_holds_up_only_its_own_device) {
+    struct overlap overlap = {};
+    split_in_two(*state, overlap.devices);
+    const struct cl_test parts = {.context =
+                                      CL_CREATE(clCreateContext, NULL, 2, overlap.devices, build_meanwhile, &overlap)};
+    cl_program program = overlap.program = from_source(&parts, getter);
+    assert_cl_error(clBuildProgram(program, 1, overlap.devices, NULL, NULL, NULL), CL_BUILD_PROGRAM_FAILURE);
+    assert_cl_error(overlap.statuses[0], CL_INVALID_OPERATION);
+    assert_cl(overlap.statuses[1]);
     assert_cl(clReleaseProgram(program) | clReleaseContext(parts.context));
+    assert_cl(clReleaseDevice(overlap.devices[0]) | clReleaseDevice(overlap.devices[1]));
 }
 
 int main(void) {
@@ -267,6 +343,10 @@ int main(void) {
         cmocka_unit_test(variables_belong_to_a_build_and_are_shared_by_its_kernels),
         cmocka_unit_test(a_sub_device_without_a_build_uses_its_parents),
         cmocka_unit_test(each_device_has_its_own_build),
+        cmocka_unit_test(a_link_that_cannot_begin_yields_no_program_and_no_callback),
+        cmocka_unit_test(headers_and_inputs_share_the_context),
+        cmocka_unit_test(the_first_header_of_a_name_counts_and_spirv_ignores_them),
+        cmocka_unit_test(a_build_holds_up_only_its_own_device),
     };
     return cmocka_run_group_tests(tests, cl_test_setup, cl_test_teardown);
 }

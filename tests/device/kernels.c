@@ -175,6 +175,34 @@ TEST(images_and_samplers_are_checked_and_may_change_between_launches) {
     assert_cl(clReleaseMemObject(out) | clReleaseKernel(kernel));
 }
 
+TEST(an_argument_suits_its_parameter_and_shares_its_context) {
+    const struct cl_test *cl = *state;
+    cl_kernel kernel =
+        cl_test_kernel(cl, "kernel void k(global int *a, write_only image2d_t b, image2d_depth_t c, sampler_t d) {}",
+                       "-cl-std=CL3.0", "k");
+    const cl_image_format plain = {CL_R, CL_FLOAT};
+    const cl_image_format srgb = {CL_sRGBA, CL_UNORM_INT8};
+    cl_context other = CL_CREATE(clCreateContext, NULL, 1, &cl->device, NULL, NULL);
+    const struct {
+        cl_uint index;
+        cl_int error;
+        cl_mem mem;
+    } cases[] = {
+        {0, CL_INVALID_CONTEXT, CL_CREATE(clCreateBuffer, other, 0, 4, NULL)},
+        {1, CL_INVALID_CONTEXT, CL_CREATE(clCreateImage2D, other, 0, &plain, 1, 1, 0, NULL)},
+        {1, CL_INVALID_MEM_OBJECT, CL_CREATE(clCreateImage2D, cl->context, 0, &srgb, 1, 1, 0, NULL)},
+        {2, CL_INVALID_MEM_OBJECT, CL_CREATE(clCreateImage2D, cl->context, 0, &plain, 1, 1, 0, NULL)},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        assert_cl_error(clSetKernelArg(kernel, cases[i].index, sizeof(cl_mem), &cases[i].mem), cases[i].error);
+        assert_cl(clReleaseMemObject(cases[i].mem));
+    }
+    assert_cl_error(clSetKernelArg(kernel, 1, sizeof(cl_mem), NULL), CL_INVALID_MEM_OBJECT);
+    cl_sampler sampler = CL_CREATE(clCreateSamplerWithProperties, other, NULL);
+    assert_cl_error(clSetKernelArg(kernel, 3, sizeof(cl_sampler), &sampler), CL_INVALID_CONTEXT);
+    assert_cl(clReleaseSampler(sampler) | clReleaseContext(other) | clReleaseKernel(kernel));
+}
+
 struct native_args {
     cl_long value;
     void *buffer;
@@ -203,6 +231,22 @@ TEST(a_native_kernel_gets_a_copy_of_its_arguments) {
     assert_cl(clReleaseMemObject(out) | clReleaseEvent(gate));
 }
 
+static void CL_CALLBACK report_buffer(void *data) {
+    void **words = data;
+    *(void **)words[0] = words[1];
+}
+
+TEST(a_native_kernel_may_get_a_null_buffer) {
+    const struct cl_test *cl = *state;
+    void *seen = &seen;
+    void *words[] = {&seen, &seen};
+    const void *place = &words[1];
+    assert_cl(
+        clEnqueueNativeKernel(cl->queue, report_buffer, words, sizeof words, 1, &(cl_mem){}, &place, 0, NULL, NULL));
+    assert_cl(clFinish(cl->queue));
+    assert_null(seen);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(queries_describe_the_kernel),
@@ -212,6 +256,8 @@ int main(void) {
         cmocka_unit_test(a_clone_starts_with_the_same_arguments_and_then_has_its_own),
         cmocka_unit_test(images_and_samplers_are_checked_and_may_change_between_launches),
         cmocka_unit_test(a_native_kernel_gets_a_copy_of_its_arguments),
+        cmocka_unit_test(an_argument_suits_its_parameter_and_shares_its_context),
+        cmocka_unit_test(a_native_kernel_may_get_a_null_buffer),
     };
     return cmocka_run_group_tests(tests, cl_test_setup, cl_test_teardown);
 }

@@ -263,8 +263,6 @@ TEST(each_map_is_unmapped_once) {
     assert_cl(clReleaseMemObject(buffer));
 }
 
-static char destructor_log[8];
-
 TEST(a_map_with_nothing_to_wait_for_ends_within_its_call) {
     const struct cl_test *cl = *state;
     cl_mem buffer = cl_test_buffer(cl, 8, "01234567");
@@ -280,6 +278,8 @@ TEST(a_map_with_nothing_to_wait_for_ends_within_its_call) {
     }
     assert_cl(clReleaseMemObject(buffer));
 }
+
+static char destructor_log[8];
 
 static void CL_CALLBACK log_destructor(cl_mem mem, void *letter) {
     (void)mem;

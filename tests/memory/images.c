@@ -96,6 +96,8 @@ TEST(boxes_move_between_host_images_and_buffers) {
     cl_mem plane = make_image(cl, byte_format, image_desc(CL_MEM_OBJECT_IMAGE2D, 4, 2, 1), "........");
     cl_mem buffer = cl_test_buffer(cl, 8, "01234567");
     assert_pixels(cl, cube, XYZ(2, 2, 2), "abcdefgh");
+    assert_int_equal(CL_INFO(size_t, clGetImageInfo, cube, CL_IMAGE_ROW_PITCH), padded.image_row_pitch);
+    assert_int_equal(CL_INFO(size_t, clGetImageInfo, cube, CL_IMAGE_SLICE_PITCH), padded.image_slice_pitch);
     assert_cl(clEnqueueCopyImage(cl->queue, cube, plane, XYZ(0, 0, 1), XYZ(1, 0, 0), XYZ(2, 2, 1), NO_EVENTS));
     assert_pixels(cl, plane, XYZ(4, 2, 1), ".ef..gh.");
     assert_cl(clEnqueueCopyImageToBuffer(cl->queue, cube, buffer, XYZ(1, 0, 0), XYZ(1, 2, 2), 3, NO_EVENTS));

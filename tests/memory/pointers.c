@@ -32,13 +32,24 @@ TEST(svm_commands_stay_within_their_allocation) {
     assert_cl(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_READ, text, 8, NO_EVENTS));
     assert_string_equal(text, "ababaxy");
     assert_cl(clEnqueueSVMUnmap(queue, text, NO_EVENTS));
-
-    assert_cl_refused(CL_INVALID_BUFFER_SIZE, clCreateBuffer, cl->context, CL_MEM_USE_HOST_PTR, 9, text);
-    cl_mem buffer = CL_CREATE(clCreateBuffer, cl->context, CL_MEM_USE_HOST_PTR, 8, text);
-    assert_true(CL_INFO(cl_bool, clGetMemObjectInfo, buffer, CL_MEM_USES_SVM_POINTER));
-    assert_cl(clReleaseMemObject(buffer));
     assert_cl(clFinish(queue));
     clSVMFree(cl->context, text);
+}
+
+TEST(a_buffer_may_use_or_copy_no_more_than_an_allocation) {
+    const struct cl_test *cl = *state;
+    void *memory = clSVMAlloc(cl->context, 0, 8, 0);
+    for (int uses = 0; uses < 2; uses++) {
+        const cl_mem_flags flags = uses ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR;
+        assert_cl_refused(CL_INVALID_BUFFER_SIZE, clCreateBuffer, cl->context, flags, 9, memory);
+        cl_image_desc desc = image_desc(CL_MEM_OBJECT_IMAGE1D_BUFFER, 2, 1, 1);
+        desc.buffer = CL_CREATE(clCreateBuffer, cl->context, flags, 8, memory);
+        cl_mem image = make_image(cl, (cl_image_format){CL_R, CL_FLOAT}, desc, NULL);
+        assert_int_equal(CL_INFO(cl_bool, clGetMemObjectInfo, desc.buffer, CL_MEM_USES_SVM_POINTER), uses);
+        assert_false(CL_INFO(cl_bool, clGetMemObjectInfo, image, CL_MEM_USES_SVM_POINTER));
+        assert_cl(clReleaseMemObject(image) | clReleaseMemObject(desc.buffer));
+    }
+    clSVMFree(cl->context, memory);
 }
 
 static void CL_CALLBACK note_pointer(cl_command_queue queue, cl_uint count, void *pointers[], void *noted) {
@@ -145,6 +156,7 @@ int main(void) {
         cmocka_unit_test(usm_queries_describe_the_allocation_around_a_pointer),
         cmocka_unit_test(bad_usm_allocations_are_refused),
         cmocka_unit_test(a_blocking_free_waits_for_commands_in_flight),
+        cmocka_unit_test(a_buffer_may_use_or_copy_no_more_than_an_allocation),
     };
     return cmocka_run_group_tests(tests, cl_test_setup, cl_test_teardown);
 }

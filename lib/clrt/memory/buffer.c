@@ -1,8 +1,6 @@
 /* Making buffers and sub-buffers. */
 #include "clrt/memory/create.h"
 
-static_assert((int)CLRT_MEM_ALIGNMENT == (int)DEV_MEMORY_ALIGNMENT, "the device must report the alignment it gives");
-
 static cl_mem create_buffer(cl_context context, const struct clrt_mem_request *request, size_t size,
                             cl_int *errcode_ret) {
     struct clrt_call call = {0};

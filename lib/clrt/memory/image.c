@@ -158,6 +158,8 @@ static bool acquire_pixels(struct clrt_call *call, struct clrt_mem *image, void 
     struct kc_image *layout = &image->image;
     const struct dev_view given = {host_ptr, layout->row_pitch, layout->slice_pitch};
     const struct dev_box extent = {layout->width * clrt_pixel_bytes(image), layout->height, layout->depth};
+    image->described_row_pitch = given.row_pitch;
+    image->described_slice_pitch = given.slice_pitch;
     bool copied = !image->source && image->flags & CL_MEM_COPY_HOST_PTR;
     if (copied) {
         layout->row_pitch = extent.row_bytes;

@@ -20,7 +20,3 @@ static inline size_t clrt_pixel_bytes(const struct clrt_mem *image) {
 static inline bool clrt_image_has_slices(cl_mem_object_type type) {
     return type == CL_MEM_OBJECT_IMAGE1D_ARRAY || type == CL_MEM_OBJECT_IMAGE2D_ARRAY || type == CL_MEM_OBJECT_IMAGE3D;
 }
-
-static inline size_t clrt_image_slice_pitch(const struct clrt_mem *image) {
-    return clrt_image_has_slices(image->type) ? image->image.slice_pitch : 0;
-}

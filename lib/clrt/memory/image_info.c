@@ -42,8 +42,8 @@ cl_int clrt_GetImageInfo(cl_mem handle, cl_image_info name, size_t capacity, voi
     const struct image_facts facts = {
         .format = image->format,
         .element_size = clrt_pixel_bytes(image),
-        .row_pitch = image->image.row_pitch,
-        .slice_pitch = clrt_image_slice_pitch(image),
+        .row_pitch = image->described_row_pitch,
+        .slice_pitch = clrt_image_has_slices(image->type) ? image->described_slice_pitch : 0,
         .width = image->image.width,
         .height = limits[1] ? image->image.height : 0,
         .depth = is_3d ? image->image.depth : 0,

@@ -142,7 +142,7 @@ void *clrt_EnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blockin
         return clrt_created(NULL, call.status, errcode_ret);
     *row_pitch = side.mem->image.row_pitch;
     if (slice_pitch)
-        *slice_pitch = clrt_image_slice_pitch(side.mem);
+        *slice_pitch = clrt_image_has_slices(side.mem->type) ? side.mem->image.slice_pitch : 0;
     return clrt_created(side.view.data, CL_SUCCESS, errcode_ret);
 }
 

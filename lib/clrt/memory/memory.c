@@ -73,25 +73,29 @@ struct clrt_mem *clrt_mem_create(struct clrt_call *call, const struct clrt_mem_r
     if (source) {
         mem->source = source;
         mem->data = source->data;
-        mem->uses_svm_pointer = source->uses_svm_pointer;
+        mem->uses_svm_pointer = source->uses_svm_pointer && !clrt_mem_is_image(mem);
     }
     return mem;
 }
 
-static bool use_host_ptr(struct clrt_call *call, struct clrt_mem *mem, unsigned char *host_ptr) {
-    mem->data = host_ptr;
+static bool check_host_allocation(struct clrt_call *call, struct clrt_mem *mem, const void *host_ptr) {
     struct dev_allocation allocation;
-    if (!dev_allocations_find(&call->context->allocations, host_ptr, &allocation))
+    if (!host_ptr || !dev_allocations_find(&call->context->allocations, host_ptr, &allocation))
         return true;
-    mem->uses_svm_pointer = allocation.kind == DEV_ALLOCATION_SVM;
+    mem->uses_svm_pointer =
+        allocation.kind == DEV_ALLOCATION_SVM && mem->flags & CL_MEM_USE_HOST_PTR && !clrt_mem_is_image(mem);
     return dev_allocation_holds(&allocation, host_ptr, mem->size) ||
            clrt_refuse(call, CL_INVALID_BUFFER_SIZE, "%zu bytes at host_ptr run past the end of its allocation",
                        mem->size);
 }
 
 bool clrt_mem_acquire_bytes(struct clrt_call *call, struct clrt_mem *mem, void *host_ptr) {
-    if (mem->flags & CL_MEM_USE_HOST_PTR)
-        return use_host_ptr(call, mem, host_ptr);
+    if (!check_host_allocation(call, mem, host_ptr))
+        return false;
+    if (mem->flags & CL_MEM_USE_HOST_PTR) {
+        mem->data = host_ptr;
+        return true;
+    }
     if (!dev_storage_reserve(&mem->storage, mem->size, 0))
         return clrt_refuse(call, CL_MEM_OBJECT_ALLOCATION_FAILURE, "%zu bytes could not be allocated", mem->size);
     if (!(mem->flags & CL_MEM_COPY_HOST_PTR))

@@ -20,7 +20,9 @@ struct clrt_mem {
     struct dev_storage storage;
 
     cl_image_format format;
-    struct kc_image image; /* An image's kernel argument. */
+    struct kc_image image;      /* An image's kernel argument. */
+    size_t described_row_pitch; /* What it was created with. A copy of the application's pixels has no padding. */
+    size_t described_slice_pitch;
 
     pthread_mutex_t map_lock;
     void *mappings;

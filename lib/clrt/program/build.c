@@ -89,7 +89,7 @@ static enum dev_status make_object(const struct job *job, const struct clrt_buil
 /* A new reference to the input's object or library for the device, or NULL. */
 static struct dev_program *take_unit(cl_program input, const struct clrt_device *device) {
     struct clrt_program *program = (struct clrt_program *)input;
-    const struct clrt_build *build = clrt_program_build_for(program, device);
+    const struct clrt_build *build = clrt_program_find_serving(program, device);
     struct dev_program *unit = build ? clrt_program_take_binary(program, build) : NULL;
     if (unit && unit->kind == DEV_PROGRAM_EXECUTABLE) {
         dev_program_unref(unit);
@@ -165,44 +165,71 @@ static cl_int build_for_device(const struct job *job, struct clrt_build *build) 
         next.status = next.result ? CL_BUILD_SUCCESS : CL_BUILD_NONE;
     replace_build(job->program, build, next);
 
-    /* No other thread can replace the log while the program is marked as building. */
+    /* No other thread can replace the log while the build is claimed. */
     cl_int code = error_code(job->action, status);
     if (code != CL_SUCCESS)
         clrt_report(job->program->context, code, "the build failed:\n%s", next.log ? next.log : "no memory");
     return code;
 }
 
-static cl_int begin_building(struct clrt_program *program) {
+/* The builds that the job is for, one by one; NULL after the last. */
+static struct clrt_build *build_of(const struct job *job, cl_uint index) {
+    if (job->device_count)
+        return index < job->device_count ? clrt_program_build_for(job->program, job->devices[index]) : NULL;
+    return index < job->program->build_count ? &job->program->builds[index] : NULL;
+}
+
+/* Needs the lock. */
+static void set_claims(const struct job *job, bool claimed) {
+    struct clrt_build *build;
+    for (cl_uint i = 0; (build = build_of(job, i)); i++)
+        build->claimed = claimed;
+}
+
+static cl_int claim_builds(const struct job *job) {
+    struct clrt_program *program = job->program;
+    const struct clrt_build *build;
+    bool busy = false;
     pthread_mutex_lock(&program->lock);
-    bool busy = program->building;
+    for (cl_uint i = 0; (build = build_of(job, i)); i++)
+        busy |= build->claimed;
     size_t kernel_count = program->kernel_count;
-    program->building = busy || !kernel_count;
+    if (!busy && !kernel_count)
+        set_claims(job, true);
     pthread_mutex_unlock(&program->lock);
     if (busy)
-        return clrt_fail(program->context, CL_INVALID_OPERATION, "program is already being built");
+        return clrt_fail(program->context, CL_INVALID_OPERATION, "program is already being built for that device");
     if (kernel_count)
         return clrt_fail(program->context, CL_INVALID_OPERATION, "program still has %zu kernels", kernel_count);
     return CL_SUCCESS;
 }
 
-static cl_int run_job(const struct job *job) {
-    struct clrt_program *program = job->program;
-    cl_int first_error = begin_building(program);
-    if (first_error != CL_SUCCESS)
-        return first_error;
-    cl_uint count = job->device_count ? job->device_count : program->build_count;
-    for (cl_uint i = 0; i < count; i++) {
-        cl_int status = build_for_device(job, job->device_count ? clrt_program_build_for(program, job->devices[i])
-                                                                : &program->builds[i]);
+static cl_int build_all(const struct job *job) {
+    cl_int first_error = CL_SUCCESS;
+    struct clrt_build *build;
+    for (cl_uint i = 0; (build = build_of(job, i)); i++) {
+        cl_int status = build_for_device(job, build);
         if (first_error == CL_SUCCESS)
             first_error = status;
     }
-    pthread_mutex_lock(&program->lock);
-    program->building = false;
-    pthread_mutex_unlock(&program->lock);
-    if (job->notify)
-        job->notify((cl_program)program, job->user_data);
     return first_error;
+}
+
+static void call_back(const struct job *job) {
+    if (job->notify)
+        job->notify((cl_program)job->program, job->user_data);
+}
+
+static cl_int run_job(const struct job *job) {
+    cl_int status = claim_builds(job);
+    if (status != CL_SUCCESS)
+        return status;
+    status = build_all(job);
+    pthread_mutex_lock(&job->program->lock);
+    set_claims(job, false);
+    pthread_mutex_unlock(&job->program->lock);
+    call_back(job);
+    return status;
 }
 
 static cl_int check_job(const struct clrt_context *context, const struct job *job) {
@@ -242,6 +269,8 @@ static cl_int collect_headers(struct job *job, cl_uint count, const cl_program *
         const struct clrt_program *header = clrt_program_from_handle(programs[i]);
         if (!header)
             return clrt_bad_handle(context, &clrt_program_type, "an entry of input_headers", programs[i]);
+        if (header->context != context)
+            return clrt_fail(context, CL_INVALID_CONTEXT, "input_headers[%u] belongs to another context", i);
         if (!header->source)
             return clrt_fail(context, CL_INVALID_OPERATION, "input_headers[%u] has no source", i);
         if (!names[i])
@@ -259,7 +288,7 @@ cl_int CL_API_CALL clrt_CompileProgram(cl_program handle, cl_uint num_devices, c
         return clrt_bad_handle(NULL, &clrt_program_type, "program", handle);
     struct job job = {&compile_action, program, num_devices, device_list, options, notify, .user_data = user_data};
     cl_int status = check_job(program->context, &job);
-    if (status == CL_SUCCESS)
+    if (status == CL_SUCCESS && !program->il)
         status = collect_headers(&job, num_input_headers, input_headers, header_include_names);
     if (status == CL_SUCCESS)
         status = can_compile(program) ? run_job(&job)
@@ -272,9 +301,13 @@ cl_int CL_API_CALL clrt_CompileProgram(cl_program handle, cl_uint num_devices, c
 static cl_int check_inputs(const struct clrt_context *context, const struct job *job) {
     if (!job->input_count || !job->inputs)
         return clrt_fail(context, CL_INVALID_VALUE, "num_input_programs is 0 or input_programs is NULL");
-    for (cl_uint i = 0; i < job->input_count; i++)
-        if (!clrt_program_from_handle(job->inputs[i]))
+    for (cl_uint i = 0; i < job->input_count; i++) {
+        const struct clrt_program *input = clrt_program_from_handle(job->inputs[i]);
+        if (!input)
             return clrt_bad_handle(context, &clrt_program_type, "an entry of input_programs", job->inputs[i]);
+        if (input->context != context)
+            return clrt_fail(context, CL_INVALID_CONTEXT, "input_programs[%u] belongs to another context", i);
+    }
     return CL_SUCCESS;
 }
 
@@ -317,13 +350,13 @@ cl_program CL_API_CALL clrt_LinkProgram(cl_context handle, cl_uint num_devices, 
         job.program = clrt_program_create(context, num_devices, device_list, HK_CALLER());
         status = job.program ? check_units(&job) : clrt_no_memory(context);
     }
-    if (status != CL_SUCCESS)
+    if (status == CL_SUCCESS) /* Nobody else knows the program yet, so it needs no claim. */
+        status = build_all(&job);
+    if (status != CL_SUCCESS && status != CL_LINK_PROGRAM_FAILURE)
         return clrt_created(job.program, status, errcode_ret);
 
-    /* A link that fails still yields its program, through which the log is read. The callback has seen it, too. */
-    status = run_job(&job);
-    if (status != CL_LINK_PROGRAM_FAILURE && !notify)
-        return clrt_created(job.program, status, errcode_ret);
+    /* A link that fails still yields its program, through which the log is read. */
+    call_back(&job);
     if (errcode_ret)
         *errcode_ret = status;
     return (cl_program)job.program;

@@ -37,6 +37,7 @@
 
 #define CLRT_PROGRAM_EXTENSION_CALLS(X) \
     X(CreateProgramWithILKHR) \
+    X(GetKernelSubGroupInfoKHR) \
     X(GetKernelSuggestedLocalWorkSizeKHR) \
     X(SetKernelArgMemPointerINTEL)
 // clang-format on

@@ -4,10 +4,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool is_being_built(const struct clrt_program *program) {
+    for (cl_uint i = 0; i < program->build_count; i++)
+        if (program->builds[i].claimed)
+            return true;
+    return false;
+}
+
 /* Keeps the program from being rebuilt until it is undone by unpin(). */
 static cl_int pin(struct clrt_program *program) {
     pthread_mutex_lock(&program->lock);
-    bool usable = !program->building && clrt_program_executable(program);
+    bool usable = !is_being_built(program) && clrt_program_executable(program);
     program->kernel_count += usable;
     pthread_mutex_unlock(&program->lock);
     if (!usable)

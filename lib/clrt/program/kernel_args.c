@@ -27,37 +27,53 @@ static void *read_handle(const void *value) {
     return handle;
 }
 
+static cl_int refuse_foreign(const struct clrt_kernel *kernel, cl_uint index, const void *handle) {
+    return refuse_arg(kernel, index, CL_INVALID_CONTEXT, "%p belongs to another context", handle);
+}
+
 static cl_int set_buffer(struct clrt_kernel *kernel, cl_uint index, void *handle) {
     if (!handle) {
         dev_args_set_memory(&kernel->values, index, (const void *)&handle, (struct dev_extent){0});
         return mark_set(kernel, index, NULL);
     }
     struct clrt_mem *mem = clrt_mem_from_handle(handle);
-    if (!mem || clrt_mem_is_image(mem) || mem->context != kernel->context)
-        return refuse_arg(kernel, index, CL_INVALID_MEM_OBJECT, "%p is not a live buffer of its context", handle);
+    if (!mem || clrt_mem_is_image(mem))
+        return refuse_arg(kernel, index, CL_INVALID_MEM_OBJECT, "%p is not a live buffer", handle);
+    if (mem->context != kernel->context)
+        return refuse_foreign(kernel, index, handle);
     dev_args_set_memory(&kernel->values, index, (const void *)&mem->data, extent_of(mem));
     return mark_set(kernel, index, mem);
+}
+
+static bool has_type(const struct clrt_mem *image, const char *type_name) {
+    return clrt_device_image_type(image->type) == dev_image_type_named(type_name) &&
+           (image->format.image_channel_order == CL_DEPTH || !strstr(type_name, "_depth"));
 }
 
 static cl_int set_image(struct clrt_kernel *kernel, cl_uint index, const struct kc_arg_info *arg, void *handle) {
     struct clrt_mem *mem = clrt_mem_from_handle(handle);
     const char *type_name = kc_info_string(kernel->values.kernel->program->info, arg->base_type_name);
-    if (!mem || clrt_device_image_type(mem->type) != dev_image_type_named(type_name) || mem->context != kernel->context)
-        return refuse_arg(kernel, index, CL_INVALID_MEM_OBJECT, "%p is not a live %s of its context", handle,
-                          type_name);
+    if (!mem || !has_type(mem, type_name))
+        return refuse_arg(kernel, index, CL_INVALID_MEM_OBJECT, "%p is not a live %s", handle, type_name);
+    if (mem->context != kernel->context)
+        return refuse_foreign(kernel, index, handle);
     uint32_t access = arg->flags & (KC_ARG_READ_ACCESS | KC_ARG_WRITE_ACCESS);
     if (access == KC_ARG_READ_ACCESS && (mem->flags & CL_MEM_WRITE_ONLY))
         return refuse_arg(kernel, index, CL_INVALID_ARG_VALUE, "it is read_only, but the image is CL_MEM_WRITE_ONLY");
     if (access == KC_ARG_WRITE_ACCESS && (mem->flags & CL_MEM_READ_ONLY))
         return refuse_arg(kernel, index, CL_INVALID_ARG_VALUE, "it is write_only, but the image is CL_MEM_READ_ONLY");
+    if (access & KC_ARG_WRITE_ACCESS && !dev_format_is_writable(clrt_device_format(mem->format)))
+        return refuse_arg(kernel, index, CL_INVALID_MEM_OBJECT, "kernels cannot write an image of this format");
     dev_args_set_memory(&kernel->values, index, &mem->image, extent_of(mem));
     return mark_set(kernel, index, mem);
 }
 
 static cl_int set_sampler(struct clrt_kernel *kernel, cl_uint index, void *handle) {
     const struct clrt_sampler *sampler = clrt_sampler_from_handle(handle);
-    if (!sampler || sampler->context != kernel->context)
-        return refuse_arg(kernel, index, CL_INVALID_SAMPLER, "%p is not a live sampler of its context", handle);
+    if (!sampler)
+        return refuse_arg(kernel, index, CL_INVALID_SAMPLER, "%p is not a live sampler", handle);
+    if (sampler->context != kernel->context)
+        return refuse_foreign(kernel, index, handle);
     dev_args_set_value(&kernel->values, index, &sampler->bits);
     return mark_set(kernel, index, NULL);
 }
@@ -71,10 +87,6 @@ static cl_int set_local(struct clrt_kernel *kernel, cl_uint index, size_t size, 
     return mark_set(kernel, index, NULL);
 }
 
-static bool is_buffer(const struct kc_arg_info *arg) {
-    return arg->kind == KC_ARG_GLOBAL || arg->kind == KC_ARG_CONSTANT;
-}
-
 cl_int CL_API_CALL clrt_SetKernelArg(cl_kernel handle, cl_uint index, size_t size, const void *value) {
     struct clrt_kernel *kernel;
     const struct kc_arg_info *arg;
@@ -83,7 +95,7 @@ cl_int CL_API_CALL clrt_SetKernelArg(cl_kernel handle, cl_uint index, size_t siz
         return status;
     if (arg->kind == KC_ARG_LOCAL)
         return set_local(kernel, index, size, value);
-    if (!value && !is_buffer(arg) && arg->kind != KC_ARG_SAMPLER)
+    if (!value && arg->kind == KC_ARG_VALUE)
         return refuse_arg(kernel, index, CL_INVALID_ARG_VALUE, "arg_value is NULL");
     size_t wanted_size = arg->kind == KC_ARG_VALUE ? arg->size : sizeof(cl_mem);
     if (size != wanted_size)
@@ -108,16 +120,14 @@ cl_int CL_API_CALL clrt_SetKernelArgSVMPointer(cl_kernel handle, cl_uint index, 
     cl_int status = clrt_kernel_find_arg(handle, index, &kernel, &arg);
     if (status != CL_SUCCESS)
         return status;
-    if (!is_buffer(arg))
+    if (arg->kind != KC_ARG_GLOBAL && arg->kind != KC_ARG_CONSTANT)
         return refuse_arg(kernel, index, CL_INVALID_ARG_VALUE, "it is not a global or constant pointer");
 
     dev_args_set_pointer(&kernel->values, index, pointer, &kernel->context->allocations);
     return mark_set(kernel, index, NULL);
 }
 
-cl_int CL_API_CALL clrt_SetKernelArgMemPointerINTEL(cl_kernel handle, cl_uint index, const void *pointer) {
-    return clrt_SetKernelArgSVMPointer(handle, index, pointer);
-}
+CLRT_ALIAS(SetKernelArgMemPointerINTEL, SetKernelArgSVMPointer);
 
 /* A kernel can reach all of the process's memory, so these promises need only be well formed. */
 cl_int CL_API_CALL clrt_SetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t size, const void *value) {

@@ -208,8 +208,4 @@ cl_int CL_API_CALL clrt_GetKernelSubGroupInfo(cl_kernel handle, cl_device_id dev
     }
 }
 
-cl_int CL_API_CALL clrt_GetKernelSubGroupInfoKHR(cl_kernel handle, cl_device_id device, cl_kernel_sub_group_info name,
-                                                 size_t input_size, const void *input, size_t capacity, void *value,
-                                                 size_t *size_ret) {
-    return clrt_GetKernelSubGroupInfo(handle, device, name, input_size, input, capacity, value, size_ret);
-}
+CLRT_ALIAS(GetKernelSubGroupInfoKHR, GetKernelSubGroupInfo);

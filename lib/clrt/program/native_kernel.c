@@ -9,7 +9,7 @@ struct call {
     void(CL_CALLBACK *function)(void *args);
     void *args; /* A copy, in which addresses have replaced the buffers. */
     size_t args_size;
-    const cl_mem *buffers;
+    const cl_mem *buffers; /* Any may be NULL. */
     cl_uint buffer_count;
 };
 
@@ -32,7 +32,8 @@ static void keep_call(void *payload, void *extra) {
         call->buffers =
             memcpy((char *)extra + buffers_offset(call), call->buffers, call->buffer_count * sizeof(cl_mem));
     for (cl_uint i = 0; i < call->buffer_count; i++)
-        hk_object_ref((struct hk_object *)call->buffers[i]);
+        if (call->buffers[i])
+            hk_object_ref((struct hk_object *)call->buffers[i]);
 }
 
 static void release_call(void *payload) {
@@ -52,14 +53,15 @@ static cl_int copy_args(const struct clrt_context *context, struct call *call, c
     memcpy(call->args, args, call->args_size);
     for (cl_uint i = 0; i < call->buffer_count; i++) {
         const struct clrt_mem *mem = clrt_mem_from_handle(call->buffers[i]);
-        if (!mem || clrt_mem_is_image(mem))
+        if (mem ? clrt_mem_is_image(mem) : call->buffers[i] != NULL)
             return clrt_fail(context, CL_INVALID_MEM_OBJECT, "mem_list[%u] is not a live buffer", i);
-        if (mem->context != context)
+        if (mem && mem->context != context)
             return clrt_fail(context, CL_INVALID_CONTEXT, "mem_list[%u] is of another context", i);
+        const void *address = mem ? mem->data : NULL;
         size_t offset = (uintptr_t)places[i] - (uintptr_t)args;
-        if (offset >= call->args_size || call->args_size - offset < sizeof mem->data)
+        if (offset >= call->args_size || call->args_size - offset < sizeof address)
             return clrt_fail(context, CL_INVALID_VALUE, "args_mem_loc[%u] does not point into args", i);
-        memcpy((char *)call->args + offset, (const void *)&mem->data, sizeof mem->data);
+        memcpy((char *)call->args + offset, (const void *)&address, sizeof address);
     }
     return CL_SUCCESS;
 }

@@ -71,6 +71,13 @@ const struct clrt_build *clrt_program_build_serving(const struct clrt_program *p
     return above && (!own || above->status != CL_BUILD_NONE) ? above : own;
 }
 
+const struct clrt_build *clrt_program_find_serving(struct clrt_program *program, const void *device) {
+    pthread_mutex_lock(&program->lock);
+    const struct clrt_build *build = clrt_program_build_serving(program, device);
+    pthread_mutex_unlock(&program->lock);
+    return build;
+}
+
 struct dev_program *clrt_program_executable(const struct clrt_program *program) {
     struct dev_program *executable = NULL;
     for (cl_uint i = 0; i < program->build_count && !executable; i++)

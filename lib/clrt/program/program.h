@@ -6,6 +6,7 @@
 /* A program's state for one of its devices. */
 struct clrt_build {
     struct clrt_device *device;
+    bool claimed; /* By a call that builds it, from start to end. */
     cl_build_status status;
     char *options;
     char *log;
@@ -25,7 +26,6 @@ struct clrt_program {
 
     /* Guards the builds' contents and what follows. While there are kernels, the builds cannot change. */
     pthread_mutex_t lock;
-    bool building;
     size_t kernel_count;
 };
 
@@ -45,6 +45,9 @@ struct clrt_build *clrt_program_build_for(const struct clrt_program *program, co
 /* The same, but a sub-device that has not been built for is served by the nearest device above it that has.
  * The caller holds the lock, or a kernel. */
 const struct clrt_build *clrt_program_build_serving(const struct clrt_program *program, const void *device);
+
+/* The same for a caller that holds neither. */
+const struct clrt_build *clrt_program_find_serving(struct clrt_program *program, const void *device);
 
 /* NULL unless the last build made an executable. */
 static inline struct dev_program *clrt_build_executable(const struct clrt_build *build) {

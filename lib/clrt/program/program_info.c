@@ -200,9 +200,7 @@ cl_int CL_API_CALL clrt_GetProgramBuildInfo(cl_program handle, cl_device_id devi
     struct clrt_program *program = clrt_program_from_handle(handle);
     if (!program)
         return clrt_bad_handle(NULL, &clrt_program_type, "program", handle);
-    pthread_mutex_lock(&program->lock);
-    const struct clrt_build *build = clrt_program_build_serving(program, device);
-    pthread_mutex_unlock(&program->lock);
+    const struct clrt_build *build = clrt_program_find_serving(program, device);
     if (!build)
         return clrt_fail(program->context, CL_INVALID_DEVICE, "device is not one of the program's");
     const struct build_view view = view_build(program, build);
