@@ -6,6 +6,9 @@
 #include <ctype.h>
 #include <strings.h>
 
+/* Makes the unknown options after it warnings, as Level Zero asks. */
+#define FORGIVING_OPTION "-warn-unknown-options"
+
 enum option_flags {
     COMPILE = 1 << 0,
     LINK = 1 << 1,
@@ -46,6 +49,7 @@ static const struct option {
     {"-cl-kernel-arg-info", COMPILE | LINK, NULL},
     {"-cl-no-subgroup-ifp", COMPILE | LINK, NULL},
     {"-cl-opt-disable", COMPILE | LINK, NULL},
+    {FORGIVING_OPTION, COMPILE, NULL},
     {"-create-library", LINK, NULL},
     {"-enable-link-options", LINK, NULL},
     /* Tuning meant for other vendors' compilers. */
@@ -71,6 +75,7 @@ static const char *const language_versions[] = {"CL1.0", "CL1.1", "CL1.2", "CL2.
 struct scanner {
     struct kc_job *job;
     const char *next;
+    bool forgives; /* It has passed FORGIVING_OPTION. */
 };
 
 /* The length of the character literal at `text`, or 0: -DSEPARATOR=',' needs its quotes, -D'N=1 + 2' does not. */
@@ -126,7 +131,7 @@ static const char *next_word(struct scanner *scanner) {
 static struct scanner scan(struct kc_job *job, const char *options) {
     if (options && kc_starts_with(options, KC_BYTE_ORDER_MARK))
         options += strlen(KC_BYTE_ORDER_MARK);
-    return (struct scanner){job, options ? options : ""};
+    return (struct scanner){.job = job, .next = options ? options : ""};
 }
 
 static bool matches(const struct option *option, const char *word) {
@@ -134,16 +139,22 @@ static bool matches(const struct option *option, const char *word) {
     return joins_value || (option->flags & PREFIX) ? kc_starts_with(word, option->name) : !strcmp(word, option->name);
 }
 
-static const struct option *find_option(struct kc_job *job, const char *word, enum option_flags stage) {
-    const char *noun = stage == LINK ? "link" : "compile";
-    for (size_t i = 0; i < HK_COUNT(known_options); i++) {
-        if (!matches(&known_options[i], word))
-            continue;
-        if (!(known_options[i].flags & stage))
-            kc_fail(job, KC_BAD_OPTIONS, "'%s' is not a %s option", word, noun);
-        return &known_options[i];
+static const struct option *find_option(struct scanner *scanner, const char *word, enum option_flags stage) {
+    static const struct option ignored = {"", COMPILE, NULL};
+    const struct option *option = NULL;
+    for (size_t i = 0; i < HK_COUNT(known_options) && !option; i++)
+        option = matches(&known_options[i], word) ? &known_options[i] : NULL;
+    scanner->forgives |= strcmp(word, FORGIVING_OPTION) == 0 && stage == COMPILE;
+    if (option && (option->flags & stage))
+        return option;
+    if (scanner->forgives) {
+        kc_log(scanner->job, "warning: the option '%s' is not supported, and is ignored", word);
+        return &ignored;
     }
-    kc_fail(job, KC_BAD_OPTIONS, "unknown %s option '%s'", noun, word);
+    const char *noun = stage == LINK ? "link" : "compile";
+    if (option)
+        kc_fail(scanner->job, KC_BAD_OPTIONS, "'%s' is not a %s option", word, noun);
+    kc_fail(scanner->job, KC_BAD_OPTIONS, "unknown %s option '%s'", noun, word);
 }
 
 static const char *take_value(struct scanner *scanner, const struct option *option, const char *word) {
@@ -177,7 +188,7 @@ const char *kc_translate_compile_options(struct kc_job *job, const char *options
     const char *source_name = KC_SOURCE_PATH;
     bool warnings_are_errors = false;
     for (const char *word; (word = next_word(&scanner));) {
-        const struct option *option = find_option(job, word, COMPILE);
+        const struct option *option = find_option(&scanner, word, COMPILE);
         const char *value = option->flags & VALUE ? take_value(&scanner, option, word) : NULL;
         if (option->flags & PASS) {
             add(job, arguments, value ? option->name : word);
@@ -228,7 +239,7 @@ struct kc_il_options kc_read_il_options(struct kc_job *job, const char *options)
                 kc_fail(job, KC_BAD_OPTIONS, "option '-x' takes only 'spir'");
             continue;
         }
-        const struct option *option = find_option(job, word, COMPILE);
+        const struct option *option = find_option(&scanner, word, COMPILE);
         if (option->flags & VALUE)
             take_value(&scanner, option, word);
         for (size_t i = 0; i < HK_COUNT(math_options); i++)
@@ -244,7 +255,7 @@ void kc_check_link_options(struct kc_job *job, const char *options) {
     bool library = false;
     bool enables_link_options = false;
     for (const char *word; (word = next_word(&scanner));) {
-        find_option(job, word, LINK);
+        find_option(&scanner, word, LINK);
         library |= strcmp(word, "-create-library") == 0;
         enables_link_options |= strcmp(word, "-enable-link-options") == 0;
     }

@@ -15,8 +15,8 @@ enum {
     HK_ZE_TIMESTAMPS_SYNCHRONIZED = 1 << 1,
 };
 
-/* Not in the specification, but Intel's driver has it and applications use it. */
 #define HK_ZE_MODULE_FORMAT_OPENCL_C ((ze_module_format_t)3)
+#define HK_ZE_RESULT_ERROR_ADDRESS_NOT_FOUND ((ze_result_t)0x78000021)
 
 enum hk_ze_counter_based_flag {
     HK_ZE_COUNTER_BASED_IMMEDIATE = 1 << 0,
@@ -31,14 +31,13 @@ enum hk_ze_structure_type {
     HK_ZE_STRUCTURE_TIMESTAMP_PROPERTIES = 0x10011, /* struct hk_ze_flags_desc, in a device's pNext. */
     HK_ZE_STRUCTURE_MAX_GROUP_SIZE = 0x10013,
     HK_ZE_STRUCTURE_READ_ONLY_PROPERTIES = 0x10015, /* struct hk_ze_flags_desc, in a device's pNext. */
+    HK_ZE_STRUCTURE_RELAXED_LIMITS = 0x10016,       /* struct hk_ze_flags_desc, in an allocation's pNext. */
     HK_ZE_STRUCTURE_COUNTER_BASED_POOL = 0x20014,   /* struct hk_ze_flags_desc, in a pool's pNext. */
-    HK_ZE_STRUCTURE_INIT_DRIVER_TYPE = 0x20021,     /* struct hk_ze_flags_desc. */
     HK_ZE_STRUCTURE_COOPERATIVE = 0x20036,
     HK_ZE_STRUCTURE_MAPPED_SYSTEM_MEMORY = 0x20037,
     HK_ZE_STRUCTURE_COUNTER_BASED_EVENT = 0x2003a,
-    HK_ZE_STRUCTURE_COUNTER_BASED_EXTERNAL_SYNC = 0x2003b,
     HK_ZE_STRUCTURE_EVENT_SYNC_MODE = 0x2003c,
-    HK_ZE_STRUCTURE_COUNTER_BASED_EXTERNAL_AGGREGATE = 0x2003f,
+    HK_ZE_STRUCTURE_EVENT_PROPERTIES = 0x2003e, /* struct hk_ze_flags_desc, in a device's pNext. */
 };
 
 struct hk_ze_flags_desc {
@@ -74,6 +73,13 @@ struct hk_ze_max_group_size_properties {
     ze_structure_type_t stype;
     void *pNext;
     uint32_t items;
+};
+
+struct hk_ze_physical_properties {
+    ze_structure_type_t stype;
+    void *pNext;
+    uint64_t id;
+    uint64_t size;
 };
 
 struct hk_ze_group_size {
@@ -128,6 +134,13 @@ struct hk_ze_group_size {
       ze_event_handle_t)                                                                                               \
     X(zeCommandListAppendWaitOnEventsWithParameters, CommandList, 53, ze_command_list_handle_t, const void *next,      \
       uint32_t count, ze_event_handle_t *)                                                                             \
+    X(zeCommandListUpdateMutableCommandsExt, CommandList, 57, ze_command_list_handle_t, const void *desc)              \
+    X(zeCommandListUpdateMutableCommandSignalEventExt, CommandList, 59, ze_command_list_handle_t, uint64_t command,    \
+      ze_event_handle_t)                                                                                               \
+    X(zeCommandListUpdateMutableCommandWaitEventsExt, CommandList, 60, ze_command_list_handle_t, uint64_t command,     \
+      uint32_t count, ze_event_handle_t *)                                                                             \
+    X(zeCommandListUpdateMutableCommandKernelsExt, CommandList, 61, ze_command_list_handle_t, uint32_t count,          \
+      uint64_t *commands, ze_kernel_handle_t *)                                                                        \
     X(zeCommandListCreateCloneExp, CommandListExp, 0, ze_command_list_handle_t, ze_command_list_handle_t *clone)       \
     X(zeCommandListImmediateAppendCommandListsExp, CommandListExp, 1, ze_command_list_handle_t, uint32_t count,        \
       ze_command_list_handle_t *lists, HK_ZE_EVENTS)                                                                   \
@@ -153,6 +166,8 @@ struct hk_ze_group_size {
       ze_event_handle_t *)                                                                                             \
     X(zeEventCounterBasedCloseIpcHandle, Event, 14, ze_event_handle_t)                                                 \
     X(zeEventGetCounterBasedFlags, Event, 16, ze_event_handle_t, uint32_t *)                                           \
+    X(zePhysicalMemGetProperties, PhysicalMem, 2, ze_context_handle_t, ze_physical_mem_handle_t,                       \
+      struct hk_ze_physical_properties *)                                                                              \
     X(zeModuleGetDeviceHandle, Module, 9, ze_module_handle_t, ze_device_handle_t *)                                    \
     X(zeKernelGetModuleHandle, Kernel, 12, ze_kernel_handle_t, ze_module_handle_t *)
 
@@ -173,4 +188,12 @@ static inline void *hk_ze_find_next(const void *next, uint32_t type) {
     while (link && link->stype != type)
         link = link->pNext;
     return (void *)link;
+}
+
+/* Whether a pNext chain has a structure of any type but this one. */
+static inline bool hk_ze_has_other_next(const void *next, uint32_t type) {
+    const ze_base_desc_t *link = next;
+    while (link && link->stype == type)
+        link = link->pNext;
+    return link;
 }

@@ -7,18 +7,18 @@
 #include <level_zero/ze_ddi.h>
 #include <stddef.h>
 
-/* The core API up to 1.18, as X(table, {minor version, length from then on}...).
+/* The core API up to 1.22, as X(table, {minor version, length from then on}...).
  * Loaders 1.18.0 to 1.18.3, which speak API 1.11, have CommandListExp in another order. */
 #define HK_ZE_CORE_TABLES(X)                                                                                           \
     X(Global, {0, 1}, {10, 2})                                                                                         \
     X(Driver, {0, 5}, {1, 6}, {6, 7}, {13, 8}, {14, 9})                                                                \
     X(DriverExp, {7, 1})                                                                                               \
     X(Device, {0, 14}, {1, 15}, {2, 17}, {3, 18}, {7, 19}, {12, 21}, {13, 22}, {14, 23}, {15, 24}, {16, 27}, {17, 28}, \
-      {18, 29})                                                                                                        \
+      {18, 29}, {20, 30})                                                                                              \
     X(DeviceExp, {4, 1})                                                                                               \
     X(Context, {0, 8}, {1, 9})                                                                                         \
-    X(CommandQueue, {0, 4}, {9, 6}, {17, 9}, {18, 10})                                                                 \
-    X(CommandList, {0, 26}, {3, 28}, {6, 29}, {9, 34}, {12, 36}, {14, 38}, {16, 41}, {17, 52}, {18, 54})               \
+    X(CommandQueue, {0, 4}, {9, 6}, {17, 9}, {18, 10}, {19, 12}, {20, 14})                                             \
+    X(CommandList, {0, 26}, {3, 28}, {6, 29}, {9, 34}, {12, 36}, {14, 38}, {16, 41}, {17, 52}, {18, 54}, {20, 62})     \
     X(CommandListExp, {9, 6}, {11, 0}, {12, 8}, {17, 9})                                                               \
     X(Image, {0, 3}, {3, 4}, {5, 5})                                                                                   \
     X(ImageExp, {2, 2}, {9, 3})                                                                                        \
@@ -28,7 +28,7 @@
     X(EventPool, {0, 5}, {6, 6}, {9, 8})                                                                               \
     X(Event, {0, 7}, {6, 8}, {9, 11}, {15, 16}, {17, 17})                                                              \
     X(EventExp, {2, 1})                                                                                                \
-    X(Module, {0, 8}, {3, 9}, {18, 10})                                                                                \
+    X(Module, {0, 8}, {3, 9}, {18, 10}, {22, 11})                                                                      \
     X(ModuleBuildLog, {0, 2})                                                                                          \
     X(Kernel, {0, 12}, {18, 13})                                                                                       \
     X(KernelExp, {1, 1}, {2, 2}, {12, 3}, {14, 4})                                                                     \
@@ -41,7 +41,7 @@
     X(RTASBuilderExp, {7, 4})                                                                                          \
     X(RTASParallelOperation, {13, 4})                                                                                  \
     X(RTASParallelOperationExp, {7, 4})                                                                                \
-    X(Graph, {17, 7}, {18, 10})                                                                                        \
+    X(Graph, {17, 7}, {18, 10}, {20, 11})                                                                              \
     X(ExecutableGraph, {17, 2})
 
 /* The tables of system management, tools and the runtime API, as X(prefix, table). A loader wants their getters to
@@ -52,6 +52,7 @@
     X(zes, Scheduler) X(zes, PerformanceFactor) X(zes, Power) X(zes, Frequency) X(zes, Engine) X(zes, Standby)        \
     X(zes, Firmware) X(zes, FirmwareExp) X(zes, Memory) X(zes, FabricPort) X(zes, Temperature) X(zes, Psu)            \
     X(zes, Fan) X(zes, Led) X(zes, Ras) X(zes, RasExp) X(zes, Diagnostics) X(zes, VFManagementExp)                    \
+    X(zes, InfoLog) X(zes, InfoLogDecoderContext) X(zes, InfoLogInstance)                                             \
     X(zet, MetricProgrammableExp) X(zet, MetricTracerExp) X(zet, MetricDecoderExp) X(zet, Device) X(zet, DeviceExp)   \
     X(zet, Context) X(zet, CommandList) X(zet, CommandListExp) X(zet, Module) X(zet, Kernel) X(zet, Metric)           \
     X(zet, MetricExp) X(zet, MetricGroup) X(zet, MetricGroupExp) X(zet, MetricStreamer) X(zet, MetricQueryPool)       \
@@ -82,7 +83,7 @@ typedef void hk_ze_function(void);
 
 /* How many slots a loader of that 1.x version has room for. */
 static inline unsigned hk_ze_table_length(enum hk_ze_table table, ze_api_version_t version) {
-    enum { MAX_STEPS = 12 };
+    enum { MAX_STEPS = 13 };
     static const struct step {
         unsigned char minor, length;
     } growth[][MAX_STEPS] = {

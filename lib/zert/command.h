@@ -84,13 +84,13 @@ static inline void zert_command_run(const struct zert_command *command, struct z
         return;
     }
     const bool timed = command->signal && command->signal->timed;
-    ze_kernel_timestamp_data_t times = {.kernelStart = timed || track ? hk_now_ns() : 0};
+    const uint64_t traced_from_ns = track ? hk_now_ns() : 0;
+    ze_kernel_timestamp_data_t times = {.kernelStart = timed ? zert_timestamp() : 0};
     zert_work_run(work, context);
     if (timed)
-        times.kernelEnd = hk_now_ns();
+        times.kernelEnd = zert_timestamp();
     if (track && work->ops)
-        hk_trace_span(&(struct hk_span){"command", work->name ?: work->ops->name, NULL, times.kernelStart},
-                      &track->spans);
+        hk_trace_span(&(struct hk_span){"command", work->name ?: work->ops->name, NULL, traced_from_ns}, &track->spans);
     if (command->signal)
         zert_event_signal(command->signal, step, times);
 }

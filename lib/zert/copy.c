@@ -250,6 +250,8 @@ static ze_result_t copy_pixels(ze_command_list_handle_t handle, ze_image_handle_
     struct side memory;
     struct dev_box extent;
     ZERT_TRY(image_side(image, region, &pixels, &extent));
+    if (pixels.image->type == DEV_IMAGE_1D_ARRAY && array.slice_pitch) /* Each of its images is a row of the box. */
+        array.row_pitch = array.slice_pitch;
     ZERT_TRY(array_side(list->context, array, extent, &memory));
     return append_copy(list, to_image ? pixels : memory, to_image ? memory : pixels, extent, signal, wait_count, waits);
 }

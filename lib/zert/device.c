@@ -2,6 +2,7 @@
 #include "compiler/cpu.h"
 #include "compiler/spirv/support.h"
 #include "core/env.h"
+#include "core/log.h"
 #include "device/capacity.h"
 #include "device/launch.h"
 #include "device/memory/transfer.h"
@@ -9,7 +10,9 @@
 #include "device/uuid.h"
 #include "zert/driver.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum {
     NS_PER_SECOND = 1000000000,
@@ -29,6 +32,12 @@ enum {
 ze_device_handle_t zert_device(void) {
     static uint64_t identity;
     return (ze_device_handle_t)&identity;
+}
+
+uint64_t zert_timestamp(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+    return ((uint64_t)now.tv_sec * NS_PER_SECOND) + (uint64_t)now.tv_nsec;
 }
 
 ze_result_t zert_check_device(ze_device_handle_t handle) {
@@ -57,10 +66,25 @@ static ze_result_t check_query(ze_device_handle_t device, const void *result) {
     return ZE_RESULT_SUCCESS;
 }
 
+/* The mask has commas between its entries, DEVICE or DEVICE.PART. This device is number 0, and its own only part. */
+static bool is_masked_out(void) {
+    const char *mask = getenv("ZE_AFFINITY_MASK");
+    if (!mask || !*mask)
+        return false;
+    for (const char *entry = mask; *entry; entry += strspn(entry, ", ")) {
+        const size_t length = strcspn(entry, ", ");
+        if (length && strspn(entry, "0.") == length)
+            return false;
+        entry += length;
+    }
+    hk_debug(HK_DEBUG_API, "ZE_AFFINITY_MASK (%s) leaves out the device, which is number 0", mask);
+    return true;
+}
+
 ze_result_t zert_DeviceGet(ze_driver_handle_t driver, uint32_t *count, ze_device_handle_t *devices) {
     ZERT_TRY(zert_check_driver(driver));
     ZERT_REQUIRE(count);
-    if (zert_list_room(count, devices, 1))
+    if (zert_list_room(count, devices, !is_masked_out()))
         devices[0] = zert_device();
     return ZE_RESULT_SUCCESS;
 }
@@ -74,6 +98,12 @@ ze_result_t zert_DeviceGetSubDevices(ze_device_handle_t device, uint32_t *count,
 ze_result_t zert_DeviceGetRootDevice(ze_device_handle_t device, ze_device_handle_t *root) {
     ZERT_TRY(zert_check_device(device));
     return ZERT_ANSWER(root, NULL);
+}
+
+static void set_next_flags(void *next, enum hk_ze_structure_type type, uint32_t flags) {
+    struct hk_ze_flags_desc *properties = hk_ze_find_next(next, type);
+    if (properties)
+        properties->flags = flags;
 }
 
 /* A worker is an EU with one thread. */
@@ -92,12 +122,10 @@ ze_result_t zert_DeviceGetProperties(ze_device_handle_t device, ze_device_proper
         .timestampValidBits = 64, .kernelTimestampValidBits = 64);
     memcpy(properties->uuid.id, dev_device_uuid((struct hk_workers){}).bytes, sizeof properties->uuid.id);
     zert_copy_text(&(size_t){sizeof properties->name}, properties->name, cpu->name);
-    struct hk_ze_flags_desc *timestamps = hk_ze_find_next(properties->pNext, HK_ZE_STRUCTURE_TIMESTAMP_PROPERTIES);
-    if (timestamps)
-        timestamps->flags = HK_ZE_TIMESTAMPS_KERNEL | HK_ZE_TIMESTAMPS_SYNCHRONIZED;
-    struct hk_ze_flags_desc *read_only = hk_ze_find_next(properties->pNext, HK_ZE_STRUCTURE_READ_ONLY_PROPERTIES);
-    if (read_only)
-        read_only->flags = HK_ZE_READ_ONLY_ENFORCED;
+    set_next_flags(properties->pNext, HK_ZE_STRUCTURE_TIMESTAMP_PROPERTIES,
+                   HK_ZE_TIMESTAMPS_KERNEL | HK_ZE_TIMESTAMPS_SYNCHRONIZED);
+    set_next_flags(properties->pNext, HK_ZE_STRUCTURE_READ_ONLY_PROPERTIES, HK_ZE_READ_ONLY_ENFORCED);
+    set_next_flags(properties->pNext, HK_ZE_STRUCTURE_EVENT_PROPERTIES, 0);
     return ZE_RESULT_SUCCESS;
 }
 
@@ -206,6 +234,6 @@ ze_result_t zert_DeviceGetStatus(ze_device_handle_t device) {
 
 ze_result_t zert_DeviceGetGlobalTimestamps(ze_device_handle_t device, uint64_t *on_host, uint64_t *on_device) {
     ZERT_TRY(check_query(device, on_host));
-    *on_host = hk_now_ns();
+    *on_host = zert_timestamp();
     return ZERT_ANSWER(on_device, *on_host);
 }

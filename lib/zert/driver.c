@@ -16,6 +16,7 @@ static const char *const extensions[] = {
     ZE_SUBGROUPS_EXT_NAME,
     "ZE_extension_event_query_kernel_timestamps",
     "ZE_extension_kernel_max_group_size_properties",
+    "ZE_extension_relaxed_allocation_limits",
     "ZE_extension_virtual_mem_readonly_properties",
     ZE_EVENT_QUERY_TIMESTAMPS_EXP_NAME,
     ZE_GLOBAL_OFFSET_EXP_NAME,

@@ -8,6 +8,9 @@ enum { ZERT_COMPUTE_GROUP, ZERT_COPY_GROUP, ZERT_GROUP_COUNT };
 
 ze_device_handle_t zert_device(void);
 
+/* The clock of all timestamps, in nanoseconds. The specification wants one that the system does not adjust. */
+uint64_t zert_timestamp(void);
+
 ze_result_t zert_check_driver(ze_driver_handle_t handle);
 ze_result_t zert_check_device(ze_device_handle_t handle);
 ze_result_t zert_check_devices(uint32_t count, const ze_device_handle_t *devices);

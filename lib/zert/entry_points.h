@@ -80,7 +80,7 @@
     X(CommandListAppendHostFunction)                                                                                  \
     X(EventPoolGetContextHandle) X(EventPoolGetFlags) X(EventGetEventPool) X(EventGetSignalScope)                     \
     X(EventGetWaitScope) X(EventCounterBasedCreate) X(EventGetCounterBasedFlags) X(EventQueryKernelTimestampsExt)     \
-    X(ModuleGetDeviceHandle) X(KernelGetModuleHandle)
+    X(PhysicalMemGetProperties) X(ModuleGetDeviceHandle) X(KernelGetModuleHandle)
 /* clang-format on */
 
 #define X(table, ddi_name, member) typeof(ze##table##member) zert_##table##member;

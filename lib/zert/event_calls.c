@@ -106,9 +106,8 @@ ze_result_t zert_EventCounterBasedCreate(ze_context_handle_t handle, ze_device_h
     ZERT_REQUIRE_AT_MOST(desc->flags, COUNTER_BASED_FLAGS);
     if (desc->flags & HK_ZE_COUNTER_BASED_IPC)
         return zert_unsupported("sharing an event between processes");
-    for (const ze_base_desc_t *link = desc->pNext; link; link = link->pNext)
-        if ((uint32_t)link->stype != HK_ZE_STRUCTURE_EVENT_SYNC_MODE)
-            return zert_unsupported("a counter in the application's memory");
+    if (hk_ze_has_other_next(desc->pNext, HK_ZE_STRUCTURE_EVENT_SYNC_MODE))
+        return zert_unsupported("a counter in the application's memory");
     const bool timed = desc->flags & (HK_ZE_COUNTER_BASED_DEVICE_TIMESTAMP | HK_ZE_COUNTER_BASED_HOST_TIMESTAMP);
     const struct request request = {&context->base, context,    immediate_by_default(desc->flags), timed, desc->signal,
                                     desc->wait,     HK_CALLER()};
@@ -122,7 +121,7 @@ ze_result_t zert_EventDestroy(ze_event_handle_t handle) {
 ze_result_t zert_EventHostSignal(ze_event_handle_t handle) {
     ZERT_OBJECT(event, handle);
     ZERT_TRY(zert_event_check_ordinary(event));
-    const uint64_t now = event->timed ? hk_now_ns() : 0;
+    const uint64_t now = event->timed ? zert_timestamp() : 0;
     zert_event_signal(event, NULL, (ze_kernel_timestamp_data_t){now, now});
     return ZE_RESULT_SUCCESS;
 }

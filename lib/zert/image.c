@@ -104,9 +104,8 @@ static ze_result_t describe(ze_device_handle_t device, const ze_image_desc_t *de
     ZERT_REQUIRE_AT_MOST(desc->type, ZE_IMAGE_TYPE_BUFFER);
     if (desc->miplevels > 1)
         return zert_unsupported("an image with mipmap levels");
-    for (const ze_base_desc_t *link = desc->pNext; link; link = link->pNext)
-        if (link->stype != ZE_STRUCTURE_TYPE_SRGB_EXT_DESC)
-            return zert_unsupported("an extension of an image other than sRGB");
+    if (hk_ze_has_other_next(desc->pNext, ZE_STRUCTURE_TYPE_SRGB_EXT_DESC))
+        return zert_unsupported("an extension of an image other than sRGB");
     struct dev_format format;
     ZERT_TRY(read_format(desc, &format));
     image->type = types[desc->type];

@@ -126,9 +126,8 @@ ze_result_t zert_CommandListAppendLaunchCooperativeKernel(ze_command_list_handle
 ze_result_t zert_CommandListAppendLaunchKernelWithParameters(ze_command_list_handle_t handle, ze_kernel_handle_t kernel,
                                                              const ze_group_count_t *groups, const void *next,
                                                              HK_ZE_EVENTS) {
+    ZERT_REQUIRE_NO_EXTENSION(hk_ze_has_other_next(next, HK_ZE_STRUCTURE_COOPERATIVE));
     const struct hk_ze_cooperative_desc *desc = next;
-    if (desc && ((uint32_t)desc->stype != HK_ZE_STRUCTURE_COOPERATIVE || desc->pNext))
-        return zert_unsupported("the extension in pNext");
     if (desc && desc->cooperative)
         return zert_CommandListAppendLaunchCooperativeKernel(handle, kernel, groups, signal, wait_count, waits);
     return zert_CommandListAppendLaunchKernel(handle, kernel, groups, signal, wait_count, waits);

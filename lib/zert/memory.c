@@ -22,8 +22,9 @@ static ze_result_t read_extensions(const void *next, struct request *request) {
     for (size_t i = 0; i < HK_COUNT(external); i++)
         if (hk_ze_find_next(next, external[i]))
             return zert_unsupported("importing or exporting memory");
-    const ze_relaxed_allocation_limits_exp_desc_t *limits =
-        hk_ze_find_next(next, ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC);
+    const struct hk_ze_flags_desc *limits =
+        hk_ze_find_next(next, HK_ZE_STRUCTURE_RELAXED_LIMITS)
+            ?: hk_ze_find_next(next, ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC);
     request->beyond_limit |= limits && (limits->flags & ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE);
     return ZE_RESULT_SUCCESS;
 }
@@ -184,7 +185,7 @@ ze_result_t zert_MemGetAddressRange(ze_context_handle_t handle, const void *poin
     ZERT_REQUIRE(pointer);
     struct dev_allocation allocation;
     if (!find(context, pointer, &allocation))
-        return zert_fail(ZE_RESULT_ERROR_INVALID_ARGUMENT, "ptr (%p) is in no allocation of this context", pointer);
+        return zert_fail(HK_ZE_RESULT_ERROR_ADDRESS_NOT_FOUND, "ptr (%p) is in no allocation of this context", pointer);
     if (base)
         *base = allocation.base;
     if (size)

@@ -1,7 +1,7 @@
 zert_sources = files(
-  'command.c', 'context.c', 'copy.c', 'device.c', 'dispatch.c', 'driver.c', 'event.c', 'event_calls.c', 'image.c',
-  'kernel.c', 'launch.c', 'list.c', 'memory.c', 'module.c', 'object.c', 'queue.c', 'step.c', 'stream.c',
-  'sync_commands.c', 'virtual.c',
+  'build_log.c', 'command.c', 'context.c', 'copy.c', 'device.c', 'dispatch.c', 'driver.c', 'event.c', 'event_calls.c',
+  'image.c', 'kernel.c', 'launch.c', 'link.c', 'list.c', 'memory.c', 'module.c', 'object.c', 'queue.c', 'step.c',
+  'stream.c', 'sync_commands.c', 'virtual.c',
 )
 
 # The major and minor version take a byte each, and the patch level two.

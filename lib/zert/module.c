@@ -1,45 +1,11 @@
 #include "zert/module.h"
 
 #include "device/binary.h"
+#include "zert/build_log.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Guards `executable` and `in_use` of every module, since a link changes several at once. */
-static pthread_mutex_t link_lock = PTHREAD_MUTEX_INITIALIZER;
-
-struct zert_log {
-    struct hk_object base;
-    char *text; /* Or NULL. */
-};
-
-static void destroy_log(struct hk_object *object) {
-    free(((struct zert_log *)object)->text);
-}
-
-static struct hk_type zert_log_type = {.name = "build log", .size = sizeof(struct zert_log), .destroy = destroy_log};
-
-/* Takes the text. `out` may be NULL. */
-static void hand_out_log(char *text, ze_module_build_log_handle_t *out, const void *site) {
-    struct zert_log *log = out ? hk_object_create(&zert_log_type, NULL, site) : NULL;
-    if (log)
-        log->text = text;
-    else
-        free(text);
-    if (out)
-        *out = (ze_module_build_log_handle_t)log;
-}
-
-ze_result_t zert_ModuleBuildLogDestroy(ze_module_build_log_handle_t handle) {
-    return zert_destroy(&zert_log_type, handle);
-}
-
-ze_result_t zert_ModuleBuildLogGetString(ze_module_build_log_handle_t handle, size_t *size, char *text) {
-    ZERT_OBJECT(log, handle);
-    ZERT_REQUIRE(size);
-    zert_copy_text(size, text, log->text ?: "");
-    return ZE_RESULT_SUCCESS;
-}
 
 /* One unit of a module. */
 struct input {
@@ -93,10 +59,7 @@ static enum dev_status load_binary(const struct input *input, bool executable, s
     return status;
 }
 
-/* Replaces the log. */
-static enum dev_status build_unit(const struct input *input, bool executable, struct dev_program **out, char **log) {
-    free(*log);
-    *log = NULL;
+static enum dev_status read_unit(const struct input *input, bool executable, struct dev_program **out, char **log) {
     if (input->format == ZE_MODULE_FORMAT_IL_SPIRV)
         return translate(input, executable, out, log);
     if (input->format == ZE_MODULE_FORMAT_NATIVE)
@@ -105,6 +68,20 @@ static enum dev_status build_unit(const struct input *input, bool executable, st
     const struct kc_source source = {
         .text = text, .size = strnlen(text, input->size), .options = input->options, .executable = executable};
     return dev_program_compile(&source, out, log);
+}
+
+/* Replaces the log. The specification makes a flag that is not supported a warning. */
+static enum dev_status build_unit(const struct input *input, bool executable, struct dev_program **out, char **log) {
+    free(*log);
+    *log = NULL;
+    char *options;
+    if (asprintf(&options, "-warn-unknown-options %s", input->options ?: "") < 0)
+        return DEV_NO_MEMORY;
+    struct input forgiven = *input;
+    forgiven.options = options;
+    const enum dev_status status = read_unit(&forgiven, executable, out, log);
+    free(options);
+    return status;
 }
 
 static enum dev_status build(const struct input *inputs, uint32_t count, bool executable, struct dev_program **out,
@@ -157,7 +134,7 @@ static ze_result_t build_described(struct zert_module *module, const ze_module_d
         return zert_no_memory();
     for (uint32_t i = 0; i < parts->count; i++)
         inputs[i] = (struct input){desc->format, parts->pInputModules[i], parts->inputSizes[i],
-                                   parts->pBuildFlags ? parts->pBuildFlags[i] : desc->pBuildFlags,
+                                   parts->pBuildFlags ? parts->pBuildFlags[i] : NULL,
                                    parts->pConstants ? parts->pConstants[i] : NULL};
     const ze_result_t result = build_module(module, inputs, parts->count, log);
     free(inputs);
@@ -168,6 +145,7 @@ static void destroy(struct hk_object *object) {
     struct zert_module *module = (struct zert_module *)object;
     dev_program_unref(module->own);
     dev_program_unref(module->executable);
+    hk_object_unref((struct hk_object *)module->link);
 }
 
 struct hk_type zert_module_type = {.name = "module", .size = sizeof(struct zert_module), .destroy = destroy};
@@ -186,7 +164,7 @@ ze_result_t zert_ModuleCreate(ze_context_handle_t handle, ze_device_handle_t dev
     module->context = context;
     char *log = NULL;
     const ze_result_t result = build_described(module, desc, &log);
-    hand_out_log(log, log_out, HK_CALLER());
+    zert_log_hand_out(log, log_out, HK_CALLER());
     if (result == ZE_RESULT_SUCCESS)
         return ZERT_ANSWER(out, (ze_module_handle_t)module);
     hk_object_release(&module->base);
@@ -195,78 +173,6 @@ ze_result_t zert_ModuleCreate(ze_context_handle_t handle, ze_device_handle_t dev
 
 ze_result_t zert_ModuleDestroy(ze_module_handle_t handle) {
     return zert_destroy(&zert_module_type, handle);
-}
-
-static bool has_imports(const struct zert_module *module) {
-    return module->own->kind != DEV_PROGRAM_EXECUTABLE;
-}
-
-/* A link makes one program of all the modules, which each of them then uses, so that they share their variables.
- * One that is in use already must keep its program, and so can lend only its functions. Needs the lock. */
-static enum dev_status link_modules(struct zert_module *const *modules, uint32_t count, struct dev_program **units,
-                                    char **log) {
-    bool needed = false;
-    for (uint32_t i = 0; i < count; i++)
-        needed |= !modules[i]->executable;
-    if (!needed)
-        return DEV_OK;
-    for (uint32_t i = 0; i < count; i++) {
-        const struct dev_program *own = modules[i]->executable;
-        if (own && modules[i]->in_use && own->info->global_variable_bytes)
-            return dev_fail(log, DEV_BAD_PROGRAM,
-                            "module %u has variables, and so must be linked before its kernels or variables are used",
-                            i);
-        units[i] = modules[i]->own;
-    }
-    struct dev_program *linked;
-    const enum dev_status status = dev_program_link(units, count, "", true, &linked, log);
-    if (status)
-        return status;
-    for (uint32_t i = 0; i < count; i++) {
-        if (modules[i]->in_use)
-            continue;
-        dev_program_unref(modules[i]->executable);
-        modules[i]->executable = dev_program_ref(linked);
-    }
-    dev_program_unref(linked);
-    return DEV_OK;
-}
-
-ze_result_t zert_ModuleDynamicLink(uint32_t count, ze_module_handle_t *modules, ze_module_build_log_handle_t *log_out) {
-    ZERT_REQUIRE(modules);
-    for (uint32_t i = 0; i < count; i++) {
-        ZERT_OBJECT(module, modules[i]);
-    }
-    struct dev_program **units = (struct dev_program **)calloc(count + 1UL, sizeof *units);
-    if (!units)
-        return zert_no_memory();
-    char *log = NULL;
-    pthread_mutex_lock(&link_lock);
-    const enum dev_status status = link_modules((struct zert_module **)modules, count, units, &log);
-    pthread_mutex_unlock(&link_lock);
-    free((void *)units);
-    const ze_result_t result =
-        status ? zert_fail(ZE_RESULT_ERROR_MODULE_LINK_FAILURE, "%s", log ?: "there is no memory") : ZE_RESULT_SUCCESS;
-    hand_out_log(log, log_out, HK_CALLER());
-    return result;
-}
-
-ze_result_t zert_module_use(struct zert_module *module, struct dev_program **executable) {
-    pthread_mutex_lock(&link_lock);
-    *executable = module->executable;
-    module->in_use = *executable;
-    pthread_mutex_unlock(&link_lock);
-    if (*executable)
-        return ZE_RESULT_SUCCESS;
-    /* The reason names what is missing, which is often a built-in that the device lacks. */
-    char *log = NULL;
-    struct dev_program *never = NULL;
-    dev_program_finish(module->own, NULL, &never, &log);
-    dev_program_unref(never);
-    const ze_result_t result =
-        zert_fail(ZE_RESULT_ERROR_INVALID_MODULE_UNLINKED, "the module has not been linked: %s", log ?: "");
-    free(log);
-    return result;
 }
 
 ze_result_t zert_ModuleGetNativeBinary(ze_module_handle_t handle, size_t *size, uint8_t *binary) {
@@ -305,7 +211,7 @@ ze_result_t zert_ModuleGetKernelNames(ze_module_handle_t handle, uint32_t *count
     ZERT_OBJECT(module, handle);
     ZERT_REQUIRE(count);
     struct dev_program *program = module->own;
-    if (has_imports(module))
+    if (zert_module_has_imports(module))
         ZERT_TRY(zert_module_use(module, &program));
     for (uint32_t i = zert_list_room(count, (const void *)names, program->info->kernel_count); i--;)
         names[i] = program->kernels[i].name;
@@ -315,7 +221,7 @@ ze_result_t zert_ModuleGetKernelNames(ze_module_handle_t handle, uint32_t *count
 ze_result_t zert_ModuleGetProperties(ze_module_handle_t handle, ze_module_properties_t *properties) {
     ZERT_OBJECT(module, handle);
     ZERT_REQUIRE(properties);
-    ZERT_DESCRIBE(properties, .flags = has_imports(module) ? ZE_MODULE_PROPERTY_FLAG_IMPORTS : 0);
+    ZERT_DESCRIBE(properties, .flags = zert_module_has_imports(module) ? ZE_MODULE_PROPERTY_FLAG_IMPORTS : 0);
     return ZE_RESULT_SUCCESS;
 }
 

@@ -11,6 +11,7 @@ struct zert_module {
     struct dev_program *own; /* As it was created: an executable, or else an object that has imports. */
     /* Where its kernels and variables are: `own`, or the result of a link. NULL while it has unresolved imports. */
     struct dev_program *executable;
+    struct zert_link *link; /* What the executable was made of. NULL unless a link made it. */
     bool in_use; /* A kernel or a variable of the executable has been handed out, so no link can replace it. */
 };
 
@@ -34,6 +35,10 @@ struct zert_kernel {
 
 extern struct hk_type zert_module_type;
 extern struct hk_type zert_kernel_type;
+
+static inline bool zert_module_has_imports(const struct zert_module *module) {
+    return module->own->kind != DEV_PROGRAM_EXECUTABLE;
+}
 
 /* Gives the executable, which the module keeps from then on. */
 ze_result_t zert_module_use(struct zert_module *module, struct dev_program **executable);

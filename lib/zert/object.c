@@ -13,7 +13,7 @@ void zert_report(const char *code, const char *format, ...) {
     va_start(arguments, format);
     (void)vsnprintf(last_reason, sizeof last_reason, format, arguments);
     va_end(arguments);
-    hk_debug(HK_DEBUG_API, "%s: %s", code, last_reason);
+    hk_debug(HK_DEBUG_API, "%s: %s", strstr(code, "ZE_RESULT"), last_reason); /* Without ze/api.h's prefix. */
 }
 
 const char *zert_last_reason(void) {

@@ -62,7 +62,7 @@ ze_result_t zert_DeviceSynchronize(ze_device_handle_t device) {
         return zert_no_memory();
     zert_step_wait(last, HK_FOREVER);
     hk_object_unref(&last->base);
-    return ZE_RESULT_SUCCESS;
+    return zert_streams_status();
 }
 
 ze_result_t zert_CommandQueueGetOrdinal(ze_command_queue_handle_t handle, uint32_t *ordinal) {

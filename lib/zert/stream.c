@@ -83,6 +83,15 @@ struct zert_step *zert_streams_follow(const struct zert_context *context) {
     return error ? NULL : step;
 }
 
+ze_result_t zert_streams_status(void) {
+    ze_result_t result = ZE_RESULT_SUCCESS;
+    pthread_mutex_lock(&streams_lock);
+    for (const struct zert_stream *stream = streams; stream && result == ZE_RESULT_SUCCESS; stream = stream->next)
+        result = zert_context_status(stream->context);
+    pthread_mutex_unlock(&streams_lock);
+    return result;
+}
+
 static int run_commands(struct hk_node *node) {
     const struct zert_step *step = zert_step_of(node);
     struct zert_context *context = (struct zert_context *)step->script->base.parent;

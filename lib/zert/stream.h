@@ -28,6 +28,9 @@ ze_result_t zert_stream_wait(struct zert_stream *stream, uint64_t timeout_ns);
  * context if that is NULL. NULL if there is no memory. */
 struct zert_step *zert_streams_follow(const struct zert_context *context);
 
+/* An error if the context of any stream is lost. */
+ze_result_t zert_streams_status(void);
+
 /* The commands of one call, between which no other thread's can come. */
 struct zert_submission {
     struct zert_stream *stream;

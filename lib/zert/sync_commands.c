@@ -72,7 +72,7 @@ ze_result_t zert_CommandListAppendEventReset(ze_command_list_handle_t handle, ze
 }
 
 static ze_result_t write_timestamp(const void *payload) {
-    memcpy(*(void *const *)payload, &(uint64_t){hk_now_ns()}, sizeof(uint64_t));
+    memcpy(*(void *const *)payload, &(uint64_t){zert_timestamp()}, sizeof(uint64_t));
     return ZE_RESULT_SUCCESS;
 }
 

@@ -36,6 +36,7 @@ struct zert_physical {
     struct hk_object base;
     char *pages;
     size_t size;
+    uint64_t id;
     bool on_host;
 };
 
@@ -66,6 +67,7 @@ ze_result_t zert_VirtualMemQueryPageSize(ze_context_handle_t handle, ze_device_h
 
 ze_result_t zert_PhysicalMemCreate(ze_context_handle_t handle, ze_device_handle_t device, ze_physical_mem_desc_t *desc,
                                    ze_physical_mem_handle_t *out) {
+    static _Atomic uint64_t last_id;
     ZERT_OBJECT(context, handle);
     ZERT_REQUIRE(desc);
     ZERT_REQUIRE(out);
@@ -86,6 +88,7 @@ ze_result_t zert_PhysicalMemCreate(ze_context_handle_t handle, ze_device_handle_
     }
     physical->pages = pages;
     physical->size = desc->size;
+    physical->id = ++last_id;
     physical->on_host = desc->flags & ON_HOST;
     return ZERT_ANSWER(out, (ze_physical_mem_handle_t)physical);
 }
@@ -93,6 +96,16 @@ ze_result_t zert_PhysicalMemCreate(ze_context_handle_t handle, ze_device_handle_
 ze_result_t zert_PhysicalMemDestroy(ze_context_handle_t handle, ze_physical_mem_handle_t physical) {
     ZERT_OBJECT(context, handle);
     return zert_destroy(&zert_physical_type, physical);
+}
+
+ze_result_t zert_PhysicalMemGetProperties(ze_context_handle_t handle, ze_physical_mem_handle_t physical_handle,
+                                          struct hk_ze_physical_properties *properties) {
+    ZERT_OBJECT(context, handle);
+    ZERT_OBJECT(physical, physical_handle);
+    ZERT_REQUIRE(properties);
+    ZERT_REQUIRE_NO_EXTENSION(properties->pNext);
+    ZERT_DESCRIBE(properties, .id = physical->id, .size = physical->size);
+    return ZE_RESULT_SUCCESS;
 }
 
 /* A key is equal to the run that its start lies in. */

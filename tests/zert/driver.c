@@ -6,7 +6,7 @@
 
 TEST(a_getter_fills_the_slots_of_its_version_and_no_more) {
     for (int table = 0; table < HK_ZE_TABLE_COUNT; table++) {
-        for (unsigned minor = 0; minor <= 20; minor++) {
+        for (unsigned minor = 0; minor <= 24; minor++) {
             hk_ze_function *slots[64] = {};
             assert_ze(get_table(table, ZE_MAKE_VERSION(1, minor), slots));
             for (unsigned slot = 0; slot < HK_COUNT(slots); slot++)
@@ -47,12 +47,29 @@ TEST(the_device_is_a_gpu_only_on_request) {
     assert_ptr_equal(found, driver);
 }
 
+TEST(the_affinity_mask_can_hide_the_device) {
+    static const struct {
+        const char *mask;
+        uint32_t devices;
+    } cases[] = {{"", 1}, {"0", 1}, {"1, 0", 1}, {"0.0", 1}, {"1", 0}, {"10,0.1,", 0}};
+    for (size_t i = 0; i < HK_COUNT(cases); i++) {
+        uint32_t count = 0;
+        setenv("ZE_AFFINITY_MASK", cases[i].mask, true);
+        assert_ze(zeDeviceGet(driver, &count, NULL));
+        unsetenv("ZE_AFFINITY_MASK");
+        assert_int_equal(count, cases[i].devices);
+    }
+}
+
 TEST(a_query_keeps_the_chain_and_fills_it_in) {
     ze_float_atomic_ext_properties_t atomics = {.stype = ZE_STRUCTURE_TYPE_FLOAT_ATOMIC_EXT_PROPERTIES};
     ze_device_module_properties_t properties = {.pNext = &atomics};
     assert_ze(zeDeviceGetModuleProperties(device, &properties));
     assert_ptr_equal(properties.pNext, &atomics);
     assert_true(atomics.fp32Flags & ZE_DEVICE_FP_ATOMIC_EXT_FLAG_GLOBAL_ADD);
+    struct hk_ze_flags_desc events = {(ze_structure_type_t)HK_ZE_STRUCTURE_EVENT_PROPERTIES, .flags = UINT32_MAX};
+    assert_ze(zeDeviceGetProperties(device, &(ze_device_properties_t){.pNext = &events}));
+    assert_int_equal(events.flags, 0);
 }
 
 TEST(a_list_query_writes_no_more_than_there_is_room_for) {
@@ -109,6 +126,7 @@ int test_driver(void) {
         cmocka_unit_test(a_getter_fills_the_slots_of_its_version_and_no_more),
         cmocka_unit_test(table_lengths_agree_with_the_headers),
         cmocka_unit_test(the_device_is_a_gpu_only_on_request),
+        cmocka_unit_test(the_affinity_mask_can_hide_the_device),
         cmocka_unit_test(a_query_keeps_the_chain_and_fills_it_in),
         cmocka_unit_test(a_list_query_writes_no_more_than_there_is_room_for),
         cmocka_unit_test(a_bad_handle_is_an_error),

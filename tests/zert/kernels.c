@@ -233,7 +233,42 @@ TEST(linked_modules_share_functions_and_variables) {
     assert_ze_error(zeModuleDynamicLink(2, modules, NULL), MODULE_LINK_FAILURE);
 }
 
-TEST(spirv_takes_specialisation_constants) {
+TEST(a_link_never_gives_a_variable_a_second_copy) {
+    ze_module_handle_t modules[] = {
+        new_module(importer), new_module(exporter),
+        new_module("extern global int shared; kernel void peek(global int *out) { *out = shared; }")};
+    assert_ze(zeModuleDynamicLink(2, modules, NULL));
+    assert_ze_error(zeModuleDynamicLink(2, modules + 1, NULL), MODULE_LINK_FAILURE);
+    assert_ze(zeModuleDynamicLink(3, modules, NULL));
+    assert_int_equal(run_for_int(modules[1], "bump"), 5);
+    assert_int_equal(run_for_int(modules[0], "import"), 10);
+    assert_int_equal(run_for_int(modules[2], "peek"), 5);
+}
+
+TEST(a_linked_module_keeps_its_imports_in_a_later_link) {
+    ze_module_handle_t modules[] = {
+        new_module("int twice(int x) { return 2 * x; }"),
+        new_module("int twice(int); int fourfold(int x) { return twice(twice(x)); }"
+                   "kernel void own(global int *out) { *out = fourfold(1); }"),
+        new_module("int fourfold(int); kernel void k(global int *out) { *out = fourfold(3); }")};
+    assert_ze(zeModuleDynamicLink(2, modules, NULL));
+    assert_ze(zeModuleDynamicLink(2, modules + 1, NULL));
+    assert_int_equal(run_for_int(modules[2], "k"), 12);
+}
+
+TEST(the_parts_of_a_module_ignore_its_own_flags) {
+    static const char part[] = "#ifndef N\n#define N 1\n#endif\nkernel void k(global int *out) { *out = N; }";
+    const ze_module_program_exp_desc_t parts = {ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC, .count = 1,
+                                                .inputSizes = &(size_t){sizeof part},
+                                                .pInputModules = &(const uint8_t *){(const uint8_t *)part}};
+    const ze_module_desc_t desc = {.pNext = &parts, .format = HK_ZE_MODULE_FORMAT_OPENCL_C, .pBuildFlags = "-DN=2"};
+    ze_module_handle_t module;
+    assert_ze(zeModuleCreate(context, device, &desc, &module, NULL));
+    assert_int_equal(run_for_int(module, "k"), 1);
+    assert_ze(zeModuleDestroy(module));
+}
+
+TEST(spirv_takes_specialisation_constants_and_unknown_flags) {
     uint8_t code[4096];
     const int file = open(CONSTANT_MODULE, O_RDONLY | O_CLOEXEC);
     if (file < 0)
@@ -244,10 +279,12 @@ TEST(spirv_takes_specialisation_constants) {
     for (int specialised = 0; specialised < 2; specialised++) {
         const ze_module_desc_t desc = {.inputSize = size,
                                        .pInputModule = code,
-                                       .pBuildFlags = "-ze-opt-level=2",
+                                       .pBuildFlags = "-ze-opt-level=2 -vc-codegen",
                                        .pConstants = specialised ? &constants : NULL};
         ze_module_handle_t module;
-        assert_ze(zeModuleCreate(context, device, &desc, &module, NULL));
+        ze_module_build_log_handle_t log;
+        assert_ze(zeModuleCreate(context, device, &desc, &module, &log));
+        assert_log_has(log, "warning: the option '-vc-codegen' is not supported");
         assert_string_equal(ZE_GET(const char *, zeModuleGetKernelNames, module, &(uint32_t){1}), "store");
         assert_int_equal(run_for_int(module, "store"), specialised ? 99 : 11);
         assert_ze(zeModuleDestroy(module));
@@ -263,6 +300,7 @@ TEST(a_command_that_fails_later_loses_the_context_but_hangs_nothing) {
                                                                1, &kernel, &too_many, &(ze_group_count_t){}, event, 0,
                                                                NULL));
     assert_ze_error(zeEventHostSynchronize(event, FOREVER), DEVICE_LOST);
+    assert_ze_error(LATER(zeDeviceSynchronize)(device), DEVICE_LOST);
     assert_ze_error(zeContextGetStatus(context), DEVICE_LOST);
 }
 
@@ -279,7 +317,10 @@ int test_kernels(void) {
         cmocka_unit_test(a_failed_build_leaves_a_log),
         cmocka_unit_test(a_native_binary_is_a_module_with_variables_of_its_own),
         cmocka_unit_test(linked_modules_share_functions_and_variables),
-        cmocka_unit_test(spirv_takes_specialisation_constants),
+        cmocka_unit_test(a_link_never_gives_a_variable_a_second_copy),
+        cmocka_unit_test(a_linked_module_keeps_its_imports_in_a_later_link),
+        cmocka_unit_test(the_parts_of_a_module_ignore_its_own_flags),
+        cmocka_unit_test(spirv_takes_specialisation_constants_and_unknown_flags),
         cmocka_unit_test(a_command_that_fails_later_loses_the_context_but_hangs_nothing),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);

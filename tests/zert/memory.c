@@ -23,6 +23,7 @@ TEST(an_allocation_is_found_from_any_of_its_bytes) {
     assert_ptr_equal(base, memory);
     assert_int_equal(type_of(memory + SIZE - 1), ZE_MEMORY_TYPE_DEVICE);
     assert_int_equal(type_of(memory + SIZE), ZE_MEMORY_TYPE_UNKNOWN);
+    assert_int_equal(zeMemGetAddressRange(context, memory + SIZE, NULL, NULL), HK_ZE_RESULT_ERROR_ADDRESS_NOT_FOUND);
     assert_ze_error(zeMemFree(context, memory + 1), INVALID_ARGUMENT);
     assert_ze(zeMemFree(context, memory));
     assert_ze_error(zeMemFree(context, memory), INVALID_ARGUMENT);
@@ -35,6 +36,19 @@ TEST(bad_allocations_are_refused) {
     assert_ze_error(zeMemAllocHost(context, &desc, SIZE_MAX, 0, &memory), UNSUPPORTED_SIZE);
     assert_ze_error(zeMemAllocHost(context, &desc, 1, SIZE_MAX, &memory), UNSUPPORTED_ALIGNMENT);
     assert_ze_error(zeMemAllocHost(context, NULL, 1, 0, &memory), INVALID_NULL_POINTER);
+}
+
+TEST(either_extension_relaxes_the_limit_on_size) {
+    const uint64_t most = ZE_GET(ze_device_properties_t, zeDeviceGetProperties, device).maxMemAllocSize;
+    const uint32_t types[] = {ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC, HK_ZE_STRUCTURE_RELAXED_LIMITS};
+    for (size_t i = 0; i < HK_COUNT(types); i++) {
+        struct hk_ze_flags_desc limits = {.stype = types[i]};
+        const ze_host_mem_alloc_desc_t desc = {.pNext = &limits};
+        assert_ze_error(zeMemAllocHost(context, &desc, most + 1, 0, &(void *){}), UNSUPPORTED_SIZE);
+        limits.flags = ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE;
+        /* The next check refuses it, so that the test needs no such memory. */
+        assert_ze_error(zeMemAllocHost(context, &desc, most + 1, SIZE_MAX, &(void *){}), UNSUPPORTED_ALIGNMENT);
+    }
 }
 
 TEST(a_deferred_free_follows_what_was_submitted) {
@@ -147,11 +161,27 @@ TEST(random_boxes_are_copied_byte_for_byte) {
     assert_ze(zeImageDestroy(image));
 }
 
+TEST(a_slice_pitch_parts_the_images_of_a_1d_array) {
+    const ze_image_desc_t desc = {.type = ZE_IMAGE_TYPE_1DARRAY,
+                                  .format = {ZE_IMAGE_FORMAT_LAYOUT_8, ZE_IMAGE_FORMAT_TYPE_UINT, 0, 1, 2, 3},
+                                  .width = 2,
+                                  .arraylevels = 3};
+    ze_image_handle_t image = ZE_GET(ze_image_handle_t, zeImageCreate, context, device, &desc);
+    ze_command_list_handle_t list = new_blocking_list();
+    char bytes[] = "........";
+    assert_ze(zeCommandListAppendImageCopyFromMemoryExt(list, image, "ab--cd--ef", NULL, 4, 0, NULL, 0, NULL));
+    assert_ze(zeCommandListAppendImageCopyToMemoryExt(list, bytes, image, NULL, 0, 3, NULL, 0, NULL));
+    assert_string_equal(bytes, "ab.cd.ef");
+    assert_ze(zeImageDestroy(image));
+}
+
 TEST(physical_memory_shows_through_each_mapping) {
     const size_t page = ZE_GET(size_t, zeVirtualMemQueryPageSize, context, device, 0);
     char *range = ZE_GET(void *, zeVirtualMemReserve, context, NULL, 4 * page);
     ze_physical_mem_handle_t physical = ZE_GET(ze_physical_mem_handle_t, zePhysicalMemCreate, context, device,
                                                &(ze_physical_mem_desc_t){.size = 2 * page});
+    assert_int_equal(
+        ZE_GET(struct hk_ze_physical_properties, LATER(zePhysicalMemGetProperties), context, physical).size, 2 * page);
     assert_ze(zeVirtualMemMap(context, range, 2 * page, physical, 0, ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE));
     assert_ze(zeVirtualMemMap(context, range + (3 * page), page, physical, page, ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY));
     assert_ze_error(zeVirtualMemMap(context, range + page, page, physical, 0, 0), INVALID_ARGUMENT);
@@ -254,10 +284,12 @@ int test_memory(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_allocation_is_found_from_any_of_its_bytes),
         cmocka_unit_test(bad_allocations_are_refused),
+        cmocka_unit_test(either_extension_relaxes_the_limit_on_size),
         cmocka_unit_test(a_deferred_free_follows_what_was_submitted),
         cmocka_unit_test(a_transfer_stays_within_its_allocations),
         cmocka_unit_test(a_pattern_of_any_power_of_two_fills_exactly_its_range),
         cmocka_unit_test(random_boxes_are_copied_byte_for_byte),
+        cmocka_unit_test(a_slice_pitch_parts_the_images_of_a_1d_array),
         cmocka_unit_test(physical_memory_shows_through_each_mapping),
         cmocka_unit_test(reservations_stay_apart_from_their_neighbours),
         cmocka_unit_test(a_kernel_reads_each_swizzle),

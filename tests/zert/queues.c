@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { BRIEFLY_NS = 2000000, LARGE = 1 << 20 /* A transfer that never runs within its call. */ };
@@ -205,7 +206,14 @@ TEST(a_queue_that_never_ends_does_not_hold_up_another) {
     assert_true(flag);
 }
 
-TEST(timestamps_follow_the_order_of_commands) {
+static uint64_t raw_clock_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+    return (now.tv_sec * UINT64_C(1000000000)) + now.tv_nsec;
+}
+
+TEST(timestamps_follow_the_order_of_commands_on_the_raw_clock) {
+    const uint64_t start = raw_clock_ns();
     ze_event_handle_t event = new_event();
     ze_command_list_handle_t stream = new_stream();
     uint64_t *stamps = new_memory(2 * sizeof *stamps);
@@ -219,8 +227,10 @@ TEST(timestamps_follow_the_order_of_commands) {
     assert_ze(finish(stream, FOREVER));
     const ze_kernel_timestamp_result_t times = ZE_GET(ze_kernel_timestamp_result_t, zeEventQueryKernelTimestamp, event);
     assert_memory_equal(&queried[1], &times, sizeof times);
-    assert_true(stamps[0] && stamps[0] <= times.global.kernelStart);
+    assert_true(start <= stamps[0] && stamps[0] <= times.global.kernelStart);
     assert_true(times.global.kernelStart < times.global.kernelEnd && times.global.kernelEnd <= stamps[1]);
+    const uint64_t end = ZE_GET(uint64_t, zeDeviceGetGlobalTimestamps, device, &(uint64_t){});
+    assert_in_range(end, stamps[1], raw_clock_ns());
 }
 
 struct player {
@@ -326,7 +336,7 @@ int test_queues(void) {
         cmocka_unit_test(misused_lists_and_fences_are_refused),
         cmocka_unit_test(a_waiter_takes_on_nothing_beyond_its_event),
         cmocka_unit_test(a_queue_that_never_ends_does_not_hold_up_another),
-        cmocka_unit_test(timestamps_follow_the_order_of_commands),
+        cmocka_unit_test(timestamps_follow_the_order_of_commands_on_the_raw_clock),
         cmocka_unit_test(threads_reuse_events_with_their_queues),
         cmocka_unit_test(a_thread_that_polls_lets_others_run),
         cmocka_unit_test(brief_commands_of_high_priority_run_within_the_signal),
