@@ -1,3 +1,4 @@
+/* Arrays that grow. */
 #pragma once
 
 #include "cli/tool.h"

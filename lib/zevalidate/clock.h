@@ -6,13 +6,13 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-struct zev_clock; /* Immutable and shared. NULL knows nothing. */
+struct zev_clock; /* Shared, and then immutable. NULL knows nothing. */
 
 /* Never freed, and its numbers rise on when it is used again. So a stamp needs no reference to it. */
 struct zev_timeline {
     uint64_t retired;        /* The host has seen the commands up to this one finish. */
     struct zev_clock *clock; /* What its next command comes after. */
-    uint32_t merge_index;    /* Private. */
+    uint32_t number;         /* From 0, with no gaps. */
 };
 
 /* Who asked for something. */
@@ -38,13 +38,6 @@ struct zev_mark {
     struct zev_clock *clock;
 };
 
-/* The last use of something on each timeline. */
-struct zev_uses {
-    struct zev_stamp first;
-    struct zev_stamp *more;
-    uint32_t more_count;
-};
-
 static inline bool zev_is_retired(const struct zev_stamp *stamp) {
     return !stamp->timeline || stamp->position <= stamp->timeline->retired;
 }
@@ -56,17 +49,9 @@ bool zev_precedes(const struct zev_stamp *stamp, const struct zev_timeline *time
 void zev_timeline_join(struct zev_timeline *timeline, const struct zev_mark *mark);
 
 /* The host has seen a command finish, and with it what `clock` knows. */
-void zev_retire(struct zev_timeline *timeline, uint64_t position, const struct zev_clock *clock);
+void zev_retire(struct zev_timeline *timeline, uint64_t position, struct zev_clock *clock);
 
 void zev_mark_set(struct zev_mark *mark, const struct zev_stamp *stamp);
 
 /* Needs no lock. */
 void zev_clock_release(struct zev_clock **clock);
-
-void zev_uses_add(struct zev_uses *uses, const struct zev_stamp *stamp);
-
-/* A use that zev_precedes denies, or NULL. */
-const struct zev_stamp *zev_uses_unordered(const struct zev_uses *uses, const struct zev_timeline *timeline);
-
-/* Needs no lock. */
-void zev_uses_clear(struct zev_uses *uses);

@@ -288,13 +288,17 @@ static void mutate(struct zev_call *call, ze_command_list_handle_t handle, uint3
         return ZEV_FORWARD(list, UNPACK arguments);                                           \
     }
 
+/* API 1.20 has the experimental calls again, as an extension. */
 /* clang-format off */
-MUTATOR(UpdateMutableCommandsExp, (const void *desc), (desc), 0, NULL)
-MUTATOR(UpdateMutableCommandKernelsExp, (uint32_t count, uint64_t *ids, ze_kernel_handle_t *kernels),
-        (count, ids, kernels), 0, NULL)
-MUTATOR(UpdateMutableCommandSignalEventExp, (uint64_t id, ze_event_handle_t event), (id, event), 1, &event)
-MUTATOR(UpdateMutableCommandWaitEventsExp, (uint64_t id, uint32_t count, ze_event_handle_t *events),
-        (id, count, events), count, events)
+#define MUTATORS(suffix)                                                                                             \
+    MUTATOR(UpdateMutableCommands##suffix, (const void *desc), (desc), 0, NULL)                                      \
+    MUTATOR(UpdateMutableCommandKernels##suffix, (uint32_t count, uint64_t *ids, ze_kernel_handle_t *kernels),       \
+            (count, ids, kernels), 0, NULL)                                                                          \
+    MUTATOR(UpdateMutableCommandSignalEvent##suffix, (uint64_t id, ze_event_handle_t event), (id, event), 1, &event) \
+    MUTATOR(UpdateMutableCommandWaitEvents##suffix, (uint64_t id, uint32_t count, ze_event_handle_t *events),        \
+            (id, count, events), count, events)
+MUTATORS(Exp)
+MUTATORS(Ext)
 /* clang-format on */
 
 /* From here on an append to any immediate list may be a recording. */

@@ -51,6 +51,16 @@ ZEV_HOOK(Event, QueryKernelTimestamp, ze_event_handle_t event, ze_kernel_timesta
     WAIT(zeEventQueryKernelTimestamp, FOR_EVENT(event), 0, event, timestamp);
 }
 
+/* Asking only how many there are says nothing of the event. */
+ZEV_LATER_HOOK(zeEventQueryKernelTimestampsExt, ze_event_handle_t handle, ze_device_handle_t device, uint32_t *count,
+               struct hk_ze_timestamp_results *results) {
+    ZEV_CALL(zeEventQueryKernelTimestampsExt, ZEV_PLAIN);
+    struct zev_event *event = zev_call_find(&call, ZEV_EVENT, handle);
+    struct zev_host_wait wait = {.event = results && count && *count ? event : NULL};
+    zev_host_wait_begin(&wait, &call);
+    return zev_host_wait_end(&wait, ZEV_FORWARD(handle, device, count, results));
+}
+
 /* Before the driver, which may run the waiters and let another thread see that. */
 ZEV_HOOK(Event, HostSignal, ze_event_handle_t handle) {
     ZEV_CALL(zeEventHostSignal, ZEV_PLAIN);

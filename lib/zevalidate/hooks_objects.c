@@ -143,7 +143,9 @@ static void prepare_pooled_event(struct zev_object *object) {
 
 /* An extension may give it storage of the application's own. */
 static void prepare_counter_event(struct zev_object *object, const struct hk_ze_counter_based_event_desc *desc) {
-    prepare_event(object, true, desc && (desc->pNext || (desc->flags & HK_ZE_COUNTER_BASED_IPC)));
+    prepare_event(object, true,
+                  desc && (hk_ze_has_other_next(desc->pNext, HK_ZE_STRUCTURE_EVENT_SYNC_MODE) ||
+                           (desc->flags & HK_ZE_COUNTER_BASED_IPC)));
 }
 
 ZEV_HOOK(Event, Create, ze_event_pool_handle_t pool, const ze_event_desc_t *desc, ze_event_handle_t *out) {
@@ -174,13 +176,16 @@ ZEV_HOOK(Fence, Create, ze_command_queue_handle_t queue, const ze_fence_desc_t *
            ((struct zev_event *)object)->signaled = desc->flags & ZE_FENCE_FLAG_SIGNALED, queue, desc);
 }
 
-/* 0 for the planar and packed media formats. */
+/* 0 for the media formats, and those of three components. The sizes that a type lacks may hold anything. */
 static uint64_t image_bytes(const ze_image_desc_t *desc) {
     static const uint8_t pixel_bytes[] = {1, 2, 4, 2, 4, 4, 8, 8, 16, 4, 4, 2, 2, 2}; /* By layout. */
     if (desc->format.layout >= HK_COUNT(pixel_bytes))
         return 0;
-    return pixel_bytes[desc->format.layout] * desc->width * HK_MAX(desc->height, 1) * HK_MAX(desc->depth, 1) *
-           HK_MAX(desc->arraylevels, 1);
+    const bool is_3d = desc->type == ZE_IMAGE_TYPE_3D;
+    const bool has_rows = is_3d || desc->type == ZE_IMAGE_TYPE_2D || desc->type == ZE_IMAGE_TYPE_2DARRAY;
+    const bool is_array = desc->type == ZE_IMAGE_TYPE_1DARRAY || desc->type == ZE_IMAGE_TYPE_2DARRAY;
+    return pixel_bytes[desc->format.layout] * desc->width * (has_rows ? desc->height : 1) * (is_3d ? desc->depth : 1) *
+           (is_array ? desc->arraylevels : 1);
 }
 
 ZEV_HOOK(Image, Create, ze_context_handle_t context, ze_device_handle_t device, const ze_image_desc_t *desc,

@@ -2,7 +2,7 @@ zev_kinds_source = files('kinds.c')
 zev_sources = zev_kinds_source + files(
   'balance.c', 'caller.c', 'clock.c', 'cycle.c', 'deadlock.c', 'event.c', 'fifo.c', 'hang.c', 'hook.c',
   'hooks_commands.c', 'hooks_host.c', 'hooks_objects.c', 'hooks_plain.c', 'kernel.c', 'layer.c', 'lifetime.c',
-  'list.c', 'lookahead.c', 'memory.c', 'object.c', 'potential.c', 'settings.c', 'stream.c', 'tracker.c',
+  'list.c', 'lookahead.c', 'memory.c', 'object.c', 'potential.c', 'settings.c', 'stream.c', 'tracker.c', 'uses.c',
 )
 zev_shim_source = files('shim.c')
 zev_link_args = ['-Wl,-Bsymbolic', '-Wl,-z,start-stop-visibility=hidden', '-static-libgcc']

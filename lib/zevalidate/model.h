@@ -103,8 +103,7 @@ struct zev_event {
     struct zev_sketch *sketch;
 };
 
-/* One step of a cycle: `wait` is for an event that `signal` signals, and that comes at or after the next step's wait.
- */
+/* One step of a cycle: `wait` is for an event that `signal` signals, at or after the next step's wait. */
 struct zev_hop {
     struct zev_wait *wait;
     struct zev_node *signal;

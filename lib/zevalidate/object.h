@@ -4,9 +4,9 @@
 
 #include "core/foreign.h"
 #include "findings/finding.h"
-#include "zevalidate/clock.h"
 #include "zevalidate/hook.h"
 #include "zevalidate/kinds.h"
+#include "zevalidate/uses.h"
 
 struct zev_object {
     struct hk_foreign foreign;

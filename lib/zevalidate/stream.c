@@ -16,11 +16,14 @@ uint64_t zev_streams_new_visit(void) {
 }
 
 struct zev_stream *zev_stream_open(const struct zev_object *context, const void *device) {
+    static uint32_t created;
     struct zev_stream *stream = LIST_FIRST(&spare);
-    if (stream)
+    if (stream) {
         LIST_REMOVE(stream, all);
-    else
+    } else {
         stream = hk_allocated(calloc(1, sizeof *stream));
+        stream->timeline.number = created++;
+    }
     stream->context = context;
     stream->device = device;
     stream->process = zev_process;

@@ -223,13 +223,7 @@ PROGRAM(counter_based_events_need_no_reset, CORRECT) {
 }
 
 PROGRAM(counter_based_event_from_an_extension, CORRECT) {
-    void *create;
-    OK(zeDriverGetExtensionFunctionAddress(driver, "zexCounterBasedEventCreate2", &create));
-    const struct hk_ze_counter_based_event_desc desc = {(ze_structure_type_t)HK_ZE_STRUCTURE_COUNTER_BASED_EVENT,
-                                                        .flags = HK_ZE_COUNTER_BASED_HOST_VISIBLE};
-    ze_event_handle_t made;
-    OK(((hk_zeEventCounterBasedCreate_fn *)create)(context, device, &desc, &made));
-    set_event('a', made);
+    set_event('a', new_counter_based_event(NULL));
     ze_command_list_handle_t list = new_immediate_list(ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS);
     append(list, "=a a=a");
     host_wait('a');
@@ -458,6 +452,12 @@ PROGRAM(completion_known_through_newer_calls, CORRECT) {
     execute(0, inner);
     OK(LATER(zeDeviceSynchronize)(device));
     OK(zeCommandListReset(inner));
+    submit(0, "=c");
+    ze_kernel_timestamp_result_t timestamp;
+    struct hk_ze_timestamp_results results = {.kernel = &timestamp};
+    while (LATER(zeEventQueryKernelTimestampsExt)(event('c'), device, &(uint32_t){1}, &results) != ZE_RESULT_SUCCESS)
+        usleep(100);
+    destroy_event('c');
     _Atomic bool has_run = false;
     append(list, "a=");
     OK(LATER(zeCommandListAppendHostFunction)(list, set_flag, (void *)&has_run, NULL, NULL, 0, NULL));

@@ -445,6 +445,14 @@ PROGRAM(kernel_argument_freed_without_a_wait, IN_USE) {
     _exit(0);
 }
 
+PROGRAM(memory_freed_after_a_low_power_signal_without_a_wait, IN_USE) {
+    const struct hk_ze_flags_desc low_power = {(ze_structure_type_t)HK_ZE_STRUCTURE_EVENT_SYNC_MODE, .flags = 1};
+    set_event('a', new_counter_based_event(&low_power));
+    append(new_immediate_list(ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS), "=a");
+    OK(zeMemFree(context, target));
+    _exit(0);
+}
+
 PROGRAM(context_destroyed_without_a_wait, IN_USE) {
     submit(0, "=");
     zeContextDestroy(context);

@@ -193,6 +193,28 @@ PROGRAM(steady_loop, SPECIAL) {
     OK(zeCommandListDestroy(unawaited));
 }
 
+/* LENGTH AWAITED: a chain through that many lists, in which each copies after the two before it. Prints how much
+ * resident memory each half adds. Then waits for one of the lists, and frees what they all copy to. */
+PROGRAM(long_chain, SPECIAL) {
+    const uint32_t length = (uint32_t)number(0);
+    ze_event_pool_handle_t pool = new_pool(length, 0, NULL);
+    ze_event_handle_t *events = calloc(length, sizeof *events);
+    REQUIRE(events);
+    for (uint32_t half = 0, i = 0; half < 2; half++) {
+        const long before = resident_kb();
+        for (; i < (half + 1) * length / 2; i++) {
+            const uint32_t waits = i < 2 ? i : 2;
+            events[i] = new_event(pool, i);
+            OK(zeCommandListAppendMemoryCopy(new_immediate_list(ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS), target, source, 1,
+                                             events[i], waits, events + i - waits));
+        }
+        dprintf(STDOUT_FILENO, "%ld\n", resident_kb() - before);
+    }
+    OK(zeEventHostSynchronize(events[number(1)], FOREVER));
+    OK(zeMemFree(context, target));
+    _exit(0);
+}
+
 /* LENGTH: a deadlock through that many events, back and forth between two queues. */
 PROGRAM(long_cycle, SPECIAL) {
     const uint32_t length = (uint32_t)number(0);

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { LETTERS = 26, FORMAT_OPENCL_C = 3 };
+enum { LETTERS = 26 };
 
 ze_driver_handle_t driver;
 ze_device_handle_t device;
@@ -63,6 +63,16 @@ ze_event_handle_t new_event(ze_event_pool_handle_t pool, uint32_t index) {
     return made;
 }
 
+ze_event_handle_t new_counter_based_event(const void *extension) {
+    void *create;
+    OK(zeDriverGetExtensionFunctionAddress(driver, "zexCounterBasedEventCreate2", &create));
+    const struct hk_ze_counter_based_event_desc desc = {(ze_structure_type_t)HK_ZE_STRUCTURE_COUNTER_BASED_EVENT,
+                                                        extension, .flags = HK_ZE_COUNTER_BASED_HOST_VISIBLE};
+    ze_event_handle_t made;
+    OK(((hk_zeEventCounterBasedCreate_fn *)create)(context, device, &desc, &made));
+    return made;
+}
+
 ze_fence_handle_t new_fence(ze_command_queue_handle_t queue) {
     ze_fence_handle_t fence;
     OK(zeFenceCreate(queue, &(ze_fence_desc_t){.stype = ZE_STRUCTURE_TYPE_FENCE_DESC}, &fence));
@@ -77,7 +87,7 @@ ze_image_handle_t new_image(void) {
                                              ZE_IMAGE_FORMAT_SWIZZLE_B, ZE_IMAGE_FORMAT_SWIZZLE_A},
                                   .width = 8,
                                   .height = 8,
-                                  .depth = 1};
+                                  .depth = 2 /* A 2D image ignores it. */};
     ze_image_handle_t image;
     OK(zeImageCreate(context, device, &desc, &image));
     return image;
@@ -97,7 +107,7 @@ void *new_memory(size_t size) {
 }
 
 static ze_module_handle_t build_module(const char *text) {
-    const ze_module_desc_t desc = {ZE_STRUCTURE_TYPE_MODULE_DESC, .format = (ze_module_format_t)FORMAT_OPENCL_C,
+    const ze_module_desc_t desc = {ZE_STRUCTURE_TYPE_MODULE_DESC, .format = HK_ZE_MODULE_FORMAT_OPENCL_C,
                                    .inputSize = strlen(text) + 1, .pInputModule = (const uint8_t *)text};
     ze_module_handle_t module;
     OK(zeModuleCreate(context, device, &desc, &module, NULL));

@@ -52,6 +52,7 @@ ze_command_list_handle_t new_list(void);
 ze_command_list_handle_t new_immediate_list(ze_command_queue_mode_t mode);
 ze_event_pool_handle_t new_pool(uint32_t count, ze_event_pool_flags_t flags, const void *extension);
 ze_event_handle_t new_event(ze_event_pool_handle_t pool, uint32_t index);
+ze_event_handle_t new_counter_based_event(const void *extension);
 ze_fence_handle_t new_fence(ze_command_queue_handle_t queue);
 ze_image_handle_t new_image(void);
 ze_sampler_handle_t new_sampler(void);

@@ -128,6 +128,13 @@ class Verdicts(support.Case):
     def test_a_long_cycle_is_found_without_recursion(self):
         self.assert_verdict(check("long_cycle", 100000), "deadlock")
 
+    def test_a_chain_of_lists_is_followed_in_linear_memory(self):
+        self.assert_verdict(check("long_chain", 4000, 3998), "destroy-in-use")
+        result = check("long_chain", 4000, 3999)
+        self.assert_verdict(result)
+        first_half, second_half = map(int, result.stdout.split())
+        self.assertLess(second_half, 2 * first_half)  # Quadratic growth gives three times.
+
     def test_memory_is_flat_in_a_steady_loop(self):
         result = check("steady_loop", os.environ.get("CALLS", 1000000))
         self.assert_verdict(result)
