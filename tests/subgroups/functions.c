@@ -229,10 +229,27 @@ TEST(a_divergent_loop_sees_the_remaining_lanes) {
     }
 }
 
+static void only_the_source_need_set_what_is_broadcast(void **state) {
+    enum { SIZE = 8, ITEMS = 3 * SIZE };
+    cl_int data[ITEMS + 1] = {};
+    launch_on(*state,
+              "__attribute__((intel_reqd_sub_group_size(8))) kernel void run(global int *data) {\n"
+              "    int ticket;\n"
+              "    if (get_sub_group_local_id() == 0)\n"
+              "        ticket = atomic_inc(data + get_global_size(0));\n"
+              "    data[get_global_id(0)] = sub_group_broadcast(ticket, 0);\n"
+              "}",
+              NULL, (struct range){1, .global = {ITEMS}, .local = {ITEMS}}, data, sizeof data);
+    assert_int_equal(data[ITEMS], ITEMS / SIZE);
+    for (int item = 0; item < ITEMS; item++)
+        assert_int_equal(data[item], item / SIZE);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(functions_match_the_model),
         cmocka_unit_test(a_divergent_loop_sees_the_remaining_lanes),
+        cmocka_unit_test(only_the_source_need_set_what_is_broadcast),
     };
     return cmocka_run_group_tests(tests, cl_test_setup, cl_test_teardown);
 }

@@ -40,14 +40,28 @@ static unsigned attribute_kind(const char *name) {
 
 static void use_c_convention(LLVMValueRef function) {
     LLVMSetFunctionCallConv(function, LLVMCCallConv);
-    for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use)) {
+    KC_EACH_USE (use, function) {
         if (LLVMIsACallInst(LLVMGetUser(use)))
             LLVMSetInstructionCallConv(LLVMGetUser(use), LLVMCCallConv);
     }
 }
 
+/* Only one work-item need have set what is broadcast. LLVM would take the path on which the others pass it unset for
+ * unreachable. */
+static void allow_unset_arguments(LLVMValueRef function) {
+    unsigned kind = attribute_kind("noundef");
+    for (unsigned param = 1; param <= LLVMCountParams(function); param++) {
+        LLVMRemoveEnumAttributeAtIndex(function, param, kind);
+        KC_EACH_USE (use, function) {
+            if (LLVMIsACallInst(LLVMGetUser(use)))
+                LLVMRemoveCallSiteEnumAttribute(LLVMGetUser(use), param, kind);
+        }
+    }
+}
+
 static void prepare_function(LLVMValueRef function) {
     use_c_convention(function);
+    allow_unset_arguments(function);
     if (LLVMIsDeclaration(function)) {
         if (kc_starts_with(name_of(function), "_Z")) {
             char name[KC_MAX_BUILTIN_KEY];
@@ -69,7 +83,7 @@ static LLVMMemoryBufferRef extract(LLVMValueRef original, const char *key) {
         if (function != kept && is_exported(function))
             LLVMSetLinkage(function, LLVMInternalLinkage);
     }
-    for (LLVMValueRef variable = LLVMGetFirstGlobal(module); variable; variable = LLVMGetNextGlobal(variable)) {
+    KC_EACH_VARIABLE (variable, module) {
         if (!LLVMIsDeclaration(variable))
             LLVMSetLinkage(variable, LLVMInternalLinkage);
     }
