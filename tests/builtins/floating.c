@@ -44,6 +44,8 @@ REFERENCE(larger_than_two, .value = fmaxl(x->a, 2))
 REFERENCE(smaller, .value = x->b < x->a ? x->b : x->a, .unspecified = isunordered(x->a, x->b))
 REFERENCE(larger, .value = x->a < x->b ? x->b : x->a, .unspecified = isunordered(x->a, x->b))
 REFERENCE(clamped, .value = fminl(fmaxl(x->a, -3), 100))
+REFERENCE(clamped_between, .value = fminl(fmaxl(x->a, x->b), x->c),
+          .unspecified = x->b > x->c || x->a == 0 || x->b == 0)
 REFERENCE(stepped, .value = x->b < x->a ? 0 : 1)
 REFERENCE(sign, .value = sign_of(x->a))
 
@@ -83,6 +85,7 @@ TEST(common_functions_match_references) {
         {"min(a, b)", .reference = smaller},
         {"max(a, b)", .reference = larger},
         {"clamp(a, (E)-3, (E)100)", .reference = clamped},
+        {"clamp(a, b, c)", .reference = clamped_between},
         {"step(a, b)", .reference = stepped},
         {"sign(a)", .reference = sign},
         {"degrees(a)", angle, .detail = 1},

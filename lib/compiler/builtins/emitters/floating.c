@@ -53,9 +53,16 @@ static LLVMValueRef emit_min_max(const struct kc_call *call, const struct kc_ove
     return pick(call, overload->row->detail, call->args[1], call->args[0]);
 }
 
+/* As fmin or fmax, yet still one instruction for a constant bound. */
+static LLVMValueRef limit(const struct kc_call *call, LLVMRealPredicate within, LLVMValueRef value,
+                          LLVMValueRef bound) {
+    LLVMValueRef is_nan = LLVMBuildFCmp(call->builder, LLVMRealUNO, bound, bound, "");
+    return LLVMBuildSelect(call->builder, is_nan, value, pick(call, within, value, bound), "");
+}
+
 static LLVMValueRef emit_clamp(const struct kc_call *call, const struct kc_overload *overload) {
     (void)overload;
-    return kc_clamp_floating(call, call->args[0], call->args[1], call->args[2]);
+    return limit(call, LLVMRealOLT, limit(call, LLVMRealOGT, call->args[0], call->args[1]), call->args[2]);
 }
 
 static LLVMValueRef emit_angle(const struct kc_call *call, const struct kc_overload *overload) {
