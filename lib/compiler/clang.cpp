@@ -5,6 +5,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/Decl.h>
 #include <clang/AST/DeclGroup.h>
+#include <clang/Basic/DiagnosticParse.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
@@ -99,6 +100,26 @@ class ClockWatch : public PPCallbacks {
 
   private:
     bool &used;
+};
+
+/* Clang warns of a pragma for an extension that it does not know, or knows only in later versions of the language.
+ * Those of the device are macros. */
+class ExtensionPragmas : public PPCallbacks {
+  public:
+    explicit ExtensionPragmas(DiagnosticsEngine &diagnostics) : diagnostics(diagnostics) {
+    }
+    void PragmaOpenCLExtension(SourceLocation start, const IdentifierInfo *name, SourceLocation end,
+                               unsigned) override {
+        if (!name->hasMacroDefinition())
+            return;
+        diagnostics.pushMappings(start);
+        diagnostics.setSeverity(diag::warn_pragma_unknown_extension, diag::Severity::Ignored, start);
+        diagnostics.setSeverity(diag::warn_pragma_unsupported_extension, diag::Severity::Ignored, start);
+        diagnostics.popMappings(end);
+    }
+
+  private:
+    DiagnosticsEngine &diagnostics;
 };
 
 /* Sees every token and expansion, and ends the input where going on would exhaust the stack or the memory. */
@@ -219,6 +240,7 @@ class EmitIr : public ASTFrontendAction {
     std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
         Preprocessor &preprocessor = compiler.getPreprocessor();
         preprocessor.addPPCallbacks(std::make_unique<ClockWatch>(call.used_clock));
+        preprocessor.addPPCallbacks(std::make_unique<ExtensionPragmas>(compiler.getDiagnostics()));
         auto guard = std::make_unique<SizeGuard>(compiler.getDiagnostics());
         preprocessor.setTokenWatcher([guard = guard.get()](const Token &token) { guard->see(token); });
         preprocessor.addPPCallbacks(std::move(guard));

@@ -26,6 +26,7 @@ static const char *const fixed_arguments[] = {
     "-ffp-contract=on",
     "-complex-range=improved", /* Needs no run-time library. */
     "-relaxed-aliasing",
+    "-fno-strict-float-cast-overflow", /* See cheapen_casts. */
     "-cl-kernel-arg-info",
     (KC_CLANG_EXTENSION_OPTION ",+__cl_clang_variadic_functions"), /* For printf in OpenCL C 1.1. */
     "-nostdsysteminc",
@@ -156,6 +157,32 @@ static LLVMModuleRef run_clang(struct kc_job *job, const struct kc_source *sourc
     return module;
 }
 
+/* In OpenCL C, (int)FLT_MAX has some one value. LLVM folds it to poison, which takes the code that uses it away. So
+ * Clang is asked to saturate, and that is kept only for such constants, since it is costly at run time. */
+static void cheapen_casts(struct kc_job *job, LLVMValueRef saturation, LLVMOpcode opcode) {
+    for (LLVMUseRef use = LLVMGetFirstUse(saturation), next; use; use = next) {
+        next = LLVMGetNextUse(use);
+        LLVMValueRef call = LLVMGetUser(use);
+        if (!LLVMIsACallInst(call))
+            continue;
+        LLVMPositionBuilderBefore(job->builder, call);
+        LLVMValueRef cast = LLVMBuildCast(job->builder, opcode, LLVMGetOperand(call, 0), LLVMTypeOf(call), "");
+        if (LLVMIsPoison(cast))
+            continue;
+        LLVMReplaceAllUsesWith(call, cast);
+        LLVMInstructionEraseFromParent(call);
+    }
+}
+
+static void define_casts(struct kc_job *job, LLVMModuleRef module) {
+    KC_EACH_FUNCTION (function, module) {
+        if (kc_starts_with(kc_spir_symbol(function), "llvm.fptosi.sat."))
+            cheapen_casts(job, function, LLVMFPToSI);
+        else if (kc_starts_with(kc_spir_symbol(function), "llvm.fptoui.sat."))
+            cheapen_casts(job, function, LLVMFPToUI);
+    }
+}
+
 void kc_run_compile(struct kc_job *job, const void *request) {
     const struct kc_source *source = request;
     expect_file_size(job, "the source", source->size);
@@ -168,6 +195,7 @@ void kc_run_compile(struct kc_job *job, const void *request) {
     kc_spir_keep_inline_definitions(module);
     /* Some of Clang's __builtin_* functions assume C's integer sizes, and yield nonsense here. */
     kc_verify(job, module, "the front end", KC_BAD_PROGRAM);
+    define_casts(job, module);
     kc_checkpoint(job, module, "the front end");
     kc_finish_program(job, module, source->executable);
 }

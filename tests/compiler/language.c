@@ -53,6 +53,7 @@ static const struct language_case {
     {"wide_and_complex_arithmetic_needs_no_library", NULL,
      KERNEL("long long big = (*out + 12LL) << 70; _Complex float c = *out + 7;"
             "*out = big / ((*out + 2LL) << 70) * __real__(c * c / c);")},
+    {"constants_saturate_when_cast", "-w -hk-hot", KERNEL("int least = FLT_MAX; *out = min(least, 42) + (uint)-7.0f;")},
     {"null_is_null_in_every_space", "-cl-std=CL3.0",
      KERNEL("local int *l = NULL; int *g = *out ? (int *)out : (int *)l; *out = g ? 1 : 42;")},
 };

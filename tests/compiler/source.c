@@ -78,6 +78,13 @@ TEST(mixed_pointer_types_only_warn) {
     expect_refusal(text, "-Werror", KC_BAD_PROGRAM, "error: incompatible pointer types");
 }
 
+TEST(only_absent_extensions_are_warned_of) {
+#define PRAGMA_FOR(name, ...) "#pragma OPENCL EXTENSION " #name " : enable\n"
+    expect_clean_build(KC_EXTENSIONS(PRAGMA_FOR) "_Pragma(\"OPENCL EXTENSION cl_khr_subgroups : disable\")", "-Werror");
+    expect_refusal(PRAGMA_FOR(cl_khr_subgroups) PRAGMA_FOR(cl_khr_mipmap_image), "-Werror", KC_BAD_PROGRAM,
+                   "unsupported OpenCL extension 'cl_khr_mipmap_image'");
+}
+
 TEST(marks_and_terminators_change_nothing) {
     static const char marked[] = BOM "#define A 1 + \\\r\n 2\r\n" BOM "kernel void k(global int *p) { *p = A; }\r\n";
     struct result clean = build("#define A 1 + \\\n 2\nkernel void k(global int *p) { *p = A; }\n", NULL);
@@ -171,11 +178,17 @@ TEST(only_regular_files_are_included) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(options_are_split_and_unquoted),   cmocka_unit_test(bad_options_are_named),
-        cmocka_unit_test(every_advertised_name_is_a_macro), cmocka_unit_test(built_ins_named_as_in_c_are_declared),
-        cmocka_unit_test(mixed_pointer_types_only_warn),    cmocka_unit_test(marks_and_terminators_change_nothing),
-        cmocka_unit_test(only_the_clock_forbids_caching),   cmocka_unit_test(includes_and_failed_lookups_are_recorded),
-        cmocka_unit_test(embedded_headers_come_first),      cmocka_unit_test(only_regular_files_are_included),
+        cmocka_unit_test(options_are_split_and_unquoted),
+        cmocka_unit_test(bad_options_are_named),
+        cmocka_unit_test(every_advertised_name_is_a_macro),
+        cmocka_unit_test(built_ins_named_as_in_c_are_declared),
+        cmocka_unit_test(mixed_pointer_types_only_warn),
+        cmocka_unit_test(marks_and_terminators_change_nothing),
+        cmocka_unit_test(only_the_clock_forbids_caching),
+        cmocka_unit_test(includes_and_failed_lookups_are_recorded),
+        cmocka_unit_test(embedded_headers_come_first),
+        cmocka_unit_test(only_regular_files_are_included),
+        cmocka_unit_test(only_absent_extensions_are_warned_of),
     };
     return cmocka_run_group_tests(tests, enter_directory, leave_directory);
 }
