@@ -224,6 +224,7 @@ struct kc_il_options kc_read_il_options(struct kc_job *job, const char *options)
     } math_options[] = {
         {"-cl-mad-enable", LLVMFastMathAllowContract},
         {"-cl-no-signed-zeros", LLVMFastMathNoSignedZeros},
+        {"-cl-no-signed-zeroes", LLVMFastMathNoSignedZeros},
         {"-cl-finite-math-only", FINITE},
         {"-cl-unsafe-math-optimizations", LLVMFastMathAll & ~FINITE},
         {"-cl-fast-relaxed-math", LLVMFastMathAll},

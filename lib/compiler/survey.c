@@ -7,9 +7,9 @@
 #include "compiler/spir.h"
 #include "core/util.h"
 
-/* Flags beside enum kc_kernel_flags. */
-#define READS_SHARED \
-    (UINT32_C(1) << 31) /* Memory that another group may write meanwhile. In a loop, that is polling. */
+/* Flags beside enum kc_kernel_flags. Shared memory is what another group may write meanwhile: to read it in a loop is
+ * to poll. */
+#define READS_SHARED (UINT32_C(1) << 31)
 #define KEEPS_DENORMALS (UINT32_C(1) << 30)
 
 /* A function or a variable, and the totals over all that it reaches. */
@@ -69,7 +69,8 @@ static void visit_constant(struct walk *walk, LLVMValueRef constant) {
         }
     } else if (LLVMIsABlockAddress(constant)) {
         refuse(walk, "the address of a label cannot be taken");
-    } else if (LLVMIsAConstantExpr(constant) || LLVMIsAConstantVector(constant)) {
+    } else if (LLVMIsAConstantExpr(constant) || LLVMIsAConstantVector(constant) || LLVMIsAConstantStruct(constant) ||
+               LLVMIsAConstantArray(constant)) {
         if (LLVMIsAConstantExpr(constant) && LLVMGetConstOpcode(constant) == LLVMIntToPtr)
             walk->node->flags |= KC_KERNEL_LOADS_POINTERS;
         for (int i = 0; i < LLVMGetNumOperands(constant); i++)
@@ -92,14 +93,28 @@ static bool is_plain_slot(struct kc_survey *survey, LLVMValueRef pointer) {
     return kc_map_get(&survey->plain_slots, pointer);
 }
 
+static bool holds_outside_pointer(LLVMTypeRef type) {
+    switch (LLVMGetTypeKind(type)) {
+    case LLVMPointerTypeKind:
+        return LLVMGetPointerAddressSpace(type) != KC_SPIR_PRIVATE && LLVMGetPointerAddressSpace(type) != KC_SPIR_LOCAL;
+    case LLVMVectorTypeKind:
+    case LLVMArrayTypeKind:
+        return holds_outside_pointer(LLVMGetElementType(type));
+    case LLVMStructTypeKind:
+        for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
+            if (holds_outside_pointer(LLVMStructGetTypeAtIndex(type, i)))
+                return true;
+        return false;
+    default:
+        return false;
+    }
+}
+
 static void visit_load(struct walk *walk, LLVMValueRef load) {
     LLVMValueRef pointer = LLVMGetOperand(load, 0);
     if ((LLVMGetVolatile(load) || LLVMGetOrdering(load) != LLVMAtomicOrderingNotAtomic) && may_be_global(pointer))
         note_shared_read(walk);
-    if (LLVMGetTypeKind(LLVMTypeOf(load)) != LLVMPointerTypeKind)
-        return;
-    enum kc_spir_space space = kc_spir_space_of(load);
-    if (space != KC_SPIR_PRIVATE && space != KC_SPIR_LOCAL && !is_plain_slot(walk->survey, pointer))
+    if (holds_outside_pointer(LLVMTypeOf(load)) && !is_plain_slot(walk->survey, pointer))
         walk->node->flags |= KC_KERNEL_LOADS_POINTERS;
 }
 
@@ -134,10 +149,9 @@ static void visit_builtin_call(struct walk *walk, LLVMValueRef call, LLVMValueRe
     bool first_call = find_node(walk->survey, callee, &builtin);
     if (strcmp(name, "printf") == 0 && LLVMIsFunctionVarArg(LLVMGlobalGetValueType(callee)))
         walk->node->flags |= KC_KERNEL_PRINTS;
-    else if (first_call && !kc_builtin_exists(callee)) {
+    else if (first_call && !kc_builtin_exists(callee))
         refuse_undefined(walk, name, callee);
-        job->out->unresolved = true;
-    } else if (first_call)
+    else if (first_call)
         kc_builtin_check_types(job, callee);
     if (strstr(name, "group") || strstr(name, "_local_") || strcmp(name, "barrier") == 0)
         walk->node->flags |= KC_KERNEL_SEES_GROUP;

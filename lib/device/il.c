@@ -72,6 +72,15 @@ static size_t measure_ids(struct kc_blob code, uint8_t *sizes, uint32_t bound) {
     return count;
 }
 
+/* A decoration group stands for the constant that it is applied to. */
+static void measure_groups(struct kc_blob code, uint8_t *sizes, uint32_t bound) {
+    KC_SPIRV_EACH (at, code) {
+        for (unsigned i = 2; kc_spirv_opcode(at) == SpvOpGroupDecorate && i < kc_spirv_length(at); i++)
+            if (at[1] < bound && at[i] < bound && sizes[at[i]])
+                sizes[at[1]] = sizes[at[i]];
+    }
+}
+
 static void list_constants(struct dev_il *il, const uint8_t *sizes, uint32_t bound) {
     KC_SPIRV_EACH (at, il->code) {
         if (kc_spirv_opcode(at) == SpvOpDecorate && kc_spirv_length(at) > 3 && at[2] == SpvDecorationSpecId &&
@@ -86,6 +95,7 @@ static enum dev_status find_constants(struct dev_il *il, uint32_t bound) {
     if (!sizes)
         return DEV_NO_MEMORY;
     il->constants = calloc(measure_ids(il->code, sizes, bound) + 1, sizeof *il->constants);
+    measure_groups(il->code, sizes, bound);
     if (il->constants)
         list_constants(il, sizes, bound);
     free(sizes);

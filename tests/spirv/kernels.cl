@@ -38,6 +38,8 @@ typedef struct {
 } record;
 
 constant short table[] = {2, 3, 5, 7};
+constant record fixed = {1, (float4)(2, 3, 4, 5)};
+constant short *constant entries[] = {table + 1, table + 3, (constant short *)&fixed.numbers + 1};
 
 KERNEL(memory, record given) {
     START
@@ -49,6 +51,7 @@ KERNEL(memory, record given) {
     own[x & 7] = shared[15 - get_local_id(0)];
     vstore_half2_rtz((float2)(f, g), 0, (private half *)halves);
     ADD(own[y & 7]), ADD(table[x & 3]), ADD(given.tag), ADD_REAL(given.numbers.z), ADD(halves[1]);
+    ADD(*entries[(uint)y % 3]);
     ADD(vload3(0, in + id / 2).z), ADD(get_num_groups(0)), ADD(get_work_dim()), ADD(get_global_size(1));
     atomic_add(out, hash), atomic_max(out + 1, hash), atomic_inc(out + 2), atomic_xor(out + 3, hash);
 }

@@ -155,6 +155,32 @@ class Instructions(unittest.TestCase):
                   %c = OpCompositeExtract %int %changed 1 0 1; %ab = OpIMul %int %a %b; %result = OpISub %int %ab %c"""
         self.check(kernel_module(body, declarations), lambda x, y: 3 * y - x)
 
+    def test_a_logical_copy_may_change_the_packing(self):
+        declarations = """%loose = OpTypeStruct %char %int; %tight = OpTypeStruct %char %int
+                          %looses = OpTypeArray %loose %two; %tights = OpTypeArray %tight %two
+                          %empty = OpConstantNull %looses"""
+        body = """%filled = OpCompositeInsert %looses %x %empty 1 1; %copy = OpCopyLogical %tights %filled
+                  %result = OpCompositeExtract %int %copy 1 1"""
+        self.check(kernel_module(body, declarations, "OpDecorate %tight CPacked"), lambda x, y: x)
+
+    def test_an_alignment_may_be_an_id(self):
+        body = """%own = OpVariable %to_own Function; %address = OpConvertPtrToU %int %own
+                  OpStore %target %address Volatile; %stored = OpLoad %int %target Volatile
+                  %result = OpUMod %int %stored %large"""
+        self.check(kernel_module(body, "%large = OpConstant %int 256", "OpDecorateId %own AlignmentId %large"),
+                   lambda x, y: 0)
+
+    def test_a_conversion_out_of_range_has_some_value(self):
+        body = """%some = OpConvertFToS %int %huge; %low = OpBitwiseAnd %int %some %one
+                  %nothing = OpShiftRightLogical %int %low %one; %result = OpIAdd %int %x %nothing"""
+        self.check(kernel_module(body, "%huge = OpConstant %float 1e30"), lambda x, y: x)
+
+    def test_a_count_of_sub_groups_sets_their_size(self):
+        annotations = """OpDecorate %count BuiltIn NumSubgroups
+                         OpExecutionMode %k SubgroupsPerWorkgroup 3; OpExecutionMode %k LocalSize 90 1 1"""
+        declarations = "%to_count = OpTypePointer Input %int; %count = OpVariable %to_count Input"
+        self.check(kernel_module("%result = OpLoad %int %count", declarations, annotations), lambda x, y: 3)
+
     def test_variables_start_with_their_initializers(self):
         declarations = """%array = OpTypeArray %int %two; %values = OpConstantComposite %array %three %two
                           %to_array = OpTypePointer Function %array; %to_table = OpTypePointer UniformConstant %array

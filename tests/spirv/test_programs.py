@@ -8,11 +8,12 @@ import unittest
 import numpy as np
 import pyopencl as cl
 
-from support import (CONTEXT, DEVICE, QUEUE, buffer_of, clang, from_binary, from_il, kernel_module, main, read,
-                     run_pairs)
+from support import (CONTEXT, DEVICE, QUEUE, assemble, buffer_of, clang, from_binary, from_il, kernel_module, main,
+                     read, run_pairs)
 
 SPECIALISED = dict(
-    annotations="""OpDecorate %factor SpecId 7; OpDecorate %negates SpecId 2; OpDecorate %width SpecId 9
+    annotations="""OpDecorate %factor SpecId 7; OpDecorate %negates SpecId 2
+                   OpDecorate %group SpecId 9; %group = OpDecorationGroup; OpGroupDecorate %group %width
                    OpExecutionModeId %k LocalSizeId %width %one %one""",
     declarations="""%factor = OpSpecConstant %int 10; %negates = OpSpecConstantFalse %bool
                     %width = OpSpecConstant %long 1; %negated = OpSpecConstantOp %int SNegate %factor
@@ -24,6 +25,16 @@ IMPORTING = dict(
     declarations="%unary = OpTypeFunction %int %int",
     functions="%f = OpFunction %int None %unary; %p = OpFunctionParameter %int; OpFunctionEnd",
     body="%result = OpFunctionCall %int %f %x")
+
+# k(int *out, struct {int *other;}) does atomic_inc(out), and then other[1] = other[0].
+POINTER_IN_A_STRUCTURE = """
+OpMemoryModel Physical64 OpenCL; OpEntryPoint Kernel %k "k"
+%void = OpTypeVoid; %int = OpTypeInt 32 0; %to_int = OpTypePointer CrossWorkgroup %int; %box = OpTypeStruct %to_int
+%kernel = OpTypeFunction %void %to_int %box; %one = OpConstant %int 1; %relaxed = OpConstant %int 0
+%k = OpFunction %void None %kernel; %out = OpFunctionParameter %to_int; %boxed = OpFunctionParameter %box
+%entry = OpLabel; %other = OpCompositeExtract %to_int %boxed 0; %old = OpAtomicIIncrement %int %out %one %relaxed
+%found = OpLoad %int %other; %next = OpPtrAccessChain %to_int %other %one; OpStore %next %found; OpReturn; OpFunctionEnd
+""".replace(";", "\n")
 
 # As the compiler of SPIR 1.2 makes it: a list of kernels, integer samplers, its own mangling, and bare shifts.
 SPIR_1_2 = """
@@ -89,6 +100,22 @@ class SpirV(unittest.TestCase):
             self.assertEqual(run_pairs(linked, [(7, 0)]), [42])
         with self.assertRaisesRegex(cl.RuntimeError, "undefined function 'scale'"):
             from_il(kernel_module(**IMPORTING)).build()
+
+    def test_a_name_may_be_imported_twice(self):
+        module = kernel_module(
+            "%once = OpFunctionCall %int %f %x; %result = OpFunctionCall %int %g %once", IMPORTING["declarations"],
+            IMPORTING["annotations"] + '; OpDecorate %g LinkageAttributes "scale" Import',
+            IMPORTING["functions"] + "; %g = OpFunction %int None %unary; %q = OpFunctionParameter %int; OpFunctionEnd")
+        library = cl.Program(cl._cl._Program(CONTEXT, "int scale(int x) { return 6 * x; }"))
+        linked = cl.link_program(CONTEXT, [from_il(module).compile(), library.compile()])
+        self.assertEqual(run_pairs(linked, [(2, 0)]), [72])
+
+    def test_a_pointer_in_a_structure_may_lead_to_an_argument(self):
+        shared = cl.fsvm_empty(CONTEXT, 2, np.int32)
+        shared[:] = 7
+        kernel = from_il(assemble(POINTER_IN_A_STRUCTURE)).build("-hk-hot").k
+        kernel(QUEUE, (1,), None, cl.SVM(shared), np.uint64(shared.ctypes.data)).wait()
+        self.assertEqual(shared.tolist(), [8, 8])
 
     def test_arguments_are_described(self):
         annotations = """OpName %out "sums"; OpDecorate %out FuncParamAttr NoAlias

@@ -72,6 +72,8 @@ class Refusals(unittest.TestCase):
         self.assert_not_built(assemble("OpCapability Kernel"), "no OpMemoryModel")
         self.assert_not_built(kernel_module(COPY, annotations="OpExecutionMode %k RoundingModeRTZ 32"),
                               "OpExecutionMode: the execution mode RoundingModeRTZ is not supported")
+        modes = "OpExecutionMode %k LocalSize 8 1 1; OpExecutionMode %k SubgroupsPerWorkgroup 3"
+        self.assert_not_built(kernel_module(COPY, annotations=modes), "parts 8 work-items into 3 sub-groups")
         self.assert_not_built(kernel_module(COPY, annotations='OpEntryPoint Kernel %k "k"'),
                               "OpEntryPoint: the name 'k' is taken")
 

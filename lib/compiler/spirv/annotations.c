@@ -62,6 +62,7 @@ static uint32_t read_decoration_operand(struct spv_reader *r, enum spv_decoratio
         return spv_alignment(r, spv_word(r, operand));
     case SPV_FuncParamAttr:
         return spv_word(r, operand) <= SpvFunctionParameterAttributeNoReadWrite ? 1U << spv_word(r, operand) : 0;
+    case SPV_AlignmentId:
     case SPV_BuiltIn:
     case SPV_FPFastMathMode:
     case SPV_FPRoundingMode:
@@ -99,13 +100,30 @@ static LLVMValueRef read_group_decoration(struct spv_reader *r) {
     return NULL;
 }
 
+unsigned spv_declared_alignment(struct spv_reader *r, const struct spv_id *pointer) {
+    if (!spv_has(pointer, SPV_AlignmentId))
+        return spv_decoration(pointer, SPV_Alignment);
+    const struct spv_id *constant = spv_id(r, spv_decoration(pointer, SPV_AlignmentId));
+    if (!LLVMIsAConstantInt(constant->value))
+        spv_fail(r, "its alignment, %%%u, is not an integer constant defined before it", constant->number);
+    return spv_alignment(r, LLVMConstIntGetZExtValue(constant->value));
+}
+
 /* A name that is not linked serves only messages. Its id keeps it apart from every other, and from LLVM's own. */
 static const char *internal_name(struct spv_reader *r) {
     const char *name = r->result->name;
     return kc_format(r->job, "%.200s%%%u", name && !kc_starts_with(name, "llvm.") ? name : "", r->result->number);
 }
 
-bool spv_apply_linkage(struct spv_reader *r, LLVMValueRef global) {
+/* spirv-link leaves one import for each of its inputs that has it. */
+static LLVMValueRef find_same_import(struct spv_reader *r, LLVMValueRef global, const char *name) {
+    LLVMValueRef earlier = (LLVMIsAFunction(global) ? LLVMGetNamedFunction : LLVMGetNamedGlobal)(r->module, name);
+    bool is_same = earlier && LLVMIsDeclaration(earlier) && LLVMTypeOf(earlier) == LLVMTypeOf(global) &&
+                   LLVMGlobalGetValueType(earlier) == LLVMGlobalGetValueType(global);
+    return is_same ? earlier : NULL;
+}
+
+LLVMValueRef spv_apply_linkage(struct spv_reader *r, LLVMValueRef global) {
     static const LLVMLinkage linkages[] = {
         [SpvLinkageTypeExport] = LLVMExternalLinkage,
         [SpvLinkageTypeImport] = LLVMExternalLinkage,
@@ -114,9 +132,14 @@ bool spv_apply_linkage(struct spv_reader *r, LLVMValueRef global) {
     bool is_linked = spv_has(r->result, SPV_LinkageAttributes);
     SpvLinkageType type = spv_decoration(r->result, SPV_LinkageAttributes);
     const char *name = is_linked ? r->result->decorations->linkage_name : internal_name(r);
+    LLVMValueRef earlier = spv_is_imported(r->result) ? find_same_import(r, global, name) : NULL;
+    if (earlier) {
+        (LLVMIsAFunction(global) ? LLVMDeleteFunction : LLVMDeleteGlobal)(global);
+        return earlier;
+    }
     spv_name_global(r, global, name);
     LLVMSetLinkage(global, is_linked ? linkages[type] : LLVMInternalLinkage);
-    return is_linked && type == SpvLinkageTypeImport;
+    return global;
 }
 
 void spv_name_global(struct spv_reader *r, LLVMValueRef global, const char *name) {
@@ -142,7 +165,7 @@ const struct spv_row spv_annotation_rows[] = {
     {SpvOpName, read_name, .place = SPV_IN_MODULE},
     {SpvOpMemberName, spv_ignore, .place = SPV_IN_MODULE},
     {SpvOpDecorate, read_decoration, .place = SPV_IN_MODULE},
-    {SpvOpDecorateId, spv_ignore, .place = SPV_IN_MODULE},
+    {SpvOpDecorateId, read_decoration, .place = SPV_IN_MODULE},
     {SpvOpDecorateString, spv_ignore, .place = SPV_IN_MODULE},
     {SpvOpMemberDecorate, spv_ignore, .place = SPV_IN_MODULE},
     {SpvOpMemberDecorateString, spv_ignore, .place = SPV_IN_MODULE},

@@ -39,8 +39,7 @@ static LLVMValueRef read_complement(struct spv_reader *r) {
 }
 
 static LLVMValueRef as_bits(struct spv_reader *r, LLVMValueRef value) {
-    LLVMTypeRef type = LLVMTypeOf(value);
-    return LLVMBuildBitCast(r->builder, value, kc_ir_integers(kc_ir_bits(type), type), "");
+    return kc_ir_as_bits(&(struct kc_call){.builder = r->builder}, value);
 }
 
 static LLVMValueRef signs_differ(struct spv_reader *r, LLVMValueRef left, LLVMValueRef right) {

@@ -1,5 +1,4 @@
-/* Atomics, barriers and fences. Scopes and semantics are nearly always constants, whose translation the builder folds.
- */
+/* Atomics, barriers and fences. Scopes and semantics are nearly always constants, which the builder folds. */
 #include "compiler/spirv/reader.h"
 
 /* As in OpenCL C. */

@@ -111,9 +111,26 @@ static LLVMValueRef read_shuffle(struct spv_reader *r) {
                                   LLVMConstVector(mask, r->type->count), "");
 }
 
-/* Types that match member by member are one type in the IR. */
 static LLVMValueRef read_copy(struct spv_reader *r) {
     return spv_value(r, 0, SPV_ANY);
+}
+
+/* Types that match member by member are one type in the IR, unless they are packed differently. */
+static LLVMValueRef repack(struct spv_reader *r, LLVMValueRef value, const struct spv_type *from,
+                           const struct spv_type *to) {
+    if (from->ir == to->ir || from->class != SPV_AGGREGATE || from->opcode != to->opcode || from->count != to->count)
+        return value;
+    LLVMValueRef whole = LLVMGetUndef(to->ir);
+    for (uint32_t i = 0; i < to->count; i++) {
+        LLVMValueRef part = repack(r, extract(r, value, from, i), spv_member(r, from, i), spv_member(r, to, i));
+        whole = insert(r, whole, to, i, part);
+    }
+    return whole;
+}
+
+static LLVMValueRef read_logical_copy(struct spv_reader *r) {
+    const struct spv_id *original = spv_typed_value(r, 0, SPV_ANY);
+    return repack(r, original->value, original->type, r->type);
 }
 
 const struct spv_row spv_composite_rows[] = {
@@ -124,7 +141,7 @@ const struct spv_row spv_composite_rows[] = {
     {SpvOpVectorInsertDynamic, read_dynamic_insert},
     {SpvOpVectorShuffle, read_shuffle},
     {SpvOpCopyObject, read_copy},
-    {SpvOpCopyLogical, read_copy},
+    {SpvOpCopyLogical, read_logical_copy},
     {SpvOpExpectKHR, read_copy},
     {0},
 };

@@ -25,7 +25,9 @@ static LLVMValueRef read_number_conversion(struct spv_reader *r) {
     if (saturates || spv_has(r->result, SPV_FPRoundingMode))
         return call_convert(r, value, saturates);
     LLVMOpcode opcode = LLVMGetCastOpcode(value, !(detail & FROM_UNSIGNED), type, !(detail & TO_UNSIGNED));
-    return LLVMBuildCast(r->builder, opcode, value, type, "");
+    LLVMValueRef result = LLVMBuildCast(r->builder, opcode, value, type, "");
+    /* LLVM folds a constant that is out of range to poison, where OpenCL has some one value. */
+    return r->block && LLVMIsPoison(result) ? LLVMBuildFreeze(r->builder, result, "") : result;
 }
 
 static LLVMValueRef read_pointer_to_integer(struct spv_reader *r) {

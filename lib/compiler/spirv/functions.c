@@ -2,17 +2,13 @@
 #include "compiler/spirv/reader.h"
 
 #include "compiler/bounds.h"
-
-static void add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name, uint64_t value) {
-    LLVMContextRef context = LLVMGetValueContext(function);
-    LLVMAddAttributeAtIndex(function, index, LLVMCreateEnumAttribute(context, kc_spir_attribute_kind(name), value));
-}
+#include "compiler/vectorizer/ir.h"
 
 LLVMValueRef spv_add_function(struct spv_reader *r, LLVMTypeRef type) {
     LLVMValueRef function = LLVMAddFunction(r->module, "", type);
     LLVMSetFunctionCallConv(function, LLVMSPIRFUNCCallConv);
-    add_attribute(function, LLVMAttributeFunctionIndex, "convergent", 0);
-    add_attribute(function, LLVMAttributeFunctionIndex, "nounwind", 0);
+    kc_add_attribute(function, LLVMAttributeFunctionIndex, "convergent", 0);
+    kc_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind", 0);
     return function;
 }
 
@@ -30,15 +26,16 @@ void spv_pass_by_value(LLVMValueRef function, unsigned parameter, LLVMTypeRef ty
 
 void spv_qualify_pointer(struct spv_reader *r, LLVMValueRef function, unsigned index, const struct spv_id *parameter) {
     if (spv_is_restricted(parameter))
-        add_attribute(function, index + 1, "noalias", 0);
+        kc_add_attribute(function, index + 1, "noalias", 0);
     if (!spv_has_attribute(parameter, SpvFunctionParameterAttributeByVal))
         return;
     LLVMTypeRef type = spv_pointee(r, parameter->type)->ir;
     if (kc_spir_size_of(r->module, type) > KC_MAX_ARG_BLOCK_BYTES)
         spv_fail(r, "more than %d bytes are passed by value", KC_MAX_ARG_BLOCK_BYTES);
     spv_pass_by_value(function, index, type);
-    if (spv_decoration(parameter, SPV_Alignment))
-        add_attribute(function, index + 1, "align", spv_decoration(parameter, SPV_Alignment));
+    unsigned alignment = spv_declared_alignment(r, parameter);
+    if (alignment)
+        kc_add_attribute(function, index + 1, "align", alignment);
 }
 
 /* The next instruction that is neither a line nor without effect. */
@@ -102,11 +99,10 @@ static void declare_function(struct spv_reader *r) {
         spv_fail(r, "%%%u is not the type of a function", spv_word(r, 1));
     spv_expect_type(r, r->type->ir, function->type->element->ir, "the result");
     function->id = spv_define(r, SPV_FUNCTION);
-    function->ir = spv_add_function(r, function->type->ir);
-    bool is_imported = spv_apply_linkage(r, function->ir);
+    function->ir = spv_apply_linkage(r, spv_add_function(r, function->type->ir));
     kc_list_add(r->job, &r->functions, function);
     declare_parameters(r, function);
-    declare_body(r, is_imported);
+    declare_body(r, spv_is_imported(function->id));
 }
 
 void spv_translate_functions(struct spv_reader *r, const uint32_t *first) {

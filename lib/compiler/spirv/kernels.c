@@ -2,6 +2,9 @@
 #include "compiler/spirv/reader.h"
 
 #include "compiler/builtins/call.h"
+#include "compiler/cpu.h"
+
+#define SUB_GROUP_SIZE_KIND "intel_reqd_sub_group_size"
 
 /* An argument's description is repeated for each kernel that has it, so it is kept short. */
 enum { MAX_STARS = 8, MAX_NAME_BYTES = 200 };
@@ -11,17 +14,27 @@ struct kernel {
     struct spv_function *function;
     LLVMValueRef ir;
     bool contracts;
+    uint64_t group_items, sub_group_size, sub_group_count; /* Each is 0 unless the kernel requires it. */
 };
 
-static void set_numbers(struct spv_reader *r, const struct kernel *kernel, const char *kind, unsigned count) {
-    LLVMMetadataRef numbers[3];
+static uint32_t read_size(struct spv_reader *r, unsigned operand) {
+    uint64_t size = r->row->opcode == SpvOpExecutionModeId ? spv_constant(r, operand) : spv_word(r, operand);
+    if (!size || size > UINT32_MAX)
+        spv_fail(r, "a size cannot be %ju", (uintmax_t)size);
+    return size;
+}
+
+/* Returns their product. */
+static uint64_t set_sizes(struct spv_reader *r, const struct kernel *kernel, const char *kind, unsigned count) {
+    LLVMMetadataRef sizes[3];
+    uint64_t product = 1;
     for (unsigned i = 0; i < count; i++) {
-        uint64_t number = r->row->opcode == SpvOpExecutionModeId ? spv_constant(r, 2 + i) : spv_word(r, 2 + i);
-        if (!number || number > UINT32_MAX)
-            spv_fail(r, "a size cannot be %ju", (uintmax_t)number);
-        numbers[i] = LLVMValueAsMetadata(spv_i32(r, number));
+        uint32_t size = read_size(r, 2 + i);
+        sizes[i] = LLVMValueAsMetadata(spv_i32(r, size));
+        product *= size;
     }
-    kc_spir_set_metadata(kernel->ir, kind, numbers, count);
+    kc_spir_set_metadata(kernel->ir, kind, sizes, count);
+    return product;
 }
 
 static void set_type_hint(struct spv_reader *r, const struct kernel *kernel) {
@@ -41,14 +54,18 @@ static void apply_mode(struct spv_reader *r, struct kernel *kernel) {
     switch (mode) {
     case SpvExecutionModeLocalSize:
     case SpvExecutionModeLocalSizeId:
-        set_numbers(r, kernel, "reqd_work_group_size", 3);
+        kernel->group_items = set_sizes(r, kernel, "reqd_work_group_size", 3);
         break;
     case SpvExecutionModeLocalSizeHint:
     case SpvExecutionModeLocalSizeHintId:
-        set_numbers(r, kernel, "work_group_size_hint", 3);
+        set_sizes(r, kernel, "work_group_size_hint", 3);
         break;
     case SpvExecutionModeSubgroupSize:
-        set_numbers(r, kernel, "intel_reqd_sub_group_size", 1);
+        kernel->sub_group_size = set_sizes(r, kernel, SUB_GROUP_SIZE_KIND, 1);
+        break;
+    case SpvExecutionModeSubgroupsPerWorkgroup:
+    case SpvExecutionModeSubgroupsPerWorkgroupId:
+        kernel->sub_group_count = read_size(r, 2);
         break;
     case SpvExecutionModeVecTypeHint:
         set_type_hint(r, kernel);
@@ -63,6 +80,20 @@ static void apply_mode(struct spv_reader *r, struct kernel *kernel) {
     default: /* ContractionOff, or a hint. One that is newer than our headers may forbid contraction too. */
         kernel->contracts = false;
     }
+}
+
+static void require_sub_group_count(struct spv_reader *r, const struct kernel *kernel) {
+    static const uint32_t sizes[] = {KC_SUB_GROUP_SIZES};
+    for (size_t i = 0; i < HK_COUNT(sizes); i++) {
+        if ((!kernel->sub_group_size || kernel->sub_group_size == sizes[i]) &&
+            hk_div_up(kernel->group_items, sizes[i]) == kernel->sub_group_count) {
+            kc_spir_set_metadata(kernel->ir, SUB_GROUP_SIZE_KIND,
+                                 &(LLVMMetadataRef){LLVMValueAsMetadata(spv_i32(r, sizes[i]))}, 1);
+            return;
+        }
+    }
+    spv_fail(r, "no sub-group size that the kernel can have parts %ju work-items into %ju sub-groups",
+             (uintmax_t)kernel->group_items, (uintmax_t)kernel->sub_group_count);
 }
 
 static const char *short_name(struct spv_reader *r, const char *name) {
@@ -214,6 +245,8 @@ static void define_kernel(struct spv_reader *r) {
         spv_decode(r, id->modes.items[i]);
         apply_mode(r, &kernel);
     }
+    if (kernel.group_items && kernel.sub_group_count)
+        require_sub_group_count(r, &kernel);
     spv_note_entry_point(r, kernel.function, kernel.contracts);
 }
 

@@ -3,6 +3,7 @@
 
 #include "compiler/builtins/call.h"
 
+#include <limits.h>
 #include <llvm-c/Target.h>
 
 struct access {
@@ -72,10 +73,29 @@ static LLVMValueRef read_index(struct spv_reader *r, unsigned operand, const str
     return read_offset(r, operand);
 }
 
+static bool is_byte(const struct spv_type *type) {
+    return type && type->opcode == SpvOpTypeInt && kc_ir_bits(type->ir) == CHAR_BIT;
+}
+
+/* LLVM's back end writes an address within a variable as the indices 0 and an offset in bytes. It shows by promising
+ * a byte where the index leads to none. */
+static bool counts_bytes(struct spv_reader *r, const struct spv_type *pointee) {
+    if (r->block || r->row->opcode != SpvOpInBoundsPtrAccessChain || r->count != 3 || !is_byte(r->type->element) ||
+        !LLVMIsNull(read_offset(r, 1)))
+        return false;
+    if (pointee->opcode != SpvOpTypeStruct)
+        return !is_byte(pointee->element);
+    uint64_t member = spv_constant(r, 2);
+    return member >= pointee->count || !is_byte(pointee->members[member]);
+}
+
 static LLVMValueRef read_access_chain(struct spv_reader *r) {
     spv_result_type(r, SPV_POINTER);
     const struct spv_id *base = spv_typed_value(r, 0, SPV_POINTER);
     const struct spv_type *pointee = spv_pointee(r, base->type);
+    if (counts_bytes(r, pointee))
+        return LLVMBuildInBoundsGEP2(r->builder, r->type->element->ir, base->value, &(LLVMValueRef){read_offset(r, 2)},
+                                     1, "");
     LLVMValueRef *indices = KC_NEW(r->job, LLVMValueRef, r->count);
     unsigned operand = 1;
     unsigned count = 0;

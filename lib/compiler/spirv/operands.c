@@ -147,8 +147,8 @@ uint64_t spv_literal(struct spv_reader *r, unsigned *operand, LLVMTypeRef type) 
     return value & (UINT64_MAX >> (64 - bits));
 }
 
-unsigned spv_alignment(struct spv_reader *r, uint32_t alignment) {
+unsigned spv_alignment(struct spv_reader *r, uint64_t alignment) {
     if (alignment > SPV_MAX_ALIGNMENT || (alignment & (alignment - 1)))
-        spv_fail(r, "the alignment of %u is not a power of two up to %d", alignment, SPV_MAX_ALIGNMENT);
+        spv_fail(r, "the alignment of %ju is not a power of two up to %d", (uintmax_t)alignment, SPV_MAX_ALIGNMENT);
     return alignment;
 }

@@ -69,6 +69,7 @@ struct spv_type {
 
 #define SPV_DECORATIONS(X) \
     X(Alignment)           \
+    X(AlignmentId)         \
     X(BuiltIn)             \
     X(Constant)            \
     X(CPacked)             \
@@ -242,7 +243,7 @@ uint64_t spv_constant(struct spv_reader *r, unsigned operand);
 /* A literal as wide as `type`, which takes one word or two. Advances `*operand`. */
 uint64_t spv_literal(struct spv_reader *r, unsigned *operand, LLVMTypeRef type);
 /* Returns its argument, which is 0 for none. */
-unsigned spv_alignment(struct spv_reader *r, uint32_t alignment);
+unsigned spv_alignment(struct spv_reader *r, uint64_t alignment);
 
 static inline LLVMValueRef spv_i32(const struct spv_reader *r, uint32_t number) {
     return LLVMConstInt(r->i32, number, false);
@@ -270,9 +271,15 @@ static inline bool spv_is_restricted(const struct spv_id *parameter) {
     return spv_has(parameter, SPV_Restrict) || spv_has_attribute(parameter, SpvFunctionParameterAttributeNoAlias);
 }
 
-/* annotations.c: names the current result's function or variable, and gives it its linkage. Returns whether it is
- * imported. */
-bool spv_apply_linkage(struct spv_reader *r, LLVMValueRef global);
+static inline bool spv_is_imported(const struct spv_id *id) {
+    return spv_decoration(id, SPV_LinkageAttributes) == SpvLinkageTypeImport;
+}
+
+/* annotations.c: 0 if the pointer has none. */
+unsigned spv_declared_alignment(struct spv_reader *r, const struct spv_id *pointer);
+/* Names the current result's new function or variable, and gives it its linkage. Returns it, or deletes it and returns
+ * an earlier import of the same. */
+LLVMValueRef spv_apply_linkage(struct spv_reader *r, LLVMValueRef global);
 void spv_name_global(struct spv_reader *r, LLVMValueRef global, const char *name);
 
 /* types.c: what a pointer points to, which must have a size. */

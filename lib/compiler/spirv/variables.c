@@ -96,7 +96,8 @@ static LLVMValueRef read_initializer(struct spv_reader *r, const struct spv_type
 
 static void align_variable(struct spv_reader *r, LLVMValueRef variable, const struct spv_type *type) {
     unsigned natural = LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(r->module), type->ir);
-    LLVMSetAlignment(variable, HK_MAX(natural, spv_decoration(r->result, SPV_Alignment)));
+    unsigned declared = spv_declared_alignment(r, r->result);
+    LLVMSetAlignment(variable, HK_MAX(natural, declared));
 }
 
 /* As Clang does, since a store of a large aggregate becomes one for each scalar. */
@@ -136,7 +137,8 @@ static LLVMValueRef define_global(struct spv_reader *r, const struct spv_type *t
     align_variable(r, variable, type);
     LLVMSetGlobalConstant(variable,
                           space == KC_SPIR_CONSTANT || (space == KC_SPIR_GLOBAL && spv_has(r->result, SPV_Constant)));
-    if (spv_apply_linkage(r, variable))
+    variable = spv_apply_linkage(r, variable);
+    if (spv_is_imported(r->result))
         return variable;
     if (space == KC_SPIR_LOCAL)
         initializer = LLVMGetUndef(type->ir);
