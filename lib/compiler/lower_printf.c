@@ -1,10 +1,12 @@
 /* A printf becomes a call to a writer for its argument types. Writers are cold, so that the vectorizer calls them lane
  * by lane rather than widening them. */
+#include "compiler/builtins/call.h"
 #include "compiler/containers.h"
 #include "compiler/lowering.h"
 #include "compiler/primitives.h"
 #include "compiler/printf.h"
 #include "compiler/spir.h"
+#include "core/util.h"
 
 /* The parameters of a writer. */
 enum { STREAM, FORMAT, FIRST_ARGUMENT };
@@ -30,15 +32,14 @@ static LLVMValueRef call_import(struct lowering *lowering, const char *name, LLV
 }
 
 static struct kc_printf_arg describe(LLVMModuleRef module, LLVMTypeRef type) {
-    bool is_vector = LLVMGetTypeKind(type) == LLVMVectorTypeKind;
-    LLVMTypeRef element = is_vector ? LLVMGetElementType(type) : type;
+    LLVMTypeRef element = kc_ir_element_type(type);
     LLVMTypeKind kind = LLVMGetTypeKind(element);
     return (struct kc_printf_arg){
         .kind = kind == LLVMIntegerTypeKind   ? KC_PRINTF_INTEGER
                 : kind == LLVMPointerTypeKind ? KC_PRINTF_POINTER
                                               : KC_PRINTF_FLOAT,
         .element_bytes = kc_spir_size_of(module, element),
-        .element_count = is_vector ? LLVMGetVectorSize(type) : 1,
+        .element_count = kc_ir_elements(type),
     };
 }
 
@@ -115,9 +116,8 @@ static LLVMValueRef writer_for(struct lowering *lowering, LLVMValueRef call) {
     writer = LLVMAddFunction(lowering->module, KC_PRINTF_WRITER, type);
     kc_map_add(job, &lowering->writers, type, writer);
     LLVMSetLinkage(writer, LLVMInternalLinkage);
-    for (size_t i = 0; i < sizeof attributes / sizeof *attributes; i++)
-        LLVMAddAttributeAtIndex(writer, LLVMAttributeFunctionIndex,
-                                LLVMCreateEnumAttribute(job->context, kc_spir_attribute_kind(attributes[i]), 0));
+    for (size_t i = 0; i < HK_COUNT(attributes); i++)
+        kc_ir_add_attribute(writer, attributes[i]);
     build_writer(lowering, writer);
     return writer;
 }
