@@ -1,4 +1,5 @@
 /* convert_*, between all types, with every rounding mode and saturation. */
+#include "core/util.h"
 #include "elementwise.h"
 
 #include <math.h>
@@ -53,7 +54,7 @@ TEST(scalars_convert_between_all_types) {
 
 TEST(vectors_convert_like_scalars) {
     static const enum type_id pairs[][2] = {{FLOAT, UCHAR}, {DOUBLE, HALF}, {LONG, FLOAT}, {INT, USHORT}, {HALF, INT}};
-    for (size_t i = 0; i < sizeof pairs / sizeof pairs[0]; i++) {
+    for (size_t i = 0; i < HK_COUNT(pairs); i++) {
         struct conversions all = {0};
         add_conversions_to(&all, &types[pairs[i][0]], &types[pairs[i][1]], "3");
         check_operations(*state, &types[pairs[i][0]], 3, all.operations, all.count);

@@ -51,9 +51,8 @@ def declarations(clang, lib, extensions, standard):
     command = [clang, "--target=spir64", "-x", "cl", f"-cl-std={standard}", "-w", "-Xclang", extensions, "-"]
     header = run([*command, "-cl-no-stdinc", "-Xclang", "-finclude-default-header", "-E", "-P"], "")
     header = re.sub(r"(block_write\w*\()read_only", r"\1write_only", header)  # A slip in the header.
-    calls = [call for call in callers(header) if "+__opencl_c_images" in extensions or "image" not in call]
     prelude = f'#include "{lib}/compiler/intel_sub_groups.cl"\n{PRAGMAS}'
-    module = run([*command, "-O0", "-S", "-emit-llvm", "-o", "-"], prelude + "".join(calls))
+    module = run([*command, "-O0", "-S", "-emit-llvm", "-o", "-"], prelude + "".join(callers(header)))
     for line in re.findall(r"(?m)^declare .*\)", module):
         yield re.sub(r'target\("[^()]*\)', "ptr addrspace(1)", line)
 

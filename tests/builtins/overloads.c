@@ -1,6 +1,7 @@
 /* Links every overload that Clang declares for the extensions and features that the device advertises.
  * Usage: overloads DECLARATIONS.ll */
 #include "compiler/builtins/builtins.h"
+#include "core/util.h"
 #include "unit.h"
 
 #include <stdio.h>
@@ -107,7 +108,7 @@ TEST(invented_overloads_do_not_exist) {
         "declare <2 x i32> @_Z10atomic_addPDv2_iS_(ptr, <2 x i32>)",
         "declare i32 @0()",
     };
-    for (size_t i = 0; i < sizeof invented / sizeof invented[0]; i++) {
+    for (size_t i = 0; i < HK_COUNT(invented); i++) {
         if (kc_builtin_exists(declare(*state, invented[i])))
             fail_msg("%s exists", invented[i]);
     }
@@ -121,7 +122,7 @@ TEST(invented_result_types_are_refused) {
         "declare float @_Z3dotDv8_fS_(<8 x float>, <8 x float>)",
         "declare <2 x i32> @_Z12convert_int2f(float)",
     };
-    for (size_t i = 0; i < sizeof invented / sizeof invented[0]; i++) {
+    for (size_t i = 0; i < HK_COUNT(invented); i++) {
         const char *fault = link_fault(*state, declare(*state, invented[i]));
         assert_non_null(fault);
         assert_non_null(strstr(fault, "is declared with the wrong types"));

@@ -1,5 +1,6 @@
 /* Holds every math function to its error limit, on special and random arguments, with the CPU features that HK_CPU
  * allows. For a longer search: accuracy COUNT [PATTERN], which also prints each function's worst error. */
+#include "core/util.h"
 #include "functions.h"
 #include "support.h"
 
@@ -8,8 +9,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 
 static const struct format {
     const char *name, *word;
@@ -132,7 +131,7 @@ static struct arguments random_arguments(const struct function *function, const 
 static size_t count_special_arguments(const struct function *function) {
     if (function->traits & ONLY_IN_RANGE)
         return 0;
-    return SPECIAL_COUNT * (function->traits & TAKES_Y ? SPECIAL_COUNT : COUNT(special_ints));
+    return SPECIAL_COUNT * (function->traits & TAKES_Y ? SPECIAL_COUNT : HK_COUNT(special_ints));
 }
 
 static struct arguments special_arguments(const struct function *function, const struct format *format, size_t index) {
@@ -157,9 +156,9 @@ static void evaluate(const struct trial *trial, const struct arguments *in, doub
     const char *options = trial->function->traits & RELAXED ? "-cl-fast-relaxed-math" : NULL;
     cl_kernel kernel = cl_test_kernel(cl, source, options, "evaluate");
     cl_mem buffers[] = {cl_test_buffer(cl, count * sizeof *in, in), cl_test_buffer(cl, count * sizeof *out, NULL)};
-    cl_test_run(cl, kernel, buffers, COUNT(buffers), count, 0);
+    cl_test_run(cl, kernel, buffers, HK_COUNT(buffers), count, 0);
     cl_test_read(cl, buffers[1], count * sizeof *out, out);
-    for (size_t i = 0; i < COUNT(buffers); i++)
+    for (size_t i = 0; i < HK_COUNT(buffers); i++)
         assert_cl(clReleaseMemObject(buffers[i]));
     assert_cl(clReleaseKernel(kernel));
 }

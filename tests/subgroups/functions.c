@@ -229,7 +229,7 @@ TEST(a_divergent_loop_sees_the_remaining_lanes) {
     }
 }
 
-static void only_the_source_need_set_what_is_broadcast(void **state) {
+TEST(only_the_source_need_set_what_is_broadcast) {
     enum { SIZE = 8, ITEMS = 3 * SIZE };
     cl_int data[ITEMS + 1] = {};
     launch_on(*state,
