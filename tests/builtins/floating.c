@@ -198,6 +198,7 @@ TEST(derived_overloads_repeat_scalars_and_fill_outputs) {
 
 /* A subnormal argument may count as itself or as zero, but not as both in turn; a normal result must be right. */
 TEST(flushing_gives_no_third_answer) {
+    static const char *const options[] = {"-cl-denorms-are-zero -hk-quick", "-cl-denorms-are-zero -hk-hot"};
     static const struct {
         const char *expression;
         double x, y, exact, flushed;
@@ -209,6 +210,7 @@ TEST(flushing_gives_no_third_answer) {
         {"isnormal(x)", 0x1p-1028, 0, 0, 0},
         {"nextafter(x, y)", 0x0.fffffffffffffp-1022, 1, 0x1p-1022, 0x1p-1022},
         {"fmod(x, y)", 0x1p-1021, 0x1.1p-1021, 0x1p-1021, 0x1p-1021},
+        {"remainder(x, y)", 0x0.cp-1022, 0x1p-1022, -0x0.4p-1022, 0},
         {"remquo(x, y, &part), part", 0x1.fp-1022, 0x1p-1022, 2, 2},
     };
     for (size_t i = 0; i < HK_COUNT(cases); i++) {
@@ -216,11 +218,12 @@ TEST(flushing_gives_no_third_answer) {
         snprintf(source, sizeof source,
                  "kernel void run(global double *p) { double x = p[0], y = p[1]; int part; p[0] = (%s); }",
                  cases[i].expression);
-        double data[] = {cases[i].x, cases[i].y};
-        launch_on(*state, source, "-cl-denorms-are-zero -hk-hot", (struct range){1, .global = {1}, .local = {1}}, data,
-                  sizeof data);
-        if (data[0] != cases[i].exact && data[0] != cases[i].flushed)
-            fail_msg("%s is %a at %a", cases[i].expression, data[0], cases[i].x);
+        for (size_t j = 0; j < HK_COUNT(options); j++) {
+            double data[] = {cases[i].x, cases[i].y};
+            launch_on(*state, source, options[j], (struct range){1, .global = {1}, .local = {1}}, data, sizeof data);
+            if (data[0] != cases[i].exact && data[0] != cases[i].flushed)
+                fail_msg("%s is %a at %a with %s", cases[i].expression, data[0], cases[i].x, options[j]);
+        }
     }
 }
 

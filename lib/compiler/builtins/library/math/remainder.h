@@ -27,9 +27,9 @@ INLINE struct unpacked unpack(real a) {
 static struct division long_division(real a, real b, bool to_nearest) {
     if (!(a < INFINITY && b > 0))
         return (struct division){NAN, 0};
-    if (a < b)
-        return to_nearest && 2 * a > b ? (struct division){a - b, 1} : (struct division){a, 0};
     struct unpacked dividend = unpack(a), divisor = unpack(b);
+    if (dividend.exponent < divisor.exponent) /* So a subnormal, which may be flushed here, is below b / 2. */
+        return to_nearest && 2 * a > b ? (struct division){a - b, 1} : (struct division){a, 0};
     ulong quotient = dividend.mantissa / divisor.mantissa, rest = dividend.mantissa % divisor.mantissa;
     const int max_step = 63 - FRACTION_BITS;
     for (int left = dividend.exponent - divisor.exponent; left > 0; left -= max_step) {
