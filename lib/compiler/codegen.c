@@ -20,7 +20,7 @@
 
 /* Keeps the program's names apart from those of built-ins and of what code generation calls, such as memcpy. */
 static const char *private_symbol(struct kc_job *job, const char *name) {
-    return kc_format(job, "cl.%s", name);
+    return kc_format(job, KC_PROGRAM_PREFIX "%s", name);
 }
 
 static void internalize_functions(struct kc_job *job, LLVMModuleRef module) {

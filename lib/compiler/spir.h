@@ -8,6 +8,7 @@
 enum kc_spir_space { KC_SPIR_PRIVATE, KC_SPIR_GLOBAL, KC_SPIR_CONSTANT, KC_SPIR_LOCAL, KC_SPIR_GENERIC };
 
 /* Of the function that holds a kernel's code, and that other kernels call. */
+#define KC_PROGRAM_PREFIX "cl." /* Of the symbols that are not the library's. */
 #define KC_KERNEL_BODY_PREFIX "__clang_ocl_kern_imp_"
 
 #define KC_EACH_FUNCTION(f, module) \

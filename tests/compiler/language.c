@@ -54,6 +54,8 @@ static const struct language_case {
      KERNEL("long long big = (*out + 12LL) << 70; _Complex float c = *out + 7;"
             "*out = big / ((*out + 2LL) << 70) * __real__(c * c / c);")},
     {"constants_saturate_when_cast", "-w -hk-hot", KERNEL("int least = FLT_MAX; *out = min(least, 42) + (uint)-7.0f;")},
+    {"a_cast_out_of_range_has_one_value", "-hk-hot",
+     KERNEL("float f = 1e30f; int i = f; if (i & 1) *out = 43 - (i & 1); else *out = 42 + (i & 1);")},
     {"null_is_null_in_every_space", "-cl-std=CL3.0",
      KERNEL("local int *l = NULL; int *g = *out ? (int *)out : (int *)l; *out = g ? 1 : 42;")},
 };

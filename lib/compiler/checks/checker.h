@@ -6,8 +6,6 @@
 #include "compiler/checks/checks.h"
 #include "compiler/primitives.h"
 
-#define KC_PROGRAM_PREFIX "cl." /* Of the symbols that are not the library's. */
-
 /* What is known of a pointer at run time. All but the offset are as in struct kc_check_object. */
 enum kc_field { KC_NUMBER, KC_READABLE, KC_WRITABLE, KC_FLAGS, KC_SHADOW, KC_OFFSET, KC_FIELD_COUNT };
 

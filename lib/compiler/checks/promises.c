@@ -12,27 +12,12 @@ static void forget_metadata(const struct kc_ir *ir, LLVMValueRef load) {
         LLVMSetMetadata(load, LLVMGetMDKindIDInContext(ir->context, kinds[i], strlen(kinds[i])), NULL);
 }
 
-static void freeze_result(const struct kc_ir *ir, LLVMValueRef instr) {
-    LLVMPositionBuilderBefore(ir->builder, LLVMGetNextInstruction(instr));
-    LLVMValueRef frozen = LLVMBuildFreeze(ir->builder, instr, "");
-    LLVMReplaceAllUsesWith(instr, frozen);
-    LLVMSetOperand(frozen, 0, instr);
-}
-
 static void drop_promise(const struct kc_ir *ir, LLVMValueRef instr) {
     kc_drop_poison_flags(instr);
-    switch (kc_opcode(instr)) {
-    case LLVMLoad:
+    if (kc_opcode(instr) == LLVMLoad)
         forget_metadata(ir, instr);
-        break;
-    case LLVMFPToSI:
-    case LLVMFPToUI:
-        freeze_result(ir, instr);
-        break;
-    default:
-        if (kc_calls(instr, "llvm.ctlz") || kc_calls(instr, "llvm.cttz") || kc_calls(instr, "llvm.abs"))
-            LLVMSetOperand(instr, 1, kc_int(ir->i1, 0));
-    }
+    else if (kc_calls(instr, "llvm.ctlz") || kc_calls(instr, "llvm.cttz") || kc_calls(instr, "llvm.abs"))
+        LLVMSetOperand(instr, 1, kc_int(ir->i1, 0));
 }
 
 void kc_drop_promises(const struct kc_checker *checker) {

@@ -1,4 +1,4 @@
-/* Arguments and division. */
+/* Arguments, and arithmetic that LLVM takes for undefined. */
 #include "compiler/vectorizer/prepare.h"
 
 /* A guard would hide that the division is a shift. */
@@ -35,13 +35,24 @@ static void guard_division(const struct kc_ir *ir, LLVMValueRef division) {
     kc_replace(division, result);
 }
 
-void kc_guard_divisions(const struct kc_ir *ir) {
+/* A float that is out of range gives some integer. LLVM's poison would take away the code that depends on it. */
+static void guard_cast(const struct kc_ir *ir, LLVMValueRef cast) {
+    LLVMPositionBuilderBefore(ir->builder, LLVMGetNextInstruction(cast));
+    LLVMValueRef frozen = LLVMBuildFreeze(ir->builder, cast, "");
+    LLVMReplaceAllUsesWith(cast, frozen);
+    LLVMSetOperand(frozen, 0, cast);
+}
+
+void kc_guard_arithmetic(const struct kc_ir *ir) {
     KC_EACH_FUNCTION (function, ir->module) {
+        bool is_programs = kc_starts_with(kc_spir_symbol(function), KC_PROGRAM_PREFIX);
         struct kc_list instrs = kc_instructions(ir, function);
         for (unsigned i = 0; i < instrs.count; i++) {
             LLVMOpcode opcode = kc_opcode(instrs.items[i]);
             if (opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem)
                 guard_division(ir, instrs.items[i]);
+            else if (is_programs && (opcode == LLVMFPToSI || opcode == LLVMFPToUI))
+                guard_cast(ir, instrs.items[i]);
         }
     }
 }

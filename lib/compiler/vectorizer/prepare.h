@@ -3,8 +3,9 @@
 
 #include "compiler/vectorizer/plan.h"
 
-/* Makes integer division unable to trap. Needs: to run before any pass that treats x / 0 as unreachable. */
-void kc_guard_divisions(const struct kc_ir *ir);
+/* Makes integer division unable to trap, and gives every cast of a float a value. Needs: to run before any pass that
+ * folds them. */
+void kc_guard_arithmetic(const struct kc_ir *ir);
 
 /* Marks functions for inlining. Returns the names of those that stay calls, other than the library's cold ones. */
 struct kc_list kc_mark_for_inlining(const struct kc_ir *ir, LLVMValueRef kernel);

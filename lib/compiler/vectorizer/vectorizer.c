@@ -39,7 +39,7 @@ static struct kc_list inline_callees(const struct kc_ir *ir, LLVMValueRef kernel
     /* So that a divisor's value is in sight. */
     if (ir->variant->flags & KC_HOT)
         kc_run_passes(ir->job, ir->module, "function(sroa)");
-    kc_guard_divisions(ir);
+    kc_guard_arithmetic(ir);
     kc_run_passes(ir->job, ir->module, kc_is_debugged(ir) ? DEBUG_INLINE_PASSES : INLINE_PASSES);
     return kept;
 }
