@@ -77,13 +77,47 @@ static LLVMValueRef conceal(const struct kc_ir *ir, LLVMValueRef held) {
     return kc_call(ir, kc_declare_pure(ir, name, LLVMFunctionType(type, &type, 1, false)), &held, 1);
 }
 
-void kc_reveal_masks(const struct kc_ir *ir) {
-    KC_EACH_FUNCTION (function, ir->module) {
-        while (kc_starts_with(kc_spir_symbol(function), CONCEAL_PREFIX) && LLVMGetFirstUse(function)) {
-            LLVMValueRef call = LLVMGetUser(LLVMGetFirstUse(function));
-            kc_replace(call, LLVMGetOperand(call, 0));
+static struct kc_list concealing_calls(const struct kc_ir *ir) {
+    struct kc_list calls = {};
+    KC_EACH_FUNCTION (function, ir->module)
+        if (kc_starts_with(kc_spir_symbol(function), CONCEAL_PREFIX))
+            KC_EACH_USE (use, function)
+                kc_list_add(ir->job, &calls, LLVMGetUser(use));
+    return calls;
+}
+
+static LLVMValueRef without_poison(const struct kc_ir *ir, LLVMValueRef held) {
+    LLVMValueRef lanes[KC_MAX_LANES];
+    unsigned count = LLVMGetVectorSize(LLVMTypeOf(held));
+    for (unsigned lane = 0; lane < count; lane++) {
+        LLVMValueRef element = LLVMGetAggregateElement(held, lane);
+        lanes[lane] = LLVMIsUndef(element) ? kc_int(ir->i32, 0) : element;
+    }
+    return LLVMConstVector(lanes, count);
+}
+
+/* Returns whether there were any. */
+static bool reveal_constants(const struct kc_ir *ir) {
+    struct kc_list calls = concealing_calls(ir);
+    bool found = false;
+    for (unsigned i = 0; i < calls.count; i++) {
+        LLVMValueRef held = LLVMGetOperand(calls.items[i], 0);
+        if (LLVMIsAConstant(held) && !LLVMIsAConstantExpr(held)) {
+            kc_replace(calls.items[i], without_poison(ir, held));
+            found = true;
         }
     }
+    return found;
+}
+
+/* Where ids are constants, a condition may fold to poison in the lanes that never test it, as `h & 1 << id` does under
+ * `id < 32`. That would spread to every mask made from it. So constants come out first, and all that they fold. */
+void kc_reveal_masks(const struct kc_ir *ir) {
+    while (reveal_constants(ir))
+        kc_optimise_function(ir, LLVMGetNamedFunction(ir->module, KC_ENTRY_SYMBOL), "instsimplify");
+    struct kc_list calls = concealing_calls(ir);
+    for (unsigned i = 0; i < calls.count; i++)
+        kc_replace(calls.items[i], LLVMGetOperand(calls.items[i], 0));
 }
 
 LLVMValueRef kc_hold_mask(const struct kc_emitter *emitter, LLVMValueRef mask) {
