@@ -131,8 +131,11 @@ TYPE_BYTES = {"char": 1, "short": 2, "half": 2, "int": 4, "float": 4, "long": 8,
 
 def generated_arguments(text, generator):
     arguments = {}
-    pattern = r"^// (\w+)(?: = (\w+)(?: \+ 0)?|: u?([a-z]+)(\d*)\[(\d+)\])$"
-    for name, value, scalar, width, count in re.findall(pattern, text, re.M):
+    pattern = r"^// (\w+)(?: = (\w+)(?: \+ 0)?|: u?([a-z]+)(\d*)\[(\d+)\]|: (\d+) bytes)$"
+    for name, value, scalar, width, count, by_value in re.findall(pattern, text, re.M):
+        if by_value:
+            arguments[name] = generator.randbytes(int(by_value))
+            continue
         if value:
             arguments[name] = np.uint32(value) if value.isdigit() else arguments[value]
             continue

@@ -71,12 +71,16 @@ void case_print(const struct kernel_case *test, FILE *out) {
     print_sizes("global offset", launch->offset, launch->dimensions, out);
     if (launch->local[0])
         print_sizes("local size", launch->local, launch->dimensions, out);
+    if (launch->is_padded)
+        fputs("// padded along dimension 2\n", out);
     for (int i = 0; i < test->argument_count; i++) {
         const struct argument *argument = &test->arguments[i];
         if (argument->kind == ARGUMENT_WORD)
             fprintf(out, "// %s = %u\n", argument->name, argument->value);
         else if (argument->kind == ARGUMENT_ALIAS)
             fprintf(out, "// %s = %s + %u\n", argument->name, test->arguments[owner_of(test, i)].name, argument->value);
+        else if (argument->kind == ARGUMENT_VALUE)
+            fprintf(out, "// %s: %zu bytes\n", argument->name, argument_bytes(argument));
         else
             fprintf(out, "// %s: %s[%u]\n", argument->name, argument->type->name, argument->value);
     }

@@ -20,7 +20,14 @@ struct type {
 };
 
 struct argument {
-    enum { ARGUMENT_BUFFER, ARGUMENT_ALIAS, ARGUMENT_LOCAL, ARGUMENT_WORD } kind;
+    enum {
+        ARGUMENT_BUFFER,
+        ARGUMENT_ALIAS,
+        ARGUMENT_LOCAL,
+        ARGUMENT_WORD,
+        ARGUMENT_VALUE,   /* One element, filled as a buffer is, and passed by value. */
+        ARGUMENT_BALLAST, /* A buffer that exceeds the device's caches, and that the kernel never touches. */
+    } kind;
     const char *name;
     const struct type *type;
     /* Elements of a buffer or of local memory, or the word itself. An alias is the argument before it, less this many
@@ -33,6 +40,9 @@ struct launch {
     size_t global[3];
     size_t offset[3];
     size_t local[3]; /* All 0: the runtime chooses. */
+    /* The device repeats it along dimension 2 until it has a work-item for each line of the cache. The kernel ends
+     * those further ones at once. */
+    bool is_padded;
 };
 
 struct kernel_case {
@@ -56,6 +66,10 @@ static inline size_t volume(const size_t sizes[3]) {
 
 static inline int type_bytes(const struct type *type) {
     return type->element_bytes * type->width;
+}
+
+static inline bool is_passed_by_value(const struct argument *argument) {
+    return argument->kind == ARGUMENT_WORD || argument->kind == ARGUMENT_VALUE;
 }
 
 /* The argument whose memory this one uses. */

@@ -150,9 +150,7 @@ static void describe_pattern(struct kernel_case *test, const struct pattern *pat
 
 /* Larger than the last-level cache, and ragged, so that the two guarded ends give `out` different alignments. */
 static void describe_stream(struct kernel_case *test) {
-    cl_ulong cache_bytes = 0;
-    clGetDeviceInfo(runtime.device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, sizeof cache_bytes, &cache_bytes, NULL);
-    uint32_t items = (cache_bytes / (5 * sizeof(uint32_t))) + 1001;
+    uint32_t items = (runtime.cache_bytes / (5 * sizeof(uint32_t))) + 1001;
     *test = (struct kernel_case){
         .name = "stores_past_the_caches",
         .source = "kernel void stores_past_the_caches(global uint *words, global uint4 *vectors) {\n"

@@ -47,15 +47,18 @@ static void create_buffer(struct guarded_buffer *buffer, const struct argument *
 void memory_create(struct memory *memory, const struct kernel_case *test, enum guarded_end end) {
     *memory = (struct memory){.test = test};
     uint64_t random = ~test->seed;
-    for (int i = 0; i < test->argument_count; i++)
-        if (test->arguments[i].kind == ARGUMENT_BUFFER || test->arguments[i].kind == ARGUMENT_LOCAL)
-            create_buffer(&memory->buffers[i], &test->arguments[i], end, &random);
+    for (int i = 0; i < test->argument_count; i++) {
+        const struct argument *argument = &test->arguments[i];
+        if (argument->kind == ARGUMENT_BUFFER || argument->kind == ARGUMENT_LOCAL || argument->kind == ARGUMENT_VALUE)
+            create_buffer(&memory->buffers[i], argument, end, &random);
+    }
 }
 
 unsigned char *memory_of(const struct memory *memory, int number) {
     const struct argument *argument = &memory->test->arguments[number];
     size_t skipped = argument->kind == ARGUMENT_ALIAS ? argument_bytes(argument) : 0;
-    return memory->buffers[owner_of(memory->test, number)].data + skipped;
+    unsigned char *data = memory->buffers[owner_of(memory->test, number)].data;
+    return data ? data + skipped : NULL;
 }
 
 void memory_destroy(struct memory *memory) {

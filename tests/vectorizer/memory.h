@@ -13,12 +13,12 @@ struct guarded_buffer {
 
 struct memory {
     const struct kernel_case *test;
-    struct guarded_buffer buffers[MAX_ARGUMENTS]; /* By argument; empty for aliases and words. */
+    struct guarded_buffer buffers[MAX_ARGUMENTS]; /* By argument; empty for aliases, words and ballast. */
 };
 
 /* Fills the buffers from the case's seed. */
 void memory_create(struct memory *memory, const struct kernel_case *test, enum guarded_end end);
-/* Where a buffer, an alias or local memory begins. */
+/* Where a buffer, an alias, a value or local memory begins. */
 unsigned char *memory_of(const struct memory *memory, int number);
 void memory_destroy(struct memory *memory);
 /* Prints the first difference, or write outside a buffer, if there is one. All NaNs count as equal. */

@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { BATCH_KERNELS = 50, MAX_WIDTHS = 16, DEFAULT_SIZE = 12, MAX_SIZE = 200, HANG_SECONDS = 240 };
+enum { BATCH_KERNELS = 50, MAX_WIDTHS = 16, DEFAULT_SIZE = 12, MAX_SIZE = 200, HANG_SECONDS = 240, RERUN_PERIOD = 5 };
 
 static const char usage[] =
     "Usage: random-kernels [OPTION]... FIRST_SEED [LAST_SEED]\n"
@@ -72,27 +72,43 @@ static void choose_options(const struct settings *settings, uint64_t seed, int l
         snprintf(options, size, "%s", bits & 6 ? "-hk-hot" : "");
 }
 
+/* Returns what failed, or NULL. */
+static const char *check_build(const struct runtime *runtime, const char *options, const struct memory *expected,
+                               int count) {
+    cl_kernel kernel = runtime_build(runtime, expected->test, options);
+    if (!kernel)
+        return "build";
+    bool agrees = true;
+    for (int i = 0; agrees && i < count; i++)
+        agrees = runtime_agrees(runtime, kernel, &expected[i]);
+    clReleaseKernel(kernel);
+    return agrees ? NULL : "wrong result";
+}
+
+/* Some kernels run again on other data, which breaks what their first code was promised about the arguments. */
 static void check_case(const struct batch *batch, const struct runtime *runtime, const struct kernel_case *test) {
     const struct settings *settings = batch->settings;
     struct progress *progress = batch->progress;
-    struct memory expected;
+    struct kernel_case runs[] = {*test, *test};
+    runs[1].seed = ~test->seed;
+    int run_count = test->seed % RERUN_PERIOD ? 1 : COUNT(runs);
+    struct memory expected[COUNT(runs)];
+    const char *failure = NULL;
     progress->in_reference = true;
     progress->options[0] = '\0';
-    bool ok = reference_run(batch->reference, test, &expected);
-    progress->in_reference = !ok;
-    const char *failure = "race";
-    for (int i = 0; ok && i < (settings->options ? 1 : settings->width_count); i++) {
+    for (int i = 0; i < run_count; i++)
+        if (!reference_run(batch->reference, &runs[i], &expected[i]))
+            failure = "race";
+    progress->in_reference = failure;
+    for (int i = 0; !failure && i < (settings->options ? 1 : settings->width_count); i++) {
         choose_options(settings, test->seed, settings->widths[i], progress->options, sizeof progress->options);
         alarm(settings->no_fork ? 0 : HANG_SECONDS);
-        cl_kernel kernel = runtime_build(runtime, test, progress->options);
-        failure = kernel ? "wrong result" : "build";
-        ok = kernel && runtime_agrees(runtime, kernel, &expected);
-        if (kernel)
-            clReleaseKernel(kernel);
+        failure = check_build(runtime, progress->options, expected, run_count);
     }
-    if (!ok)
+    if (failure)
         report_failure(batch, failure);
-    memory_destroy(&expected);
+    for (int i = 0; i < run_count; i++)
+        memory_destroy(&expected[i]);
 }
 
 static void check_remaining(const struct batch *batch) {

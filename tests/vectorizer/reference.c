@@ -32,9 +32,12 @@ static struct {
 static void write_entry(const struct kernel_case *test, FILE *out) {
     fprintf(out, "void run_%s(struct work_item *item, void *const *arguments) {\n", test->name);
     fprintf(out, "    current_item = item;\n    %s(", test->name);
-    for (int i = 0; i < test->argument_count; i++)
-        fprintf(out, "%s%sarguments[%d]", i ? ", " : "", test->arguments[i].kind == ARGUMENT_WORD ? "*(uint *)" : "",
-                i);
+    for (int i = 0; i < test->argument_count; i++) {
+        fputs(i ? ", " : "", out);
+        if (is_passed_by_value(&test->arguments[i]))
+            fprintf(out, "*(%s *)", test->arguments[i].type->name);
+        fprintf(out, "arguments[%d]", i);
+    }
     fputs(");\n}\n", out);
 }
 

@@ -1,5 +1,7 @@
 #include "runtime.h"
 
+enum { LEAST_BALLAST_BYTES = 4 << 20 }; /* More than a core's own caches. */
+
 static bool succeeded(cl_int status, const char *what) {
     if (status != CL_SUCCESS)
         fprintf(stderr, "%s failed with %d\n", what, status);
@@ -11,6 +13,9 @@ bool runtime_open(struct runtime *runtime) {
     cl_int status = clGetPlatformIDs(1, &platform, NULL);
     if (!status)
         status = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &runtime->device, NULL);
+    if (!status)
+        status = clGetDeviceInfo(runtime->device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, sizeof runtime->cache_bytes,
+                                 &runtime->cache_bytes, NULL);
     if (!status)
         runtime->context = clCreateContext(NULL, 1, &runtime->device, NULL, NULL, &status);
     if (!status)
@@ -45,6 +50,8 @@ cl_kernel runtime_build(const struct runtime *runtime, const struct kernel_case 
 /* An alias that no sub-buffer can start at wraps the same memory of the host. */
 static cl_mem create_buffer(const struct runtime *runtime, const struct memory *memory, int number,
                             const cl_mem *buffers, cl_int *status) {
+    if (memory->test->arguments[number].kind == ARGUMENT_BALLAST)
+        return clCreateBuffer(runtime->context, 0, HK_MAX(runtime->cache_bytes, LEAST_BALLAST_BYTES), NULL, status);
     int whole = owner_of(memory->test, number);
     size_t origin = memory_of(memory, number) - memory_of(memory, whole);
     cl_buffer_region region = {origin, argument_bytes(&memory->test->arguments[whole]) - origin};
@@ -58,6 +65,8 @@ static cl_int set_argument(const struct runtime *runtime, cl_kernel kernel, cons
     const struct argument *argument = &memory->test->arguments[number];
     if (argument->kind == ARGUMENT_WORD)
         return clSetKernelArg(kernel, number, sizeof argument->value, &argument->value);
+    if (argument->kind == ARGUMENT_VALUE)
+        return clSetKernelArg(kernel, number, argument_bytes(argument), memory_of(memory, number));
     if (argument->kind == ARGUMENT_LOCAL)
         return clSetKernelArg(kernel, number, argument_bytes(argument), NULL);
     if (argument->kind == ARGUMENT_ALIAS && !argument->value)
@@ -74,16 +83,22 @@ static cl_int synchronize(const struct runtime *runtime, cl_mem buffer, size_t b
     return status ? status : clEnqueueUnmapMemObject(runtime->queue, buffer, mapped, 0, NULL, NULL);
 }
 
+static cl_int enqueue(const struct runtime *runtime, cl_kernel kernel, struct launch launch) {
+    if (launch.is_padded) {
+        launch.dimensions = 3;
+        launch.global[2] = (runtime->cache_bytes / HK_CACHE_LINE / volume(launch.global)) + 1;
+    }
+    return clEnqueueNDRangeKernel(runtime->queue, kernel, launch.dimensions, launch.offset, launch.global,
+                                  launch.local[0] ? launch.local : NULL, 0, NULL, NULL);
+}
+
 bool runtime_launch(const struct runtime *runtime, cl_kernel kernel, const struct memory *memory) {
     const struct kernel_case *test = memory->test;
-    const struct launch *launch = &test->launch;
     cl_mem buffers[MAX_ARGUMENTS] = {0};
     bool ok = true;
     for (int i = 0; ok && i < test->argument_count; i++)
         ok = succeeded(set_argument(runtime, kernel, memory, i, buffers), test->arguments[i].name);
-    ok = ok && succeeded(clEnqueueNDRangeKernel(runtime->queue, kernel, launch->dimensions, launch->offset,
-                                                launch->global, launch->local[0] ? launch->local : NULL, 0, NULL, NULL),
-                         "clEnqueueNDRangeKernel");
+    ok = ok && succeeded(enqueue(runtime, kernel, test->launch), "clEnqueueNDRangeKernel");
     for (int i = 0; i < test->argument_count; i++) {
         if (ok && test->arguments[i].kind == ARGUMENT_BUFFER)
             ok = succeeded(synchronize(runtime, buffers[i], argument_bytes(&test->arguments[i])), "mapping");

@@ -9,6 +9,7 @@ struct runtime {
     cl_device_id device;
     cl_context context;
     cl_command_queue queue;
+    cl_ulong cache_bytes;
 };
 
 bool runtime_open(struct runtime *runtime);

@@ -19,7 +19,7 @@ static const struct {
     {call_statement, 3, true},         {fields_statement, 16, false},  {row_walk_statement, 22, false},
     {stencil_statement, 6, false},     {pattern_statement, 5, false},  {difference_statement, 3, false},
     {join_statement, 6, false},        {detour_statement, 5, false},   {twin_statement, 6, false},
-    {table_statement, 6, false},       {retry_statement, 4, false},
+    {table_statement, 6, false},       {retry_statement, 4, false},    {domain_guard_statement, 3, true},
 };
 
 static void write_statement(struct generator *gen) {
@@ -86,7 +86,10 @@ static bool begin_construct(struct generator *gen) {
 
 bool if_statement(struct generator *gen) {
     struct scope outer = gen->scope;
-    LINE(gen, "if (%s) {", random_condition(gen, begin_construct(gen)));
+    const char *condition = random_condition(gen, begin_construct(gen));
+    if (chance(gen, 15))
+        condition = FORMAT(gen, "__builtin_expect(%s, %d)", condition, below(gen, 2));
+    LINE(gen, "if (%s) {", condition);
     write_short_block(gen);
     if (chance(gen, 45)) {
         add_line(gen, "} else {");
@@ -119,6 +122,25 @@ bool range_guard_statement(struct generator *gen) {
     write_block(gen, BLOCK_STATEMENTS + 1);
     add_line(gen, "}");
     *scope = outer;
+    return true;
+}
+
+/* The inner condition is undefined in the work-items that stay away, and their ids may be constants. */
+bool domain_guard_statement(struct generator *gen) {
+    struct scope outer = gen->scope;
+    struct index id = outer.indices[gen->sees_group ? INDEX_LOCAL_ITEM : INDEX_X];
+    int limit = 4 << below(gen, 3);
+    gen->scope.convergent = false;
+    open_brace(gen, FORMAT(gen, "%s < %d", id.text, limit));
+    access_statement(gen);
+    if (chance(gen, 50))
+        LINE(gen, "if (h & 1u << %s * %d) {", id.text, 32 / limit);
+    else
+        LINE(gen, "if ((uchar)(%s * %d.f) < (uchar)h) {", id.text, 256 / limit);
+    write_short_block(gen);
+    add_line(gen, "}");
+    close_brace(gen);
+    gen->scope = outer;
     return true;
 }
 

@@ -38,8 +38,17 @@ static const char *const integer_patterns[] = {
 };
 
 static const char *const float_patterns[] = {
-    "($e + $e)", "($e - $a)",      "($e * $e)", "($e * $k + $e)",  "(-$e)",
-    "fabs($e)",  "($c ? $e : $e)", "floor($e)", "fma($e, $k, $e)", "($T)$x",
+    "($e + $e)",
+    "($e - $a)",
+    "($e * $e)",
+    "($e * $k + $e)",
+    "(-$e)",
+    "fabs($e)",
+    "($c ? $e : $e)",
+    "floor($e)",
+    "fma($e, $k, $e)",
+    "($T)$x",
+    "(((((($l * $k + $k) * $k + $k) * $k - $k) * $k + $k) * $k + $k) * $k + $r)",
 };
 
 static const char *const vector_patterns[] = {
@@ -47,7 +56,7 @@ static const char *const vector_patterns[] = {
 };
 
 static const char *const comparison_patterns[] = {"($e $C $e)", "($e $C $a)", "($l $C $k)"};
-static const char *const logic_patterns[] = {"($c && $c)", "($c || $c)", "(!$c)", "($c != $c)"};
+static const char *const logic_patterns[] = {"($c && $c)", "($c || $c)", "(!$c)", "($c != $c)", "($c || ($c | $c))"};
 static const char *const comparisons[] = {"<", "<", "<=", ">", ">=", "==", "!="};
 
 struct request {

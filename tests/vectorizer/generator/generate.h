@@ -5,8 +5,8 @@
 
 struct generator_settings {
     int size; /* About the most statements in a kernel. */
-    /* Leaves out what only hetkit defines: buffers that partly overlap, and work-items that return while others go on
-     * to a barrier. */
+    /* Leaves out what only hetkit defines: buffers that partly overlap, work-items that wait for each other's locks,
+     * and those that return while others go on to a barrier. */
     bool portable;
 };
 

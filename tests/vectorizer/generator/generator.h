@@ -178,6 +178,12 @@ bool detour_statement(struct generator *gen);
 bool twin_statement(struct generator *gen);
 bool table_statement(struct generator *gen);
 bool retry_statement(struct generator *gen);
+/* For an array that nothing else uses. */
+void write_output(struct generator *gen, const struct array *array);
+
+/* fixed.c */
+struct argument random_value_argument(struct generator *gen);
+void use_value_argument(struct generator *gen, const struct argument *argument);
 
 /* declaration.c */
 /* Evaluates `index` once, so that it keeps its value when the data that it came from changes. */
@@ -192,6 +198,7 @@ bool assignment_statement(struct generator *gen);
 /* control.c */
 bool if_statement(struct generator *gen);
 bool range_guard_statement(struct generator *gen);
+bool domain_guard_statement(struct generator *gen);
 bool loop_statement(struct generator *gen);
 bool switch_statement(struct generator *gen);
 bool goto_statement(struct generator *gen);

@@ -86,19 +86,27 @@ bool pattern_statement(struct generator *gen) {
     return false;
 }
 
-/* Lanes far apart, and the layers of a step side by side. */
-bool column_statement(struct generator *gen) {
-    const struct array *array = find_array(gen, is_transposed);
-    if (!array)
-        return false;
+static void overwrite(struct generator *gen, const struct array *array, int percent_read_first) {
     const char *guard = NULL;
     struct index index = settled_index(gen, array, &guard);
     open_brace(gen, guard);
-    if (chance(gen, 60))
+    if (chance(gen, percent_read_first))
         fold_element(gen, array, index);
     assign(gen, array, either_name(gen, array), index);
     close_brace(gen);
-    return true;
+}
+
+/* Lanes far apart, and the layers of a step side by side. */
+bool column_statement(struct generator *gen) {
+    const struct array *array = find_array(gen, is_transposed);
+    if (array)
+        overwrite(gen, array, 60);
+    return array;
+}
+
+/* Output may bypass the caches, unless it is read. */
+void write_output(struct generator *gen, const struct array *array) {
+    overwrite(gen, array, 10);
 }
 
 /* The unsigned index wraps in the work-items that stay away. */

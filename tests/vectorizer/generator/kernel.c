@@ -5,14 +5,16 @@
 
 enum { MAX_ITEMS = 700, MAX_GROUP_ITEMS = 256, SMALL_OFFSET = 9, MAX_COUNTERS = 20000 };
 
-/* A launch with this many work-items and bytes gets code for buffers that outgrow a core's cache. */
-enum { LARGE_ITEMS = 4096, LARGE_BYTES = 2 << 20 };
+/* With ballast, a launch of this many work-items gets code for buffers that outgrow a core's cache. */
+enum { LARGE_ITEMS = 4096 };
 
 struct kernel {
     struct generator *gen;
     const char *parameters;
     int group_items;
     int group_count;
+    struct argument value; /* These two have no name if the kernel lacks them. */
+    struct array stream;
 };
 
 static void choose_sizes(struct generator *gen, struct launch *launch, bool ragged) {
@@ -49,6 +51,7 @@ static void choose_launch(struct kernel *kernel) {
     if (!gen->test->has_barriers && chance(gen, 15))
         while (volume(launch->global) < LARGE_ITEMS)
             launch->global[below(gen, (int)launch->dimensions)] *= 2;
+    launch->is_padded = !gen->test->has_barriers && launch->dimensions < 3 && chance(gen, 30);
     bool has_offset = chance(gen, 25);
     kernel->group_items = (int)volume(launch->local);
     kernel->group_count = 1;
@@ -135,11 +138,21 @@ static void declare_group_ids(struct generator *gen, const char *type) {
                               (int64_t)volume(launch->local), true});
 }
 
-static void add_argument(struct kernel *kernel, const char *qualifiers, struct argument argument) {
+static void add_parameter(struct kernel *kernel, const char *qualifiers, const char *marks, struct argument argument) {
     struct generator *gen = kernel->gen;
     gen->test->arguments[gen->test->argument_count++] = argument;
     kernel->parameters = FORMAT(gen, "%s%s%s%s %s%s", kernel->parameters, *kernel->parameters ? ", " : "", qualifiers,
-                                argument.type->name, argument.kind == ARGUMENT_WORD ? "" : "*", argument.name);
+                                argument.type->name, marks, argument.name);
+}
+
+static void add_argument(struct kernel *kernel, const char *qualifiers, struct argument argument) {
+    add_parameter(kernel, qualifiers, is_passed_by_value(&argument) ? "" : "*", argument);
+}
+
+static void add_lone_buffer(struct kernel *kernel, const struct array *array, int64_t length) {
+    struct generator *gen = kernel->gen;
+    add_parameter(kernel, FORMAT(gen, "%s ", array->space), chance(gen, 30) ? "*restrict " : "*",
+                  (struct argument){ARGUMENT_BUFFER, array->name, array->type, length});
 }
 
 static struct index add_word(struct kernel *kernel, int64_t value) {
@@ -154,8 +167,9 @@ static int add_mode(struct generator *gen, struct mode mode) {
 }
 
 /* The twin is another buffer, the same one, or its later part. The array then begins there under both names. */
-static void add_twins(struct kernel *kernel, const char *qualifiers, const struct array *array, int64_t length) {
+static void add_twins(struct kernel *kernel, const struct array *array, int64_t length) {
     struct generator *gen = kernel->gen;
+    const char *qualifiers = FORMAT(gen, "%s ", array->space);
     int skips[] = {0, 0, 1, 3, SUB_BUFFER_ALIGNMENT / type_bytes(array->type)};
     int skipped = gen->portable ? 0 : PICK(gen, skips);
     struct argument alias = {ARGUMENT_ALIAS, array->twin, array->type, skipped};
@@ -166,16 +180,20 @@ static void add_twins(struct kernel *kernel, const char *qualifiers, const struc
         LINE(gen, "    %s += %d;", array->name, skipped);
 }
 
-static void add_buffer(struct kernel *kernel, struct array array, int64_t length) {
+static struct array pass_array(struct kernel *kernel, struct array array, int64_t length) {
     struct generator *gen = kernel->gen;
-    const char *qualifiers = FORMAT(gen, "%s ", array.space);
-    array.twin = chance(gen, 30) ? FORMAT(gen, "%s_twin", array.name) : NULL;
+    int percent = gen->test->launch.is_padded ? 10 : 30; /* Nothing is streamed if any buffers overlap. */
+    array.twin = chance(gen, percent) ? FORMAT(gen, "%s_twin", array.name) : NULL;
     if (array.twin)
-        add_twins(kernel, qualifiers, &array, length);
+        add_twins(kernel, &array, length);
     else
-        add_argument(kernel, qualifiers, (struct argument){ARGUMENT_BUFFER, array.name, array.type, length});
+        add_lone_buffer(kernel, &array, length);
     array.length = chance(gen, 60) ? add_word(kernel, length) : index_constant(gen, length);
-    add_array(gen, array);
+    return array;
+}
+
+static void add_buffer(struct kernel *kernel, struct array array, int64_t length) {
+    add_array(kernel->gen, pass_array(kernel, array, length));
 }
 
 /* Often a little short, so that the last work-items must stay away from the guard page. */
@@ -201,10 +219,19 @@ static void add_input(struct kernel *kernel) {
 
 static void add_output(struct kernel *kernel) {
     struct generator *gen = kernel->gen;
-    struct array array = {.name = new_name(gen, "out"), .space = "global"};
+    struct array array = {.name = new_name(gen, "out"), .space = chance(gen, 10) ? "global volatile" : "global"};
     array.type = random_memory_type(gen);
     array.mode = add_mode(gen, random_owned_mode(gen));
     add_buffer(kernel, array, maybe_shortened(gen, owned_length(gen, &array)));
+}
+
+/* It stays out of the scope, where it would be read. The types are wide, so that few lanes fill a cache line. */
+static void add_stream(struct kernel *kernel) {
+    static const char *const wide[] = {"uint", "ulong", "double", "float2", "uint4", "float4", "ushort8"};
+    struct generator *gen = kernel->gen;
+    struct array array = {.name = new_name(gen, "stream"), .space = "global", .type = type_named(PICK(gen, wide))};
+    array.mode = add_mode(gen, chance(gen, 60) ? (struct mode){MODE_OWNED, LAYOUT_PLANES, 2} : random_owned_mode(gen));
+    kernel->stream = pass_array(kernel, array, maybe_shortened(gen, owned_length(gen, &array)));
 }
 
 static void add_rows(struct kernel *kernel) {
@@ -248,8 +275,7 @@ static void add_shared(struct kernel *kernel) {
         add_argument(kernel, "local ", (struct argument){ARGUMENT_LOCAL, array.name, array.type, length});
     } else {
         array.space = "global";
-        add_argument(kernel, "global ",
-                     (struct argument){ARGUMENT_BUFFER, array.name, array.type, length * kernel->group_count});
+        add_lone_buffer(kernel, &array, (int64_t)length * kernel->group_count);
         LINE(gen, "%s += group * %d;", array.name, length);
     }
     struct scope outer = gen->scope;
@@ -277,6 +303,8 @@ static void add_arguments(struct kernel *kernel) {
     add_argument(kernel, "global ", (struct argument){ARGUMENT_BUFFER, "result", word, gen->ids[INDEX_ITEM].high + 1});
     add_argument(kernel, "", (struct argument){ARGUMENT_WORD, "near_wrap", word, -between(gen, 1, 40)});
     add_index(gen, add_word(kernel, below(gen, 9)));
+    if (chance(gen, 50))
+        add_argument(kernel, "", kernel->value = random_value_argument(gen));
     for (int count = between(gen, 1, 2); count > 0; count--)
         add_input(kernel);
     for (int count = between(gen, 1, 2); count > 0; count--)
@@ -285,11 +313,40 @@ static void add_arguments(struct kernel *kernel) {
         add_rows(kernel);
     if (gen->test->launch.dimensions > 1 && chance(gen, 60))
         add_columns(kernel);
-    if (chance(gen, 35))
+    if (chance(gen, gen->test->launch.is_padded ? 10 : 35)) /* A kernel with atomics streams nothing. */
         add_counters(kernel);
-    if (volume(gen->test->launch.global) >= LARGE_ITEMS)
-        add_argument(kernel, "global ",
-                     (struct argument){ARGUMENT_BUFFER, "ballast", word, LARGE_BYTES / sizeof(uint32_t)});
+    if (gen->test->launch.is_padded)
+        add_stream(kernel);
+    if (gen->test->launch.is_padded || volume(gen->test->launch.global) >= LARGE_ITEMS)
+        add_argument(kernel, "global ", (struct argument){ARGUMENT_BALLAST, "ballast", word, 1});
+}
+
+/* Some accesses are transformed only where every lane is active, so they come before any branch. */
+static void write_opening(struct kernel *kernel) {
+    struct generator *gen = kernel->gen;
+    if (kernel->value.name)
+        use_value_argument(gen, &kernel->value);
+    /* A wide step can start again only until its first store. */
+    if (gen->test->has_barriers)
+        share_memory(kernel);
+    else
+        stencil_statement(gen);
+    if (chance(gen, 40))
+        pattern_statement(gen);
+    column_statement(gen);
+    if (kernel->stream.name)
+        write_output(gen, &kernel->stream);
+}
+
+static void write_ending(struct kernel *kernel) {
+    struct generator *gen = kernel->gen;
+    row_walk_statement(gen);
+    for (int i = 0; i < gen->scope.array_count; i++)
+        if (gen->modes.of[gen->scope.arrays[i].mode].kind == MODE_ATOMIC)
+            access_array(gen, &gen->scope.arrays[i]);
+    if (kernel->stream.name)
+        write_output(gen, &kernel->stream);
+    add_line(gen, "result[id] = h;");
 }
 
 static void write_kernel_body(struct kernel *kernel, struct generator_settings settings) {
@@ -297,20 +354,14 @@ static void write_kernel_body(struct kernel *kernel, struct generator_settings s
     begin_function(gen, true, 1);
     add_arguments(kernel);
     gen->scope.depth = 1;
+    if (gen->test->launch.is_padded)
+        add_line(gen, "if (get_global_id(2)) return;");
     /* The second form sees the whole of a large global offset. */
     add_line(gen, chance(gen, 70) ? "uint h = 1;" : "uint h = (uint)(get_global_id(0) * 0x100000001UL >> 7);");
     int first_variable = gen->scope.variable_count;
     for (int count = between(gen, 1, HK_MIN(3, settings.size)); count > 0; count--)
         variable_statement(gen);
-    /* A wide step can start again only until its first store. */
-    if (gen->test->has_barriers)
-        share_memory(kernel);
-    else
-        stencil_statement(gen);
-    /* These are transformed only where every lane is active. */
-    if (chance(gen, 40))
-        pattern_statement(gen);
-    column_statement(gen);
+    write_opening(kernel);
     set_jump(gen, JUMP_RETURN, "result[id] = h; return;");
     gen->scope.jumps[JUMP_RETURN].convergent = gen->portable && gen->test->has_barriers;
     gen->scope.depth = 0;
@@ -318,11 +369,7 @@ static void write_kernel_body(struct kernel *kernel, struct generator_settings s
     gen->scope.depth = 1;
     for (int i = first_variable; i < gen->scope.variable_count; i++)
         fold_into_checksum(gen, gen->scope.variables[i].name, gen->scope.variables[i].type);
-    row_walk_statement(gen);
-    for (int i = 0; i < gen->scope.array_count; i++)
-        if (gen->modes.of[gen->scope.arrays[i].mode].kind == MODE_ATOMIC)
-            access_array(gen, &gen->scope.arrays[i]);
-    add_line(gen, "result[id] = h;");
+    write_ending(kernel);
 }
 
 void generate_case(struct kernel_case *test, uint64_t seed, struct generator_settings settings) {

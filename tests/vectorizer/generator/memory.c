@@ -3,9 +3,10 @@
 
 #include <string.h>
 
-/* Each commutes with itself. Two more parameters of an atomic mode stand for tickets and for two operations. */
+/* Each commutes with itself. Further parameters of an atomic mode stand for tickets, for two operations, and for sums
+ * that are made by retrying an exchange or under a lock. */
 static const char *const atomics[] = {"add", "add", "sub", "xor", "and", "or", "min", "max", "inc", "dec"};
-enum { ATOMIC_TICKETS = COUNT(atomics), ATOMIC_MIXED };
+enum { ATOMIC_TICKETS = COUNT(atomics), ATOMIC_MIXED, ATOMIC_RETRIED, ATOMIC_LOCKED };
 
 /* Enough for the columns of a transposed array to lie far apart. */
 enum { MIN_COLUMN_LENGTH = 8 };
@@ -21,7 +22,8 @@ struct mode random_owned_mode(struct generator *gen) {
 }
 
 struct mode random_atomic_mode(struct generator *gen) {
-    return (struct mode){.kind = MODE_ATOMIC, .parameter = below(gen, ATOMIC_MIXED + 1)};
+    return (struct mode){.kind = MODE_ATOMIC,
+                         .parameter = below(gen, gen->portable ? ATOMIC_LOCKED : ATOMIC_LOCKED + 1)};
 }
 
 /* Odd ones are hidden from the compiler. */
@@ -174,7 +176,29 @@ static const char *atomic_call(struct generator *gen, const char *operation, con
     return FORMAT(gen, "atomic_%s(&%s, %s)", operation, target, random_value(gen, type, chance(gen, 30)));
 }
 
+/* The element is its own lock, which is taken while it holds a number that no sum is likely to reach. */
+static void add_in_loop(struct generator *gen, const struct array *array, bool locks) {
+    const char *guard = NULL;
+    struct index index = settled_index(gen, array, &guard);
+    const char *place = FORMAT(gen, "&%s[%s]", either_name(gen, array), index.text);
+    open_brace(gen, guard);
+    LINE(gen, "%s old, seen = 0;", array->type->name);
+    if (locks) {
+        LINE(gen, "do old = atomic_xchg(%s, 0x6b8b4567); while (old == 0x6b8b4567);", place);
+        LINE(gen, "atomic_xchg(%s, old + h);", place);
+    } else if (chance(gen, 50)) {
+        LINE(gen, "do { old = seen; seen = atomic_cmpxchg(%s, old, old + h); } while (seen != old);", place);
+    } else {
+        LINE(gen, "do old = atomic_or(%s, 0); while (atomic_cmpxchg(%s, old, old + h) != old);", place, place);
+    }
+    close_brace(gen);
+}
+
 static void update_atomically(struct generator *gen, const struct array *array, int operation) {
+    if (operation >= ATOMIC_RETRIED) {
+        add_in_loop(gen, array, operation == ATOMIC_LOCKED);
+        return;
+    }
     if (operation >= ATOMIC_TICKETS && array->length.low >= 2) {
         const char *pair = random_index_below(gen, index_constant(gen, array->length.low / 2), false).text;
         const char *even = FORMAT(gen, "&%s[2 * %s]", array->name, pair);
