@@ -58,8 +58,6 @@ class Accesses(unittest.TestCase):
                 "if (in[x] > 9) b[x] = 1; else if (in[x] > 4) b[x] = n; else b[x] = 7;")
         self.assertIn(" 0 operations run lane by lane", self.explain(body))
 
-
-
     def test_lanes_share_one_exchange_for_a_float_sum(self):
         body = ("float amount = in[x]; uint old; do old = *(volatile global uint *)out;"
                 "while (atomic_cmpxchg(out, old, as_uint(as_float(old) %s amount)) != old);")

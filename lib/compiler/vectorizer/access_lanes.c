@@ -63,7 +63,6 @@ LLVMValueRef *kc_access_lanes(const struct kc_access *access, LLVMValueRef *poin
     LLVMValueRef loaded[KC_MAX_LANES] = {0};
     for (unsigned lane = 0; lane < emitter->lanes; lane++) {
         LLVMValueRef pointer = pointers[lane];
-
         if (!stored)
             loaded[lane] = kc_load(ir, is_scalar ? access->element : access->type, pointer, access->alignment);
         else if (is_scalar)
@@ -88,7 +87,6 @@ LLVMValueRef *kc_access_lanes(const struct kc_access *access, LLVMValueRef *poin
 bool kc_has_gather_for(const struct kc_access *access) {
     uint64_t needed = access->stored ? KC_CPU_AVX512 : KC_CPU_AVX2;
     uint64_t features = access->emitter->ir->job->cpu_features;
-
     return access->fields == 1 && access->element_size >= 4 && access->emitter->lanes >= 4 && (features & needed) &&
            !kc_has_slow_vector_loads(access->emitter->ir);
 }

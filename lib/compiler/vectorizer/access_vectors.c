@@ -64,12 +64,12 @@ void kc_store_vector(const struct kc_access *access, LLVMValueRef pointer, LLVMV
     if (mask)
         value = LLVMBuildSelect(emitter->builder, mask, value,
                                 kc_load_vector(access, pointer, LLVMGetVectorSize(LLVMTypeOf(value)), NULL), "");
-    /* Unless it is volatile, LLVM turns a blend and a store into a masked store, which takes several times as long. */
     if (access->streams) {
         store_past_caches(access, pointer, value);
         return;
     }
     LLVMValueRef store = kc_store(emitter->ir, value, pointer, access->alignment);
+    /* Unless it is volatile, LLVM turns a blend and a store into a masked store, which takes several times as long. */
     LLVMSetVolatile(store, mask || LLVMGetVolatile(access->instr));
     /* A blend also rewrites what lies beside the object. */
     if (!mask)
@@ -94,7 +94,6 @@ static LLVMValueRef spread_mask(const struct kc_access *access, unsigned stride)
     const struct kc_emitter *emitter = access->emitter;
     if (!access->mask && stride == access->fields)
         return NULL;
-
     unsigned count = emitter->lanes * stride;
     int *picks = KC_NEW(emitter->ir->job, int, count);
     for (unsigned i = 0; i < count; i++)

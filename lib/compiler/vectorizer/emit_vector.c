@@ -25,7 +25,7 @@ static const struct elementwise {
 };
 
 static const struct elementwise *find_elementwise(const char *name) {
-    if (strncmp(name, "llvm.", strlen("llvm.")) != 0)
+    if (!kc_starts_with(name, "llvm."))
         return NULL;
     name += strlen("llvm.");
     size_t length = strlen(name);

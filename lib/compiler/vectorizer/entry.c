@@ -71,7 +71,7 @@ static bool is_local_variable(LLVMValueRef global) {
 static uint64_t lay_out_arena(struct kc_entry *entry, LLVMValueRef arena, unsigned frame_alignment) {
     const struct kc_ir *ir = entry->emitter.ir;
     unsigned alignment = HK_MAX(frame_alignment, KC_ARENA_ALIGNMENT);
-    for (LLVMValueRef global = LLVMGetFirstGlobal(ir->module); global; global = LLVMGetNextGlobal(global))
+    KC_EACH_VARIABLE (global, ir->module)
         if (is_local_variable(global))
             alignment = HK_MAX(alignment, LLVMGetAlignment(global));
     if (alignment > KC_ARENA_ALIGNMENT) {
@@ -80,7 +80,7 @@ static uint64_t lay_out_arena(struct kc_entry *entry, LLVMValueRef arena, unsign
     }
     entry->emitter.queries[KC_ARENA] = arena;
     uint64_t used = KC_DUMMY_BYTES;
-    for (LLVMValueRef global = LLVMGetFirstGlobal(ir->module); global; global = LLVMGetNextGlobal(global)) {
+    KC_EACH_VARIABLE (global, ir->module) {
         if (!is_local_variable(global))
             continue;
         used = hk_align_up(used, HK_MAX(LLVMGetAlignment(global), HK_CACHE_LINE));
@@ -256,7 +256,6 @@ struct kc_code_info kc_emit_entry(const struct kc_ir *ir, const struct kc_kernel
         info.step_extent[dim] = kc_step_extent(plan, dim);
 
     choose_streamed_buffers(&entry, args);
-
     emit_call_body(&entry, function, &kernel->accumulators);
     kc_debug_end_entry(&entry.emitter);
     *stats = entry.emitter.stats;

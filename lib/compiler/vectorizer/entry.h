@@ -16,7 +16,7 @@ struct kc_kernel {
     struct kc_debug *debug;
 };
 
-/* Defines KC_ENTRY_SYMBOL, and returns all of the code's kc_code_info but its cost. */
+/* Defines KC_ENTRY_SYMBOL, and returns the part of kc_code_info that describes its steps and its arena. */
 struct kc_code_info kc_emit_entry(const struct kc_ir *ir, const struct kc_kernel *kernel, struct kc_emit_stats *stats);
 
 /* The rest is shared by entry.c and steps.c. */

@@ -324,6 +324,13 @@ LLVMValueRef kc_incoming_from(LLVMValueRef phi, LLVMBasicBlockRef from) {
     return LLVMGetIncomingValue(phi, i);
 }
 
+void kc_position_after_phis(const struct kc_ir *ir, LLVMBasicBlockRef block) {
+    LLVMValueRef first = LLVMGetFirstInstruction(block);
+    while (LLVMIsAPHINode(first))
+        first = LLVMGetNextInstruction(first);
+    LLVMPositionBuilderBefore(ir->builder, first);
+}
+
 LLVMBasicBlockRef kc_new_block(const struct kc_ir *ir, const char *name) {
     return LLVMAppendBasicBlockInContext(ir->context, LLVMGetBasicBlockParent(LLVMGetInsertBlock(ir->builder)), name);
 }

@@ -96,6 +96,7 @@ LLVMValueRef kc_declare_pure(const struct kc_ir *ir, const char *name, LLVMTypeR
 LLVMValueRef kc_phi_of(const struct kc_ir *ir, LLVMValueRef first, LLVMBasicBlockRef first_block, LLVMValueRef second,
                        LLVMBasicBlockRef second_block);
 LLVMValueRef kc_incoming_from(LLVMValueRef phi, LLVMBasicBlockRef from);
+void kc_position_after_phis(const struct kc_ir *ir, LLVMBasicBlockRef block);
 /* A new block in the function that the builder is in. */
 LLVMBasicBlockRef kc_new_block(const struct kc_ir *ir, const char *name);
 /* An alloca at the top of that function. */

@@ -55,13 +55,6 @@ static LLVMValueRef rebuild(const struct kc_ir *ir, const LLVMValueRef *values, 
     return copy;
 }
 
-static void go_past_phis(const struct kc_ir *ir, LLVMBasicBlockRef block) {
-    LLVMValueRef first = LLVMGetFirstInstruction(block);
-    while (LLVMIsAPHINode(first))
-        first = LLVMGetNextInstruction(first);
-    LLVMPositionBuilderBefore(ir->builder, first);
-}
-
 static bool join_value(const struct kc_ir *ir, LLVMValueRef phi) {
     unsigned count = LLVMCountIncoming(phi);
     LLVMValueRef *values = KC_NEW(ir->job, LLVMValueRef, count);
@@ -72,7 +65,7 @@ static bool join_value(const struct kc_ir *ir, LLVMValueRef phi) {
     }
     if (count < 2 || values[0] == values[1])
         return false;
-    go_past_phis(ir, LLVMGetInstructionParent(phi));
+    kc_position_after_phis(ir, LLVMGetInstructionParent(phi));
     LLVMReplaceAllUsesWith(phi, rebuild(ir, values, count));
     return true;
 }
@@ -99,7 +92,7 @@ static bool join_one_store(const struct kc_ir *ir, LLVMBasicBlockRef block) {
             !are_equal(pointers[way], pointers[0], MAX_DEPTH))
             return false;
     }
-    go_past_phis(ir, block);
+    kc_position_after_phis(ir, block);
     LLVMValueRef phi = LLVMBuildPhi(ir->builder, kc_access_type(stores[0]), "");
     LLVMValueRef joined = LLVMInstructionClone(stores[0]);
     LLVMSetOperand(joined, 0, phi);

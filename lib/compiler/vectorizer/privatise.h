@@ -17,8 +17,7 @@ enum { KC_MAX_TABLE_BYTES = 1 << 18 };
 /* Returns a list of struct kc_accumulator. Needs: the simple form, which it breaks if there are any. */
 struct kc_list kc_privatise_atomics(const struct kc_ir *ir, LLVMValueRef kernel, const struct kc_arg_info *args);
 
-/* The value of KC_TABLE_BYTES for a call that runs so many work-items. Clearing and merging must cost less than they.
- */
+/* The value of KC_TABLE_BYTES for a call of so many work-items, which must outweigh clearing and merging. */
 LLVMValueRef kc_table_bytes(const struct kc_ir *ir, const struct kc_list *accumulators, LLVMValueRef items);
 
 /* With no `buffer`, fills the table with the operation's neutral operand. With one, merges the table into it. */

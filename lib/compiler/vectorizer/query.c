@@ -8,7 +8,7 @@
 #define QUERY_PREFIX "__kc_query."
 
 int kc_query_of(LLVMValueRef value) {
-    if (strncmp(kc_callee_name(value), QUERY_PREFIX, strlen(QUERY_PREFIX)) != 0)
+    if (!kc_starts_with(kc_callee_name(value), QUERY_PREFIX))
         return -1;
     return (int)LLVMConstIntGetZExtValue(LLVMGetOperand(value, 0));
 }

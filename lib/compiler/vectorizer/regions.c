@@ -35,7 +35,6 @@ void kc_build_cut(const struct kc_ir *ir, enum kc_cut_kind kind) {
 
 static void start_blocks_at_markers(const struct kc_ir *ir, LLVMValueRef kernel) {
     struct kc_list instrs = kc_instructions(ir, kernel);
-
     for (unsigned i = 0; i < instrs.count; i++) {
         if (!kc_cut_kind_of(instrs.items[i]))
             continue;
@@ -73,14 +72,6 @@ static bool grows_too_much(const struct cutter *cutter) {
     return size > limit;
 }
 
-static void insert_yield(const struct kc_ir *ir, LLVMBasicBlockRef block) {
-    LLVMValueRef first = LLVMGetFirstInstruction(block);
-    while (LLVMIsAPHINode(first))
-        first = LLVMGetNextInstruction(first);
-    LLVMPositionBuilderBefore(ir->builder, first);
-    kc_build_cut(ir, KC_YIELD_CUT);
-}
-
 /* Starts a region wherever two would share code. */
 static void yield_at_shared_blocks(const struct cutter *cutter) {
     const struct kc_flow *flow = &cutter->uncut->flow;
@@ -98,7 +89,8 @@ static void yield_at_shared_blocks(const struct cutter *cutter) {
                     continue;
                 next = flow->nodes[next].block ? next : flow->nodes[next].loop;
                 if (!starts[next] && owners[next] && owners[next] != owner) {
-                    insert_yield(cutter->ir, flow->nodes[next].block);
+                    kc_position_after_phis(cutter->ir, flow->nodes[next].block);
+                    kc_build_cut(cutter->ir, KC_YIELD_CUT);
                     changed = starts[next] = true;
                 }
                 owners[next] = owner;
@@ -212,7 +204,6 @@ static void find_live_values(struct cutter *cutter) {
 
 /* Solves a region if its slots have widened, and widens the slots that it writes. */
 static bool refresh_shapes(const struct kc_regions *regions, struct kc_region *region, bool is_first) {
-
     bool changed = is_first;
     for (unsigned i = 0; i < region->slots.count; i++) {
         struct kc_slot *slot = region->slots.items[i];

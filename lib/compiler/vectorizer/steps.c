@@ -186,7 +186,6 @@ static void emit_wide_step(struct kc_entry *entry, const LLVMValueRef positions[
     narrow.emitter.restart = NULL;
     narrow.emitter.is_narrow = true;
     narrow.emitter.values = (struct kc_map){0};
-
     for (unsigned dim = 0; dim < 3; dim++) {
         narrow.starts[dim] = positions[dim];
         narrow.reach[dim] = kc_step_extent(entry->emitter.plan, dim);
