@@ -41,7 +41,7 @@ static const struct shape {
     {"division", "int", "if (i < n && in[i] > 0) out[i] = 1000 / in[i] + 1000 % (n - i);"},
     {"condition_undefined_in_idle_rows", "uint",
      "int lid = get_local_id(0); uint v = in[min(i, n - 1)];"
-     "if (lid >= 16) for (uint k = v % 8; k < (uint)(lid * 2.5f - 40); k++) if (i < n) out[i] += k;"
+     "if (lid < 16) for (uint k = v >> lid * 2; k; k >>= 3) if (i < n) out[i] += k;"
      "barrier(CLK_GLOBAL_MEM_FENCE); if (i < n) out[i] ^= 1;"},
     {"after_barrier", "uint", "if (i >= n) return; uint v = in[i]; barrier(CLK_GLOBAL_MEM_FENCE); out[i] = v + in[i];"},
 };

@@ -125,7 +125,7 @@ bool range_guard_statement(struct generator *gen) {
     return true;
 }
 
-/* The inner condition is undefined in the work-items that stay away, and their ids may be constants. */
+/* The inner shift is out of range in the work-items that stay away, and their ids may be constants. */
 bool domain_guard_statement(struct generator *gen) {
     struct scope outer = gen->scope;
     struct index id = outer.indices[gen->sees_group ? INDEX_LOCAL_ITEM : INDEX_X];
@@ -133,10 +133,7 @@ bool domain_guard_statement(struct generator *gen) {
     gen->scope.convergent = false;
     open_brace(gen, FORMAT(gen, "%s < %d", id.text, limit));
     access_statement(gen);
-    if (chance(gen, 50))
-        LINE(gen, "if (h & 1u << %s * %d) {", id.text, 32 / limit);
-    else
-        LINE(gen, "if ((uchar)(%s * %d.f) < (uchar)h) {", id.text, 256 / limit);
+    LINE(gen, "if (h & 1u << %s * %d) {", id.text, 32 / limit);
     write_short_block(gen);
     add_line(gen, "}");
     close_brace(gen);
