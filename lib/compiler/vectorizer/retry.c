@@ -67,6 +67,16 @@ static bool does_nothing_else(struct retry retry) {
     return true;
 }
 
+/* The update reads the place itself, so a volatile read for the first round may go. */
+static void release_first_read(struct retry retry) {
+    for (unsigned i = 0; LLVMIsAPHINode(retry.old) && i < LLVMCountIncoming(retry.old); i++) {
+        LLVMValueRef read = without_bitcasts(LLVMGetIncomingValue(retry.old, i));
+        if (kc_opcode(read) == LLVMLoad && kc_has_one_use(read) && kc_has_one_use(LLVMGetIncomingValue(retry.old, i)) &&
+            kc_access_pointer(read) == kc_access_pointer(retry.exchange))
+            LLVMSetVolatile(read, false);
+    }
+}
+
 static void fold(const struct kc_ir *ir, const struct kc_flow *flow, int header) {
     struct retry retry = retry_of(flow, header);
     if (!retry.exchange || !does_nothing_else(retry))
@@ -82,6 +92,7 @@ static void fold(const struct kc_ir *ir, const struct kc_flow *flow, int header)
         kc_is_in_loop(flow, pointer, header))
         return;
 
+    release_first_read(retry);
     LLVMPositionBuilderBefore(ir->builder, LLVMGetNextInstruction(retry.old));
     LLVMValueRef update =
         LLVMBuildAtomicRMW(ir->builder, opcode == LLVMFAdd ? LLVMAtomicRMWBinOpFAdd : LLVMAtomicRMWBinOpFSub, pointer,
