@@ -17,6 +17,9 @@
 #define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)(address), (void)(size))
 #endif
 
+/* Present if the application has LeakSanitizer, which would otherwise miss the pointers that objects hold. */
+[[gnu::weak]] void __lsan_register_root_region(const void *start, size_t bytes);
+
 enum {
     SLAB_BITS = 18,
     LEAF_BITS = 15,
@@ -182,10 +185,13 @@ static char *map_slab(unsigned id) {
     if (lead)
         munmap(area, lead);
     munmap(slab + SLAB_BYTES, SLAB_BYTES - lead);
-    if (record_slab(slab, id))
-        return slab;
-    munmap(slab, SLAB_BYTES);
-    return NULL;
+    if (!record_slab(slab, id)) {
+        munmap(slab, SLAB_BYTES);
+        return NULL;
+    }
+    if (__lsan_register_root_region)
+        __lsan_register_root_region(slab, SLAB_BYTES);
+    return slab;
 }
 
 /* About a page at a time, so that a type with few objects touches little memory. */
