@@ -7,9 +7,17 @@ unit_dep = declare_dependency(include_directories: ['.', lib_include], dependenc
 python = find_program('python3')
 # Debian's PyOpenCL and NumPy are installed for Debian's Python, which need not be the first in PATH.
 system_python = find_program('/usr/bin/python3', required: false, disabler: true)
+clinfo = find_program('clinfo', required: false, disabler: true)
+
+sanitized = get_option('b_sanitize') != 'none'
+own_malloc_args = [] # For a program that replaces malloc.
+setup_env = environment()
+if sanitized
+  subdir('sanitizers')
+endif
 
 # A time limit is there to end a hang, so it leaves room for a busy machine.
-add_test_setup('default', timeout_multiplier: 4, is_default: true)
+add_test_setup('default', env: setup_env, timeout_multiplier: sanitized ? 16 : 4, is_default: true)
 
 # Tests use this build's runtime and a kernel cache of their own.
 test_env = environment({

@@ -1,6 +1,4 @@
 # Unmodified applications, which reach the runtime through the system's ICD loader.
-clinfo = find_program('clinfo', required: false, disabler: true)
-
 test('clinfo', system_python, args: [files('test_clinfo.py'), clinfo.full_path()], suite: 'apps', kwargs: on_clrt)
 test('pyopencl', system_python, args: files('test_pyopencl.py'), suite: 'apps', kwargs: on_clrt)
 test('benchmark results', runtime_bench, args: ['--rounds', '0', 'kernels', 'call', 'build'],

@@ -17,13 +17,12 @@ clrt_tests = {
   'thread_local': [[]],
   'command_buffer': [[]],
   'stress': [[]],
+  'allocation': [['HK_THREADS=2', 'GLIBC_TUNABLES=glibc.malloc.tcache_count=0']],
 }
-if get_option('b_sanitize') == 'none' # A sanitizer has its own malloc.
-  clrt_tests += {'allocation': [['HK_THREADS=2', 'GLIBC_TUNABLES=glibc.malloc.tcache_count=0']]}
-endif
 
 foreach name, environments : clrt_tests
-  program = executable(name + '_test', name + '_test.c', link_with: steps, dependencies: cl_test_dep)
+  program = executable(name + '_test', name + '_test.c', link_with: steps, dependencies: cl_test_dep,
+    c_args: name == 'allocation' ? own_malloc_args : [])
   foreach variables : environments
     test(' '.join([name] + variables), find_program('env'), args: [variables, program], env: test_env, suite: 'clrt',
       timeout: 240, depends: clrt_parts)

@@ -12,7 +12,7 @@ unselectable = custom_target('unselectable', input: 'unselectable.ll', output: '
 
 foreach name : ['guest', 'info', 'refusals', 'source']
   test(name, executable(name, name + '.c', dependencies: compiler_test_dep,
-      c_args: '-DUNSELECTABLE_PATH="@0@"'.format(unselectable.full_path())),
+      c_args: ['-DUNSELECTABLE_PATH="@0@"'.format(unselectable.full_path()), name == 'guest' ? own_malloc_args : []]),
     depends: [compiler_module, unselectable], env: compiler_test_env, suite: 'compiler')
 endforeach
 

@@ -14,7 +14,7 @@ foreach threads : ['1', '9']
 endforeach
 
 # Sanitizers do not mix, so a build that has its own runs only the tests above.
-if get_option('b_sanitize') == 'none'
+if not sanitized
   tsan = '-fsanitize=thread'
   core_tsan = static_library('hkcore-tsan', core_base_sources, core_sources,
     include_directories: lib_include, dependencies: [hwloc_dep, cmocka_dep], c_args: tsan)

@@ -18,6 +18,6 @@ foreach name, more : {'verdicts': [zert_library, wasteful_driver], 'command': wa
     depends: [zev_layer, zev_shim, zert_library, compiler_module], env: test_env, suite: 'zevalidate', timeout: 300)
 endforeach
 
-if get_option('b_sanitize') == 'none'
+if not sanitized
   subdir('tsan')
 endif

@@ -1,0 +1,50 @@
+# What the other tests need in a build with AddressSanitizer or ThreadSanitizer.
+
+# Children may be forked by a threaded parent and start threads, tests preload libraries, and some ask for too much.
+options_of_program = 'include_if_exists="@0@/%b.options"'.format(meson.current_build_dir())
+foreach variable, options : {
+  'ASAN_OPTIONS': ['allocator_may_return_null=1', 'verify_asan_link_order=0', options_of_program],
+  'LSAN_OPTIONS': ['use_root_regions=0', options_of_program], # An object of the registry leaks unless it is released.
+  'TSAN_OPTIONS': ['allocator_may_return_null=1', 'die_after_fork=0', 'atexit_sleep_ms=0', options_of_program],
+  'UBSAN_OPTIONS': ['halt_on_error=1', 'print_stacktrace=1', 'print_summary=1'],
+}
+  setup_env.prepend(variable, options, separator: ':')
+endforeach
+
+foreach program, options : {
+  'python': 'detect_leaks=0', # It is not ours.
+  'guest-process': 'detect_leaks=0', # It exits during a compile, after a fork, and with no file descriptor left.
+  'kernel-runner': 'handle_segv=0', # It reports a kernel's crash itself.
+  # These leave objects alive on purpose, or the library that they run under remembers some.
+  'application': 'use_root_regions=1',
+  'raced': 'use_root_regions=1',
+  'saxpy': 'use_root_regions=1',
+  'zevalidate-programs': 'use_root_regions=1 quarantine_size_mb=4', # Larger blocks must be unmapped when freed.
+}
+  configure_file(input: 'options.in', output: program + '.options', configuration: {'options': options})
+endforeach
+
+unit_dep = declare_dependency(
+  link_with: static_library('sanitizer-skips', 'skips.c', dependencies: unit_dep),
+  link_args: '-Wl,--wrap=_cmocka_run_group_tests',
+  dependencies: unit_dep,
+)
+
+# Such a malloc is called before the sanitizer has started, and must allocate from the sanitizer's heap.
+own_malloc_args = ['-fno-sanitize=all']
+foreach name : ['malloc', 'calloc', 'realloc']
+  own_malloc_args += '-D__libc_@0@=__interceptor_@0@'.format(name)
+endforeach
+
+# A program can load an instrumented library only if it started with the sanitizer's runtime.
+system_python = executable('python', 'python.c',
+  dependencies: dependency('python3-embed', required: false, disabler: true))
+
+runtime = get_option('b_sanitize') == 'thread' ? 'libtsan.so' : 'libasan.so'
+runtime_path = run_command(cc.cmd_array(), '-print-file-name=' + runtime, check: true).stdout().strip()
+if clinfo.found()
+  clinfo = find_program(configure_file(input: 'clinfo.in', output: 'clinfo', configuration: {
+    'clinfo': clinfo.full_path(), 'runtime': runtime_path, 'suppressions': meson.current_source_dir() / 'clinfo.supp',
+  }))
+endif
+setup_env.prepend('PATH', meson.current_build_dir())
