@@ -37,10 +37,12 @@ struct clcheck_call clcheck_current_call(void) {
 }
 
 /* The frame is the loader's, or ours if that was left by a jump; if ours was too, the name is lost. */
-const char *clcheck_call_name(struct clcheck_call call) {
+char *clcheck_call_name(struct clcheck_call call) {
     const char *function = call.entry ? hk_source_resolve(call.entry)->function : NULL;
-    if (function && strncmp(function, OWN_PREFIX, strlen(OWN_PREFIX)) == 0)
-        function = hk_format("cl%s", function + strlen(OWN_PREFIX));
-    bool is_api = function && strncmp(function, "cl", 2) == 0 && function[2] >= 'A' && function[2] <= 'Z';
-    return is_api ? function : "an OpenCL call";
+    if (function && strncmp(function, "cl", 2) == 0) {
+        const char *rest = function + (strncmp(function, OWN_PREFIX, strlen(OWN_PREFIX)) == 0 ? strlen(OWN_PREFIX) : 2);
+        if (*rest >= 'A' && *rest <= 'Z')
+            return hk_format("cl%s", rest);
+    }
+    return hk_format("an OpenCL call");
 }

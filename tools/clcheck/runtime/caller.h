@@ -8,5 +8,5 @@ struct clcheck_call {
 
 struct clcheck_call clcheck_current_call(void);
 
-/* Such as "clCreateBuffer". The result lasts as long as the process. */
-const char *clcheck_call_name(struct clcheck_call call);
+/* Such as "clCreateBuffer". The result is from malloc. */
+char *clcheck_call_name(struct clcheck_call call);

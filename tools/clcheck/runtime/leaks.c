@@ -11,6 +11,7 @@
 
 struct creator {
     struct clcheck_call call;
+    char *name; /* Of the call, once a report has needed it. */
     unsigned number;
     UT_hash_handle hh;
 };
@@ -45,10 +46,12 @@ static bool describe_leak(const struct hk_object *object, struct hk_leak *leak) 
     if (clrt_device_from_handle(object) && !object->parent)
         return false;
     pthread_mutex_lock(&lock);
-    const struct creator *creator = find_creator(object->site);
+    struct creator *creator = find_creator(object->site);
     pthread_mutex_unlock(&lock);
+    if (!creator->name)
+        creator->name = clcheck_call_name(creator->call);
     const struct clrt_mem *mem = clrt_mem_from_handle(object);
-    *leak = (struct hk_leak){clcheck_call_name(creator->call), mem ? mem->size : 0, .serial = creator->number};
+    *leak = (struct hk_leak){creator->name, mem ? mem->size : 0, .serial = creator->number};
     (void)snprintf(leak->name, sizeof leak->name, "%p", (const void *)object);
     return true;
 }

@@ -25,7 +25,9 @@ static void report_refusal(cl_int code, const char *reason) {
     if (!hk_finding_begin(&finding, HK_FAULT, "api-error",
                           (struct hk_finding_key){{call.site, (void *)(intptr_t)code}}))
         return;
-    hk_finding_line(finding, NULL, "%s failed with %s", clcheck_call_name(call), reason);
+    char *name = clcheck_call_name(call);
+    hk_finding_line(finding, NULL, "%s failed with %s", name, reason);
+    free(name);
     hk_finding_line(finding, call.site, "it was called");
     hk_finding_end(finding);
 }
