@@ -1,10 +1,29 @@
 # What the other tests need in a build with AddressSanitizer or ThreadSanitizer.
+under_thread = get_option('b_sanitize') == 'thread'
+
+skips = {
+  'llvm_is_neither_exported_nor_shared': 'the sanitizer brings the shared libstdc++',
+  'test_memory_is_flat_in_a_steady_loop': 'the memory of the sanitizer grows',
+  'too_little_stack_is_an_error_and_enough_fits_any_kernel': 'instrumented frames are larger',
+  'workers_inherit_nothing_and_the_caller_keeps_everything': 'the sanitizer sets the signal mask of a new thread',
+}
+if not under_thread
+  skips += {
+    'a_fatal_error_in_llvm_fails_only_its_job': 'LLVM cannot be unwound, so its objects leak',
+    'exhaustion_in_llvm_fails_only_its_job': 'LLVM cannot be unwound, so its objects leak',
+  }
+endif
+foreach name, reason : skips
+  setup_env.set('SKIP_' + name, reason)
+endforeach
 
 # Children may be forked by a threaded parent and start threads, tests preload libraries, and some ask for too much.
 options_of_program = 'include_if_exists="@0@/%b.options"'.format(meson.current_build_dir())
+foreign_leaks = 'suppressions="@0@/hwloc.supp"'.format(meson.current_source_dir())
 foreach variable, options : {
   'ASAN_OPTIONS': ['allocator_may_return_null=1', 'verify_asan_link_order=0', options_of_program],
-  'LSAN_OPTIONS': ['use_root_regions=0', options_of_program], # An object of the registry leaks unless it is released.
+  # Without root regions, an object of the registry leaks unless it is released.
+  'LSAN_OPTIONS': ['use_root_regions=0', foreign_leaks, 'print_suppressions=0', options_of_program],
   'TSAN_OPTIONS': ['allocator_may_return_null=1', 'die_after_fork=0', 'atexit_sleep_ms=0', options_of_program],
   'UBSAN_OPTIONS': ['halt_on_error=1', 'print_stacktrace=1', 'print_summary=1'],
 }
@@ -40,7 +59,7 @@ endforeach
 system_python = executable('python', 'python.c',
   dependencies: dependency('python3-embed', required: false, disabler: true))
 
-runtime = get_option('b_sanitize') == 'thread' ? 'libtsan.so' : 'libasan.so'
+runtime = under_thread ? 'libtsan.so' : 'libasan.so'
 runtime_path = run_command(cc.cmd_array(), '-print-file-name=' + runtime, check: true).stdout().strip()
 if clinfo.found()
   clinfo = find_program(configure_file(input: 'clinfo.in', output: 'clinfo', configuration: {

@@ -1,22 +1,8 @@
-/* The cases that cannot run under a sanitizer. The linker puts this between each test program and cmocka. */
-#include "core/util.h"
+/* Skips the cases that meson.build lists. The linker puts this between each test program and cmocka. */
 #include "unit.h"
 
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-
-static const struct {
-    const char *name;
-    const char *reason;
-} skips[] = {
-    {"llvm_is_neither_exported_nor_shared", "the sanitizer brings the shared libstdc++"},
-    {"too_little_stack_is_an_error_and_enough_fits_any_kernel", "instrumented frames are larger"},
-    {"workers_inherit_nothing_and_the_caller_keeps_everything", "the sanitizer sets a new thread's signal mask"},
-#ifdef __SANITIZE_ADDRESS__
-    {"a_fatal_error_in_llvm_fails_only_its_job", "LLVM cannot be unwound, so its objects leak"},
-    {"exhaustion_in_llvm_fails_only_its_job", "LLVM cannot be unwound, so its objects leak"},
-#endif
-};
 
 TEST(skip_with_reason) {
     print_message("%s\n", (const char *)*state);
@@ -24,10 +10,10 @@ TEST(skip_with_reason) {
 }
 
 static struct CMUnitTest kept_or_skipped(struct CMUnitTest test) {
-    for (size_t i = 0; i < HK_COUNT(skips); i++)
-        if (strcmp(test.name, skips[i].name) == 0)
-            return (struct CMUnitTest){test.name, skip_with_reason, .initial_state = (void *)skips[i].reason};
-    return test;
+    char variable[256];
+    (void)snprintf(variable, sizeof variable, "SKIP_%s", test.name);
+    char *reason = getenv(variable);
+    return reason ? (struct CMUnitTest){test.name, skip_with_reason, .initial_state = reason} : test;
 }
 
 // NOLINTNEXTLINE(misc-use-internal-linkage)

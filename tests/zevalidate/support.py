@@ -26,6 +26,8 @@ def kinds(result):
 
 class Case(unittest.TestCase):
     def setUp(self):
+        if reason := os.environ.get("SKIP_" + self._testMethodName):  # Under a sanitizer.
+            self.skipTest(reason)
         self.folder = self.enterContext(tempfile.TemporaryDirectory())
 
     def write(self, name, content):

@@ -2,17 +2,18 @@
 #include "ze/api.h"
 
 #include <dlfcn.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { WASTE = 4 << 20 };
 
 static typeof(zeEventPoolDestroy) *destroy_pool;
-static void *volatile waste;
+static void *_Atomic waste; /* A list, so that LeakSanitizer finds every block. */
 
 static ze_result_t destroy_pool_wastefully(ze_event_pool_handle_t pool) {
-    waste = malloc(WASTE);
-    memset(waste, 1, WASTE);
+    void **block = memset(malloc(WASTE), 1, WASTE);
+    *block = atomic_exchange(&waste, block);
     return destroy_pool(pool);
 }
 
