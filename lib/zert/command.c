@@ -20,6 +20,21 @@ ze_result_t zert_command_init(struct zert_command *command, const struct zert_wo
     return ZE_RESULT_SUCCESS;
 }
 
+void zert_command_run_observed(const struct zert_command *command, struct zert_context *context,
+                               const struct zert_step *step, struct zert_track *track) {
+    const struct zert_work *work = &command->work;
+    const bool timed = command->signal && command->signal->timed;
+    const uint64_t traced_from_ns = track ? hk_now_ns() : 0;
+    ze_kernel_timestamp_data_t times = {.kernelStart = timed ? zert_timestamp() : 0};
+    zert_work_run(work, context);
+    if (timed)
+        times.kernelEnd = zert_timestamp();
+    if (track && work->ops)
+        hk_trace_span(&(struct hk_span){"command", work->name ?: work->ops->name, NULL, traced_from_ns}, &track->spans);
+    if (command->signal)
+        zert_event_signal(command->signal, step, times);
+}
+
 static void free_command(struct zert_command *command) {
     if (command->work.ops && command->work.ops->release)
         command->work.ops->release(command->work.payload);

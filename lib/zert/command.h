@@ -74,25 +74,18 @@ static inline void zert_work_run(const struct zert_work *work, struct zert_conte
         atomic_store_explicit(&context->lost, true, memory_order_relaxed);
 }
 
+/* The rarer half of zert_command_run, apart so that the rest stays inline. */
+void zert_command_run_observed(const struct zert_command *command, struct zert_context *context,
+                               const struct zert_step *step, struct zert_track *track);
+
 /* Does the work and signals, without a look at the waits. `step` is as for zert_event_signal, and `track` is NULL
  * unless HK_TRACE is set. */
 static inline void zert_command_run(const struct zert_command *command, struct zert_context *context,
                                     const struct zert_step *step, struct zert_track *track) {
-    const struct zert_work *work = &command->work;
-    if (!command->signal && !track) { /* Most commands of a list. */
-        zert_work_run(work, context);
-        return;
-    }
-    const bool timed = command->signal && command->signal->timed;
-    const uint64_t traced_from_ns = track ? hk_now_ns() : 0;
-    ze_kernel_timestamp_data_t times = {.kernelStart = timed ? zert_timestamp() : 0};
-    zert_work_run(work, context);
-    if (timed)
-        times.kernelEnd = zert_timestamp();
-    if (track && work->ops)
-        hk_trace_span(&(struct hk_span){"command", work->name ?: work->ops->name, NULL, traced_from_ns}, &track->spans);
-    if (command->signal)
-        zert_event_signal(command->signal, step, times);
+    if (command->signal || track)
+        zert_command_run_observed(command, context, step, track);
+    else /* Most commands of a list. */
+        zert_work_run(&command->work, context);
 }
 
 /* An empty one, with one internal reference. NULL if there is no memory. */
