@@ -254,7 +254,9 @@ static void after_fork_in_parent(void) {
     pthread_rwlock_unlock(&fork_lock);
 }
 
+/* The lock may count waiters that the child lacks, so it is made anew. ThreadSanitizer sees only the unlock. */
 static void after_fork_in_child(void) {
+    pthread_rwlock_unlock(&fork_lock);
     fork_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 }
 
