@@ -20,6 +20,8 @@ class InFolder(unittest.TestCase):
     program = ""
 
     def setUp(self):
+        if reason := os.environ.get("SKIP_" + self._testMethodName):  # Under a sanitizer.
+            self.skipTest(reason)
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         (self.folder / "k.cl").write_text(self.program)
 

@@ -7,7 +7,13 @@ skips = {
   'too_little_stack_is_an_error_and_enough_fits_any_kernel': 'instrumented frames are larger',
   'workers_inherit_nothing_and_the_caller_keeps_everything': 'the sanitizer sets the signal mask of a new thread',
 }
-if not under_thread
+if under_thread
+  skips += {
+    'a_child_forked_during_a_build_can_build': 'the sanitizer does not support a fork while another thread is busy',
+    'an_idle_pool_neither_runs_nor_wakes': 'the sanitizer has a thread that wakes',
+    'test_a_timeout_ends_a_kernel_that_spins': 'the sanitizer does not know the thread of a SIGEV_THREAD timer',
+  }
+else
   skips += {
     'a_fatal_error_in_llvm_fails_only_its_job': 'LLVM cannot be unwound, so its objects leak',
     'exhaustion_in_llvm_fails_only_its_job': 'LLVM cannot be unwound, so its objects leak',
