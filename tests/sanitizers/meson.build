@@ -11,6 +11,7 @@ if under_thread
   skips += {
     'a_child_forked_during_a_build_can_build': 'the sanitizer does not support a fork while another thread is busy',
     'an_idle_pool_neither_runs_nor_wakes': 'the sanitizer has a thread that wakes',
+    'test_a_destroy_that_grows_memory_is_flagged': 'shadow memory adds to the growth',
     'test_a_timeout_ends_a_kernel_that_spins': 'the sanitizer does not know the thread of a SIGEV_THREAD timer',
   }
 else

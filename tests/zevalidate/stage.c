@@ -170,6 +170,12 @@ ze_event_handle_t event(char name) {
     return events[name - 'a'];
 }
 
+/* Copies on different queues may run at once, so each writes another byte. */
+static char *next_target(void) {
+    static _Atomic unsigned copies;
+    return target + (copies++ % BUFFER_SIZE);
+}
+
 /* Returns the text after the command. */
 static const char *append_one(ze_command_list_handle_t list, const char *text) {
     ze_event_handle_t waits[LETTERS];
@@ -181,7 +187,7 @@ static const char *append_one(ze_command_list_handle_t list, const char *text) {
     if (operation == '!')
         OK(zeCommandListAppendEventReset(list, last));
     else if (operation == '=')
-        OK(zeCommandListAppendMemoryCopy(list, target, source, BUFFER_SIZE, last, count, count ? waits : NULL));
+        OK(zeCommandListAppendMemoryCopy(list, next_target(), source, 1, last, count, count ? waits : NULL));
     else if (count && !last)
         OK(zeCommandListAppendWaitOnEvents(list, count, waits));
     else if (last && !count)
