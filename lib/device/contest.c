@@ -40,11 +40,18 @@ static void decide(struct dev_contest *contest) {
                  winner == DEV_RIVAL ? "used" : "not used");
 }
 
+/* With += the runtime would need GCC's libatomic. */
+static void add(_Atomic double *sum, double amount) {
+    double seen = *sum;
+    while (!atomic_compare_exchange_weak(sum, &seen, seen + amount))
+        continue;
+}
+
 void dev_contest_record(struct dev_contest *contest, enum dev_side side, double items, uint64_t ns) {
     struct dev_tally *tally = &contest->tallies[side];
     tally->ns += ns;
-    tally->items += items;
-    tally->log_paces += log((double)(ns + 1) / items);
+    add(&tally->items, items);
+    add(&tally->log_paces, log((double)(ns + 1) / items));
     tally->pieces++;
     uint64_t total_ns = contest->tallies[DEV_FAVOURITE].ns + contest->tallies[DEV_RIVAL].ns;
     if (total_ns > LONG_CONTEST_NS && both_have_run(contest, FEWEST_PIECES))
