@@ -120,27 +120,14 @@ static struct slot word_slot(enum kc_arg_kind kind, unsigned flags) {
     return (struct slot){kind, flags, sizeof(uint64_t), alignof(uint64_t)};
 }
 
-static bool holds_integer(LLVMTypeRef type) {
-    switch (LLVMGetTypeKind(type)) {
-    case LLVMIntegerTypeKind:
-        return LLVMGetIntTypeWidth(type) >= 32;
-    case LLVMVectorTypeKind:
-    case LLVMArrayTypeKind:
-        return holds_integer(LLVMGetElementType(type));
-    case LLVMStructTypeKind:
-        for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
-            if (holds_integer(LLVMStructGetTypeAtIndex(type, i)))
-                return true;
-        return false;
-    default:
-        return false;
-    }
+static bool is_wide_integer(LLVMTypeRef type) {
+    return LLVMGetTypeKind(type) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(type) >= 32;
 }
 
 static struct slot value_slot(LLVMValueRef kernel, LLVMTypeRef type) {
     LLVMModuleRef module = LLVMGetGlobalParent(kernel);
     uint64_t size = kc_spir_size_of(module, type);
-    bool integer = size % sizeof(uint32_t) == 0 && holds_integer(type);
+    bool integer = size % sizeof(uint32_t) == 0 && kc_spir_type_holds(is_wide_integer, type);
     unsigned alignment = LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(module), type);
     return (struct slot){KC_ARG_VALUE, integer ? KC_ARG_INTEGER : 0, size, alignment};
 }

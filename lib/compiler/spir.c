@@ -176,3 +176,18 @@ bool kc_spir_may_flush(LLVMValueRef function) {
 void kc_spir_allow_flushing(LLVMValueRef function) {
     LLVMAddTargetDependentFunctionAttr(function, "denormal-fp-math", "dynamic,dynamic");
 }
+
+bool kc_spir_type_holds(bool (*test)(LLVMTypeRef scalar), LLVMTypeRef type) {
+    switch (LLVMGetTypeKind(type)) {
+    case LLVMVectorTypeKind:
+    case LLVMArrayTypeKind:
+        return kc_spir_type_holds(test, LLVMGetElementType(type));
+    case LLVMStructTypeKind:
+        for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
+            if (kc_spir_type_holds(test, LLVMStructGetTypeAtIndex(type, i)))
+                return true;
+        return false;
+    default:
+        return test(type);
+    }
+}

@@ -72,3 +72,6 @@ void kc_spir_allow_flushing(LLVMValueRef function);
 static inline bool kc_starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
+
+/* Whether the type, or any scalar inside it, passes the test. */
+bool kc_spir_type_holds(bool (*test)(LLVMTypeRef scalar), LLVMTypeRef type);

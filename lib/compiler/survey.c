@@ -93,28 +93,16 @@ static bool is_plain_slot(struct kc_survey *survey, LLVMValueRef pointer) {
     return kc_map_get(&survey->plain_slots, pointer);
 }
 
-static bool holds_outside_pointer(LLVMTypeRef type) {
-    switch (LLVMGetTypeKind(type)) {
-    case LLVMPointerTypeKind:
-        return LLVMGetPointerAddressSpace(type) != KC_SPIR_PRIVATE && LLVMGetPointerAddressSpace(type) != KC_SPIR_LOCAL;
-    case LLVMVectorTypeKind:
-    case LLVMArrayTypeKind:
-        return holds_outside_pointer(LLVMGetElementType(type));
-    case LLVMStructTypeKind:
-        for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
-            if (holds_outside_pointer(LLVMStructGetTypeAtIndex(type, i)))
-                return true;
-        return false;
-    default:
-        return false;
-    }
+static bool is_outside_pointer(LLVMTypeRef type) {
+    return LLVMGetTypeKind(type) == LLVMPointerTypeKind && LLVMGetPointerAddressSpace(type) != KC_SPIR_PRIVATE &&
+           LLVMGetPointerAddressSpace(type) != KC_SPIR_LOCAL;
 }
 
 static void visit_load(struct walk *walk, LLVMValueRef load) {
     LLVMValueRef pointer = LLVMGetOperand(load, 0);
     if ((LLVMGetVolatile(load) || LLVMGetOrdering(load) != LLVMAtomicOrderingNotAtomic) && may_be_global(pointer))
         note_shared_read(walk);
-    if (holds_outside_pointer(LLVMTypeOf(load)) && !is_plain_slot(walk->survey, pointer))
+    if (kc_spir_type_holds(is_outside_pointer, LLVMTypeOf(load)) && !is_plain_slot(walk->survey, pointer))
         walk->node->flags |= KC_KERNEL_LOADS_POINTERS;
 }
 
